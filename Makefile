@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export URL
+
+.PHONY: run test lint bench
+
+run: .venv/.run
+	@$(BIN)/python -m kodybot.demo $${URL:+"$$URL"}
+
+test: .venv/.test tests/node_modules
+	@tools/need postgresql
+	$(BIN)/pytest -q -n 6 --dist worksteal
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.bench
+	@tools/need nginx
+	$(BIN)/python -m benchmarks.crawl
+	$(BIN)/python -m benchmarks.start
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "kodybot needs Python 3.11 or later: make PYTHON=python3.12")'
+	@$(PYTHON) -m venv .venv || { tools/need venv && $(PYTHON) -m venv --clear .venv; }
+
+.venv/.run: pyproject.toml requirements.txt | $(BIN)/pip
+	@echo "Installing into .venv ..."
+	@$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.test .venv/.bench: .venv/.%: pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@ .venv/.run
+
+tests/node_modules: tests/package.json
+	@tools/need npm
+	npm install --prefix tests --no-package-lock --no-audit --no-fund --silent
+	@touch $@

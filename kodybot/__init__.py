@@ -1,0 +1,1 @@
+"""What the spiders, middlewares and pipelines share."""

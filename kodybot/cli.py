@@ -1,0 +1,55 @@
+"""What the commands share: our exit codes, and messages without tracebacks."""
+
+import os
+import sys
+from abc import abstractmethod
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from inspect import getdoc
+
+from scrapy.commands import ScrapyCommand
+
+from kodybot.errors import StorageError, WrongCall
+
+FAILED, WRONG_CALL = 1, 2
+
+
+class BaseCommand(ScrapyCommand):
+    """Described by its docstring.
+
+    Scrapy imports every command at every start, so each imports what it needs when it runs.
+    """
+
+    requires_project = True
+    requires_crawler_process = False
+
+    @abstractmethod
+    def execute(self, args: list[str], opts: Namespace) -> None: ...
+
+    def short_desc(self) -> str:
+        return self.long_desc().partition("\n")[0]
+
+    def long_desc(self) -> str:
+        return getdoc(self) or ""
+
+    def run(self, args: list[str], opts: Namespace) -> None:
+        try:
+            if unknown := [arg for arg in args if arg.startswith("--")]:
+                raise WrongCall(f"Unknown option {unknown[0]}. -h lists the options.")
+            self.execute(args, opts)
+            sys.stdout.flush()
+        except (WrongCall, StorageError) as error:
+            print(error, file=sys.stderr)
+            self.exitcode = WRONG_CALL if isinstance(error, WrongCall) else FAILED
+        except BrokenPipeError:
+            # The reader, such as `head`, has all it wants. Python would complain again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def add_json_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,1 @@
+"""The commands added to, or replaced in, `scrapy`."""

@@ -1,0 +1,83 @@
+import asyncio
+import gc
+import resource
+from argparse import Namespace
+from contextlib import suppress
+from difflib import get_close_matches
+
+from scrapy import signals
+from scrapy.commands import crawl
+
+from kodybot.cli import FAILED, BaseCommand
+from kodybot.errors import WrongCall
+from kodybot.pins import pin
+
+_OPEN_FILES = 10_240
+
+
+class Command(BaseCommand, crawl.Command):
+    """Run a task"""
+
+    requires_crawler_process = True
+
+    def syntax(self) -> str:
+        return 'TASK [-a url="ADDRESS ..."] [-a urls=FILE] [-O FILE]'
+
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings
+        pin(self.settings)
+        _tune_process()
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        process = self.crawler_process
+        assert process
+        if misplaced := [name for name in process.settings if name.startswith("KODYBOT_")]:
+            raise WrongCall(f"{misplaced[0]} belongs in the environment or config.toml, not in -s.")
+        crawler = self._create_crawler(_task_name(args, process.spider_loader.list()))
+        for signal in (signals.item_dropped, signals.item_error):
+            crawler.signals.connect(self._fail, signal)
+        run = process.crawl(crawler, **opts.spargs)
+        process.start()
+
+        assert isinstance(run, asyncio.Task)
+        if not run.done() or run.cancelled():
+            return self._fail()
+        run.result()
+        from kodybot.runtime import Runtime
+
+        stats = crawler.stats.get_stats()
+        if error := Runtime.of(crawler).storage_error:
+            raise error
+        if (
+            stats.get("finish_reason_error")
+            or stats.get("finish_reason") == "shutdown"
+            or any(name.startswith("feedexport/failed_count") for name in stats)
+        ):
+            self._fail()
+        return None
+
+    def _fail(self) -> None:
+        self.exitcode = FAILED
+
+
+def _task_name(args: list[str], names: list[str]) -> str:
+    if not args:
+        raise WrongCall("Name a task. `scrapy list` shows them.")
+    if len(args) > 1:
+        raise WrongCall(f'Unexpected {args[1]!r}. Addresses go in -a url="A B".')
+    if args[0] not in names:
+        guess = "".join(f" Did you mean {name}?" for name in get_close_matches(args[0], names, 1))
+        raise WrongCall(f"There is no task {args[0]!r}.{guess} `scrapy list` shows them.")
+    return args[0]
+
+
+def _tune_process() -> None:
+    # Parsing makes many short-lived objects and few cycles, so the collector can run seldom.
+    gc.set_threshold(20_000, 10, 20)
+    # Every site in the pool has a connection, and cron's limit is often 1,024 files.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,30 @@
+import json
+from argparse import ArgumentParser, Namespace
+
+from kodybot.cli import BaseCommand, add_json_option
+from kodybot.errors import WrongCall
+
+
+class Command(BaseCommand):
+    """Print the public keys that verify TodasBot's signatures"""
+
+    def syntax(self) -> str:
+        return "[--rotate]"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--rotate", action="store_true", help="make a new key; the old stays listed for 30 days"
+        )
+        add_json_option(parser)
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        from kodybot.config import Config
+        from kodybot.storage.keys import Keys
+
+        if args:
+            raise WrongCall(f"Unexpected {args[0]!r}. Usage: scrapy keys {self.syntax()}")
+        keys = Keys(Config.load())
+        if opts.rotate:
+            keys.rotate()
+        print(json.dumps(keys.public_set(), indent=None if opts.json else 2))

@@ -1,0 +1,23 @@
+import sys
+from argparse import Namespace
+from inspect import getdoc
+
+from scrapy.spiderloader import get_spider_loader
+
+from kodybot.cli import BaseCommand
+
+
+class Command(BaseCommand):
+    """List the tasks, and in a terminal what each does"""
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        assert self.settings
+        loader = get_spider_loader(self.settings)
+        names = sorted(loader.list())
+        for name in names:
+            # scrapyd reads this output, and takes each whole line for a name.
+            if sys.stdout.isatty():
+                purpose = (getdoc(loader.load(name)) or "").partition("\n")[0]
+                print(f"{name:<{max(map(len, names))}}  {purpose}")
+            else:
+                print(name)

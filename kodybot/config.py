@@ -1,0 +1,137 @@
+"""The operator's configuration: the environment, then the configuration file.
+
+Scrapy settings and spider arguments have no say here, so no single run can change who the bots
+claim to be or where they may connect.
+"""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+
+from kodybot.bots import BOTS, Bot, Identity
+from kodybot.errors import StorageError, WrongCall
+from kodybot.inputs.files import read_text
+from kodybot.web.addresses import BadAddress, normalise, origin_of
+from kodybot.web.networks import Network
+
+PUBLISHED = "published"
+OPERATOR_NEEDED = (
+    "Before visiting the public web, say once who you are. Set one of:\n"
+    f"  KODYBOT_OPERATOR={PUBLISHED}    (if you are the company whose bot this is)\n"
+    "  KODYBOT_OPERATOR=https://example.com/bot    (the address of your own bot page)"
+)
+_KEYS = {"operator", "database_url", "allow_networks", "signature_agent_form", "bots"}
+_BOT_FIELDS = {
+    "name": (r"[A-Za-z_-]+", "letters, '-' and '_'"),
+    "contact": (r"[\w.+-]+@[\w.-]+", "an e-mail address"),
+}
+
+
+@dataclass(frozen=True)
+class Config:
+    home: Path
+    database_url: str
+    allow_networks: tuple[Network, ...]
+    operator: str | None
+    signature_agent_form: str
+    bots: Mapping[str, Mapping[str, str]]
+
+    @classmethod
+    def load(cls, environ: Mapping[str, str] = os.environ) -> "Config":
+        home = Path(environ.get("KODYBOT_HOME") or user_data_path("kodybot"))
+        home = home.expanduser().absolute()
+        named = environ.get("KODYBOT_CONFIG")
+        path = Path(named).expanduser() if named else home / "config.toml"
+        file = _read(path) if named or path.is_file() else {}
+
+        def value(key: str) -> Any:
+            return environ.get(f"KODYBOT_{key.upper()}", "").strip() or file.get(key)
+
+        form = str(value("signature_agent_form") or "string").lower()
+        if form not in ("string", "dictionary"):
+            raise WrongCall(f"signature_agent_form is 'string' or 'dictionary', not {form!r}.")
+        return cls(
+            home=home,
+            database_url=str(value("database_url") or f"sqlite:///{home / 'kodybot.sqlite3'}"),
+            allow_networks=_networks(value("allow_networks") or []),
+            operator=_operator(str(value("operator") or "")),
+            signature_agent_form=form,
+            bots=_bots(file.get("bots", {})),
+        )
+
+    def folder(self, *parts: str) -> Path:
+        """The data folder, or one inside it, made on first use."""
+        folder = self.home.joinpath(*parts)
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StorageError(f"Cannot use the data folder {folder}: {error.strerror}.") from None
+        return folder
+
+    def identity(self, bot: Bot) -> Identity:
+        identity = bot.published
+        if self.operator and self.operator != PUBLISHED:
+            identity = Identity(identity.name, self.operator, None, origin_of(self.operator))
+        own = self.bots.get(bot.published.name, {})
+        return identity._replace(
+            name=own.get("name", identity.name), contact=own.get("contact", identity.contact)
+        )
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        file = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise WrongCall(f"{path} is not valid TOML: {error}.") from None
+    file = {key.lower().removeprefix("kodybot_"): value for key, value in file.items()}
+    if unknown := sorted(file.keys() - _KEYS):
+        raise WrongCall(f"{path}: unknown key {unknown[0]!r}. Known: {', '.join(sorted(_KEYS))}.")
+    return file
+
+
+def _networks(value: object) -> tuple[Network, ...]:
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    try:
+        return tuple(ip_network(part, strict=False) for part in re.findall(r"[^\s,;]+", text))
+    except ValueError as error:
+        raise WrongCall(f"KODYBOT_ALLOW_NETWORKS: {error}. Example: 127.0.0.0/8,::1") from None
+
+
+def _operator(value: str) -> str | None:
+    if value.lower() in ("", PUBLISHED):
+        return value.lower() or None
+    try:
+        page = normalise(value)
+    except BadAddress:
+        page = ""
+    # The page goes inside a User-Agent comment, and its origin must serve the key directory.
+    if not page.startswith("https://") or re.search(r"[();]", page):
+        raise WrongCall(
+            f"KODYBOT_OPERATOR is {PUBLISHED!r} or the https address of your bot page "
+            f"(without brackets or semicolons), not {value!r}."
+        )
+    return page if value.endswith("/") else page.removesuffix("/")
+
+
+def _bots(tables: object) -> dict[str, dict[str, str]]:
+    names = {bot.published.name.lower(): bot.published.name for bot in BOTS}
+    if not isinstance(tables, dict):
+        raise WrongCall("In the configuration, 'bots' holds one table per bot: [bots.KodyBot].")
+    for name, table in tables.items():
+        if name.lower() not in names or not isinstance(table, dict):
+            raise WrongCall(f"[bots.{name}] is not one of: {', '.join(names.values())}.")
+        for key, value in table.items():
+            if key not in _BOT_FIELDS:
+                raise WrongCall(f"[bots.{name}] takes 'name' and 'contact', not {key!r}.")
+            pattern, wanted = _BOT_FIELDS[key]
+            if not isinstance(value, str) or not re.fullmatch(pattern, value, re.ASCII):
+                raise WrongCall(f"[bots.{name}] {key} must be {wanted}, not {value!r}.")
+    return {names[name.lower()]: table for name, table in tables.items()}

@@ -1,0 +1,1 @@
+"""Sample sites on loopback, and a tour of the bots on them."""

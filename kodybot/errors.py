@@ -1,0 +1,51 @@
+"""The ways a run, or one address in it, can fall short."""
+
+import traceback
+
+from scrapy.exceptions import IgnoreRequest
+
+
+class WrongCall(Exception):
+    """The caller must change something. Exit code 2, with this message and no traceback."""
+
+
+class StorageError(Exception):
+    """The database or the data folder cannot be used. Nothing more is sent; exit code 1."""
+
+
+class Unread(IgnoreRequest):
+    """One address was not read. The reason is shown and stored, so it never quotes a page."""
+
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.status = status
+
+
+class NotSent(Unread):
+    """The request never left."""
+
+
+class Closed(NotSent):
+    """robots.txt closes the address to this bot."""
+
+
+class SiteUnavailable(NotSent):
+    """The whole site is out of bounds for now."""
+
+
+class AlreadyAsked(NotSent):
+    """An earlier request, perhaps another run's, has made this one needless."""
+
+
+class NoAnswer(Unread):
+    """The request was attempted, and no usable answer came."""
+
+
+class Excluded(Unread):
+    """The site answered, and what it said keeps the page out for good."""
+
+
+def where_it_failed(error: BaseException) -> str:
+    """An exception's type and traceback. Its message is left out, as it may quote a page."""
+    return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__)).rstrip()}"

@@ -1,0 +1,31 @@
+"""Opens the files that users hand in."""
+
+from pathlib import Path
+
+from scrapy.http import TextResponse
+
+from kodybot.errors import WrongCall
+
+MAX_BYTES = 100_000_000
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.expanduser().open("rb") as file:
+            return within_size(file.read(MAX_BYTES + 1), path)
+    except OSError as error:
+        raise WrongCall(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def within_size(data: bytes, path: Path) -> bytes:
+    if len(data) > MAX_BYTES:
+        raise WrongCall(f"{path} is larger than {MAX_BYTES // 1_000_000} MB. Split it.")
+    return data
+
+
+def decode(data: bytes) -> str:
+    return TextResponse("", body=data).text
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path))

@@ -1,0 +1,44 @@
+"""What every item has."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from kodybot.items.limits import Max
+from kodybot.web.addresses import MAX_LENGTH
+
+Url = Annotated[str, Max(MAX_LENGTH)]
+Word = Annotated[str, Max(40)]
+Line = Annotated[str, Max(300)]
+Reason = Annotated[str, Max(500)]
+
+
+def kind(name: str) -> str:
+    # A factory, so that each instance carries the value and exporters see it as a field.
+    return field(default_factory=lambda: name, init=False)
+
+
+@dataclass(kw_only=True)
+class Item:
+    kind: str = field(init=False)
+    url: Url
+    """The address that was asked for."""
+
+    def label(self) -> str:
+        """The word that a run's summary counts this item under."""
+        return self.kind
+
+    def summary(self) -> str:
+        """What a person wants to know of it, in one line."""
+        return ""
+
+
+@dataclass(kw_only=True)
+class Skipped(Item):
+    """An address that was not read. That says nothing against the page."""
+
+    kind: str = kind("skipped")
+    status: int | None = None
+    reason: Reason
+
+    def summary(self) -> str:
+        return self.reason

@@ -1,0 +1,1 @@
+"""What a run shows: the log, the terminal and CSV exports."""

@@ -1,0 +1,48 @@
+"""Log lines that name an item or a request, and never hold what is in it."""
+
+import logging
+from typing import Any, Self
+
+from scrapy import Request, Spider, logformatter
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.logformatter import LogFormatterResult
+
+from kodybot.errors import StorageError
+from kodybot.items.base import Item, Skipped
+from kodybot.web.addresses import redact
+
+
+class LogFormatter(logformatter.LogFormatter):
+    def __init__(self, debug: bool) -> None:
+        self._debug = debug
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler.settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG))
+
+    def crawled(self, request: Request, response: Response, spider: Spider) -> Any:
+        return _line(logging.DEBUG, f"{response.status} for {request}") if self._debug else None
+
+    def scraped(self, item: Any, response: Any, spider: Spider) -> Any:
+        if isinstance(item, Skipped):
+            return _line(logging.INFO, f"{_name(item)}: {item.reason}")
+        return _line(logging.DEBUG, _name(item)) if self._debug else None
+
+    def dropped(
+        self, item: Any, exception: BaseException, response: Any, spider: Spider
+    ) -> LogFormatterResult:
+        return _line(logging.ERROR, f"Dropped an item: {exception}")
+
+    def item_error(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
+        # The task reports a storage error, once, as it stops.
+        level = logging.DEBUG if isinstance(exception, StorageError) else logging.ERROR
+        return _line(level, f"Could not keep {_name(item)}")
+
+
+def _name(item: Any) -> str:
+    return f"{item.kind} {redact(item.url)}" if isinstance(item, Item) else "an item"
+
+
+def _line(level: int, message: str) -> LogFormatterResult:
+    return {"level": level, "msg": "%s", "args": (message,)}

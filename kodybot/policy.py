@@ -1,0 +1,119 @@
+"""What a request may do. A task declares it, middlewares enforce it, the ledger records it."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from enum import Enum, auto
+from functools import cached_property
+
+from kodybot import bots
+from kodybot.bots import Bot
+from kodybot.web.answers import HTML
+from kodybot.web.robots import MAX_BYTES as ROBOTS_BYTES
+
+MB = 1_000_000
+MAX_REDIRECTS = 10
+DEFAULT_GAP = 1.0
+ASSET_GAP = 0.25
+ANY_TYPE = ("",)
+NO_BODY = ()
+
+
+class Role(Enum):
+    """What a request is for. Assets have a lane of their own; the other two share one."""
+
+    PAGE = "page"
+    ASSET = "asset"
+    ROBOTS = "robots.txt"
+
+
+class Robots(Enum):
+    OBEY = auto()
+    OWNER = auto()
+    """Not obeyed on the hosts of the store that gave the mandate, and obeyed everywhere else."""
+    IGNORE = auto()
+
+
+class CrawlDelay(Enum):
+    IGNORE = auto()
+    UP_TO_10 = auto()
+    """More than 10 s counts as 10."""
+    ANY = auto()
+    """Never shortened. Where it is too long to wait for, the site is left unread."""
+
+
+class Redirects(Enum):
+    NONE = auto()
+    SAME_SITE = auto()
+    ANY = auto()
+
+
+class Busy(Enum):
+    """What follows a busy answer."""
+
+    GO_ON = auto()
+    LEAVE_SITE = auto()
+    """After a 429, nothing more goes to the site in this run."""
+    WAIT_ONCE = auto()
+    """429 or 503 with Retry-After: the site is paused, within the caps, and asked once more."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Policy:
+    bot: Bot
+    word: str | None = None
+    """The task's word in User-Agent."""
+    role: Role = Role.PAGE
+    robots: Robots = Robots.OBEY
+    crawl_delay: CrawlDelay = CrawlDelay.IGNORE
+    gap: float = DEFAULT_GAP
+    """Seconds from the end of one answer to the next request, per token and site."""
+    gap_covers_assets: bool = False
+    """The promise is per request, not per page, so the asset lane keeps the same distance."""
+    when_busy: Busy = Busy.GO_ON
+    redirects: Redirects = Redirects.ANY
+    post_paths: str | None = None
+    """A regular expression for the paths that may get a POST. All else is GET or HEAD."""
+    extra_headers: tuple[str, ...] = ()
+    """Headers such as Cookie that the task may set. They never follow a redirect elsewhere."""
+    reads: tuple[str, ...] = HTML
+    """Prefixes of the media types whose bodies are downloaded."""
+    max_bytes: int = 10 * MB
+    max_seconds: float = 30
+    max_addresses_per_site: int | None = None
+    once_per: timedelta | None = None
+    """How long until the same method and address may be asked again under this word."""
+    ledger_query: bool = True
+    keeps: tuple[type, ...] = ()
+    """The item types that the task may produce, besides `Skipped`."""
+
+    def but(self, **changes: object) -> "Policy":
+        return replace(self, **changes)  # type: ignore[arg-type]
+
+    @cached_property
+    def for_robots_file(self) -> "Policy":
+        """The policy of the robots.txt request that this one causes."""
+        return Policy(
+            bot=self.bot,
+            word=self.word,
+            role=Role.ROBOTS,
+            robots=Robots.IGNORE,
+            gap=self.gap,
+            gap_covers_assets=self.gap_covers_assets,
+            when_busy=self.when_busy,
+            reads=ANY_TYPE,
+            max_bytes=ROBOTS_BYTES,
+            max_seconds=self.max_seconds,
+        )
+
+
+# Each bot's ground rules. A task's policy is one of these, `but` what its own row says.
+KODY = Policy(bot=bots.KODYBOT)
+CODAI = Policy(
+    bot=bots.CODAI_CRAWLER,
+    crawl_delay=CrawlDelay.UP_TO_10,
+    gap_covers_assets=True,
+    when_busy=Busy.LEAVE_SITE,
+    max_bytes=3 * MB,
+    max_seconds=10,
+)
+TODAS = Policy(bot=bots.TODASBOT, when_busy=Busy.WAIT_ONCE)

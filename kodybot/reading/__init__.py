@@ -1,0 +1,1 @@
+"""Facts from HTML. Nothing here knows Scrapy or the database."""

@@ -1,0 +1,43 @@
+"""Whether Google could index what an address answered, as far as the answer itself shows."""
+
+import re
+from collections.abc import Sequence
+
+from kodybot.items.todas import Hop, RankingPage
+from kodybot.reading.document import Document
+from kodybot.web.addresses import resolve
+from kodybot.web.answers import describe
+from kodybot.web.directives import Directives
+
+_CANONICAL_LINK = re.compile(r'<([^<>]*)>[^,<]*;\s*rel="?canonical\b', re.IGNORECASE)
+
+
+def read_ranking_page(
+    chain: Sequence[tuple[str, int]], headers: list[tuple[str, str]], page: Document | None
+) -> RankingPage:
+    """`chain` is each address that was asked, with its status; `headers` are the last one's."""
+    final_url, status = chain[-1]
+    canonical = (page and page.canonical) or _canonical_in(headers, final_url)
+    if status != 200:
+        obstacle = f"it answered {describe(status)}"
+    elif Directives.read("googlebot", headers, page.meta if page else ()).noindex:
+        obstacle = "it is marked noindex"
+    elif canonical and canonical != final_url:
+        obstacle = f"its canonical address is {canonical}"
+    else:
+        obstacle = None
+    return RankingPage(
+        url=chain[0][0],
+        final_url=final_url,
+        status=status,
+        redirects=[Hop(*hop) for hop in chain[:-1]],
+        title=page.title if page else "",
+        canonical=canonical,
+        indexable=not obstacle,
+        reason=obstacle,
+    )
+
+
+def _canonical_in(headers: list[tuple[str, str]], url: str) -> str | None:
+    links = (_CANONICAL_LINK.search(value) for name, value in headers if name == "link")
+    return next((resolve(found[1], url) for found in links if found), None)

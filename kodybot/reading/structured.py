@@ -1,0 +1,82 @@
+"""Offers in a page's machine-readable data: JSON-LD, microdata and OpenGraph."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from kodybot.reading.document import Document
+from kodybot.reading.money import amounts, machine_amount
+
+# Where the page's own product is found. Other keys lead to related products and shipping rates.
+_LEADS_TO_OFFERS = ("@graph", "mainEntity", "offers", "hasVariant", "priceSpecification")
+_FORMER_PRICE = ("ListPrice", "StrikethroughPrice", "MSRP", "SRP")
+_MAX_DEPTH = 12
+
+
+class Offer(NamedTuple):
+    amount: Decimal
+    currency: str
+    source: str
+
+
+def offers(page: Document) -> list[Offer]:
+    return [*_json_ld(page), *_microdata(page), *_open_graph(page)]
+
+
+def json_ld(page: Document) -> Iterator[Any]:
+    for script in page.tree.css('script[type="application/ld+json" i]'):
+        try:
+            yield json.loads(script.text().strip().rstrip(";"), parse_float=Decimal, strict=False)
+        except (ValueError, RecursionError):
+            continue
+
+
+def _json_ld(page: Document) -> Iterator[Offer]:
+    for data in json_ld(page):
+        yield from _offers_in(data, "", 0)
+
+
+def _offers_in(data: Any, currency: str, depth: int) -> Iterator[Offer]:
+    if depth > _MAX_DEPTH:
+        return
+    if isinstance(data, list):
+        for entry in data:
+            yield from _offers_in(entry, currency, depth + 1)
+    elif isinstance(data, dict) and not str(data.get("priceType")).endswith(_FORMER_PRICE):
+        if isinstance(own := data.get("priceCurrency"), str):
+            currency = own
+        if amount := machine_amount(data.get("price")) or machine_amount(data.get("lowPrice")):
+            yield Offer(amount, currency, "json-ld")
+        for key in _LEADS_TO_OFFERS:
+            yield from _offers_in(data.get(key), currency, depth + 1)
+
+
+def _microdata(page: Document) -> Iterator[Offer]:
+    declared = page.tree.css_first('[itemprop="priceCurrency"]')
+    currency = (declared.attrs.get("content") or declared.text()) if declared else ""
+    for node in page.tree.css('[itemprop="price"], [itemprop="lowPrice"]')[:100]:
+        amount, sign = _microdata_amount(node)
+        if amount:
+            yield Offer(amount, currency or sign, "microdata")
+
+
+def _microdata_amount(node: LexborNode) -> tuple[Decimal | None, str]:
+    if content := node.attrs.get("content"):
+        return machine_amount(content), ""
+    # Without `content` the value is the text shown, which is written for people.
+    text = " ".join(node.text()[:200].split())
+    shown = next(amounts(text), None)
+    if shown:
+        return shown.value, shown.sign
+    bare = next(amounts(f"{text} kr"), None)
+    return bare.value if bare else None, ""
+
+
+def _open_graph(page: Document) -> Iterator[Offer]:
+    for prefix in ("product:sale_price", "product:price", "og:price"):
+        if amount := machine_amount(page.meta_value(f"{prefix}:amount")):
+            yield Offer(amount, page.meta_value(f"{prefix}:currency") or "", "opengraph")
+            return

@@ -1,0 +1,92 @@
+"""What the parts of one crawl share. Each is opened on first use and closed with the engine."""
+
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from kodybot.config import Config
+from kodybot.errors import StorageError
+from kodybot.storage.batcher import Batcher
+from kodybot.storage.database import Database
+from kodybot.storage.opening import open_index, open_state
+from kodybot.wire.guard import Guard
+from kodybot.wire.pacer import Pacer
+
+if TYPE_CHECKING:
+    from kodybot.web.signatures import Signer
+
+# Seconds between transactions. The first adds to every gap; the second makes FTS5 write fewer,
+# larger segments, and is hidden in the gap.
+_STATE_INTERVAL, _INDEX_INTERVAL = 0.025, 0.3
+
+
+class Runtime:
+    def __init__(self, crawler: Crawler) -> None:
+        self.config = Config.load()
+        self.identity = cache(self.config.identity)
+        self.guard = Guard(self.config)
+        self.left_sites: set[tuple[str, str]] = set()
+        """Each (site, token) that this run has promised to send nothing more to."""
+        self.storage_error: StorageError | None = None
+        """A failure to store something, also where nobody was waiting for it."""
+        self._task: str = crawler.spidercls.name
+        self._opened: list[Batcher] = []
+        crawler.signals.connect(self.close, signals.engine_stopped)
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Self:
+        if "kodybot" not in vars(crawler):
+            vars(crawler)["kodybot"] = cls(crawler)
+        runtime: Self = vars(crawler)["kodybot"]
+        return runtime
+
+    @cached_property
+    def state(self) -> Batcher:
+        return self._batcher(open_state(self.config), _STATE_INTERVAL)
+
+    @cached_property
+    def index(self) -> Batcher:
+        return self._batcher(open_index(self.config), _INDEX_INTERVAL)
+
+    @cached_property
+    def pacer(self) -> Pacer:
+        return Pacer(self.state, self._task)
+
+    @cached_property
+    def signer(self) -> "Signer":
+        from kodybot.storage.keys import Keys
+        from kodybot.web.signatures import Signer
+
+        as_dictionary = self.config.signature_agent_form == "dictionary"
+        return Signer(Keys(self.config).current(), as_dictionary)
+
+    def now(self) -> float:
+        return self.state.database.now()
+
+    async def close(self) -> None:
+        while self._opened:
+            await self._opened.pop().close()
+
+    def _batcher(self, database: Database, interval: float) -> Batcher:
+        self._opened.append(Batcher(database, interval, self._note))
+        return self._opened[-1]
+
+    def _note(self, error: StorageError) -> None:
+        self.storage_error = self.storage_error or error
+
+
+class Component:
+    """A middleware, pipeline or extension that needs the crawl it is part of."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        return Runtime.of(self.crawler)

@@ -1,0 +1,1 @@
+"""codai's index: terms, ranking and quotes."""

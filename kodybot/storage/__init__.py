@@ -1,0 +1,1 @@
+"""The database: its tables, and the jobs that read and write them."""

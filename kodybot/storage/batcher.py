@@ -1,0 +1,95 @@
+"""Runs a crawl's database work in a thread, many jobs to a transaction."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+from kodybot.errors import StorageError, where_it_failed
+from kodybot.storage.database import Database, Transaction
+
+A = TypeVar("A")
+R = TypeVar("R")
+Job = Callable[[Transaction, list[A]], Sequence[R] | None]
+"""Takes the arguments of every caller in the batch, and returns their results in order."""
+_Batch = dict[Job[Any, Any], list[tuple[Any, "asyncio.Future[Any] | None"]]]
+
+# A driver gives up the GIL at every row and must win it back from a busy event loop, which would
+# hold the write lock many times longer. So the loop stands still for a quick batch, and goes on
+# without it only when the database really makes it wait.
+_STAND_STILL = 0.05
+
+
+class Batcher:
+    def __init__(
+        self, database: Database, interval: float, on_error: Callable[[StorageError], None]
+    ) -> None:
+        self.database = database
+        self._on_error = on_error
+        self._interval = interval
+        self._waiting: _Batch = {}
+        self._thread = ThreadPoolExecutor(1, f"kodybot-{database.name}")
+        self._worker: asyncio.Task[None] | None = None
+        self._next_batch = 0.0
+
+    def ask(self, job: Job[A, R], argument: A) -> "asyncio.Future[R]":
+        """The job's result, once it is committed."""
+        future: asyncio.Future[R] = asyncio.get_running_loop().create_future()
+        self._add(job, argument, future)
+        return future
+
+    def tell(self, job: Job[A, Any], argument: A) -> None:
+        """Queues a job without waiting for it. It runs even if the caller is being cancelled."""
+        self._add(job, argument, None)
+
+    async def close(self) -> None:
+        self._interval = 0
+        while self._worker:
+            await self._worker
+        self._thread.shutdown()
+        self.database.close()
+
+    def _add(self, job: Job[A, Any], argument: A, future: "asyncio.Future[Any] | None") -> None:
+        self._waiting.setdefault(job, []).append((argument, future))
+        self._worker = self._worker or asyncio.create_task(self._work())
+
+    async def _work(self) -> None:
+        loop = asyncio.get_running_loop()
+        try:
+            while self._waiting:
+                await asyncio.sleep(self._next_batch - loop.time())
+                waiting, self._waiting = self._waiting, {}
+                batch = {
+                    job: live
+                    for job, calls in waiting.items()
+                    if (live := [call for call in calls if not (call[1] and call[1].cancelled())])
+                }
+                await self._run(batch)
+                self._next_batch = loop.time() + self._interval
+        finally:
+            self._worker = None
+
+    async def _run(self, batch: _Batch) -> None:
+        futures = [future for calls in batch.values() for _, future in calls]
+        work = self._thread.submit(self._commit, batch)
+        try:
+            done = wait([work], _STAND_STILL).done
+            results = work.result() if done else await asyncio.wrap_future(work)
+        except Exception as error:
+            if not isinstance(error, StorageError):
+                error = StorageError(f"A database job failed: {where_it_failed(error)}")
+            self._on_error(error)
+            for future in futures:
+                if future and not future.done():
+                    future.set_exception(error)
+        else:
+            for future, result in zip(futures, results, strict=True):
+                if future and not future.done():
+                    future.set_result(result)
+
+    def _commit(self, batch: _Batch) -> list[Any]:
+        results: list[Any] = []
+        with self.database.writing() as transaction:
+            for job, calls in batch.items():
+                results += job(transaction, [call[0] for call in calls]) or [None] * len(calls)
+        return results

@@ -1,0 +1,9 @@
+"""Each database's history: modules with an `upgrade(op)`, imported by name and run in order.
+
+They are imported, not found in a folder, because a project deployed to scrapyd is a zip file.
+"""
+
+HISTORY = {
+    "state": ("state_1",),
+    "index": ("index_1",),
+}

@@ -1,0 +1,60 @@
+"""The ledger, paces, robots.txt answers, results and the frontier."""
+
+from alembic.operations import Operations
+from sqlalchemy import JSON, BigInteger, Column, Double, Integer, Text
+
+from kodybot.storage.tables import Id, key, required
+
+
+def upgrade(op: Operations) -> None:
+    op.create_table(
+        "ledger",
+        key("id", Id),
+        required("at", Double),
+        *map(required, ("site", "token", "task", "user_agent", "role", "method", "url")),
+        required("robots_rule"),
+        required("gap", Double),
+        Column("ended_at", Double),
+        Column("status", Integer),
+        Column("error", Text),
+    )
+    op.create_index("ledger_by_site", "ledger", ["site"])
+    op.create_table(
+        "paces",
+        *map(key, ("site", "token", "lane")),
+        Column("holder", BigInteger),
+        Column("next_run", Text),
+        *(required(name, Double) for name in ("ends_at", "gap", "gap_to_other_lane")),
+    )
+    op.create_table(
+        "pauses",
+        *map(key, ("site", "token")),
+        required("until", Double),
+        required("night"),
+        required("waited", Double),
+    )
+    op.create_table("asked", key("request"), required("at", Double))
+    op.create_table(
+        "robots",
+        *map(key, ("origin", "token")),
+        required("fetched_at", Double),
+        required("status", Integer),
+        required("rules", JSON),
+    )
+    op.create_table(
+        "results",
+        *map(key, ("url", "kind", "task")),
+        required("site"),
+        required("stored_at", Double),
+        required("item", JSON),
+    )
+    op.create_table(
+        "frontier",
+        key("id", Id),
+        *map(required, ("url", "site")),
+        required("due_at", Double),
+        *(Column(name, Double) for name in ("held_until", "visited_at")),
+        *(Column(name, Text) for name in ("etag", "last_modified", "reason")),
+    )
+    op.create_index("frontier_by_url", "frontier", ["url"], unique=True)
+    op.create_index("frontier_by_due", "frontier", ["site", "due_at", "id"])

@@ -1,0 +1,160 @@
+"""Leases on a site's lanes. A lease and its ledger row commit together, before anything is sent.
+
+A lane's `ends_at` is when its last exchange ended. While the lane is held, it is when the lease
+expires, so that a killed process counts as a request that took as long as it could.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import BindParameter, bindparam, func, select
+
+from kodybot.storage.database import Transaction
+from kodybot.storage.tables import asked, ledger, paces, pauses
+from kodybot.times import iso
+
+PAGES, ASSETS = "pages", "assets"
+_COURTESY = 0.1
+
+
+class Lane(NamedTuple):
+    site: str
+    token: str
+    lane: str
+    holder: int | None
+    next_run: str | None
+    """The first run that was told to wait. Others hold back a moment, so that none starves."""
+    ends_at: float
+    gap: float
+    gap_to_other_lane: float
+
+
+@dataclass(slots=True)
+class Claim:
+    run: str
+    site: str
+    token: str
+    lane: str
+    gap: float
+    gap_to_other_lane: float
+    lease: float
+    entry: dict[str, Any]
+    """The rest of the ledger row."""
+    needless: Callable[[Transaction], str | None] | None = None
+    """Asked when the turn has come: a reason not to send the request after all."""
+    ticket: int | None = None
+    """The ledger row's id, once the claim is granted."""
+
+
+@dataclass(slots=True)
+class Answer:
+    wait: float = 0
+    needless: str | None = None
+
+
+@dataclass(slots=True)
+class Outcome:
+    claim: Claim
+    ended: float
+    """`time.monotonic()`"""
+    status: int | None
+    error: str | None
+
+
+_SITES: BindParameter[list[str]] = bindparam("sites", expanding=True)
+_LANES = select(*(paces.c[name] for name in Lane._fields)).where(paces.c.site.in_(_SITES))
+_PAUSES = select(pauses.c.site, pauses.c.token, pauses.c.until).where(pauses.c.site.in_(_SITES))
+_ASKED_AT = select(asked.c.at).where(asked.c.request == bindparam("request"))
+_LAST_ID = select(func.coalesce(func.max(ledger.c.id), 0))
+_RECORD = ledger.insert()
+_COMPLETE = ledger.update().where(ledger.c.id == bindparam("ticket"))
+_RELEASE = paces.update().where(
+    paces.c.site == bindparam("of_site"), paces.c.holder == bindparam("ticket")
+)
+
+
+def claim(tx: Transaction, claims: list[Claim]) -> list[Answer]:
+    """Grants each claim whose lane is free and due; tells the others how long to wait."""
+    sites = {"sites": list({each.site for each in claims})}
+    lanes = {tuple(row[:3]): Lane(*row) for row in tx.execute(_LANES, sites).all()}
+    paused = {(site, token): until for site, token, until in tx.execute(_PAUSES, sites).all()}
+    ticket = tx.execute(_LAST_ID).scalar_one()
+    answers, changed, entries = [], set(), []
+    for each in claims:
+        key = site, token, _ = each.site, each.token, each.lane
+        own, other = (
+            lanes.get(key),
+            lanes.get((site, token, ASSETS if each.lane == PAGES else PAGES)),
+        )
+        wait = max(paused.get((site, token), 0) - tx.now, _wait_for(each, own, other, tx.now))
+        if wait > 0:
+            answers.append(Answer(wait=wait))
+            if own and not own.next_run:
+                lanes[key] = own._replace(next_run=each.run)
+                changed.add(key)
+        elif each.needless and (reason := each.needless(tx)):
+            answers.append(Answer(needless=reason))
+        else:
+            each.ticket = ticket = ticket + 1
+            expiry = tx.now + each.lease
+            lanes[key] = Lane(*key, ticket, None, expiry, each.gap, each.gap_to_other_lane)
+            changed.add(key)
+            entries.append(dict(each.entry, id=ticket, at=tx.now, site=site, token=token))
+            answers.append(Answer())
+    tx.upsert(paces, [lanes[key]._asdict() for key in changed])
+    tx.execute_many(_RECORD, entries)
+    return answers
+
+
+def release(tx: Transaction, outcomes: list[Outcome]) -> None:
+    rows = [
+        dict(of_site=each.claim.site, ticket=each.claim.ticket, holder=None, ends_at=_at(tx, each))
+        for each in outcomes
+        if each.claim.ticket
+    ]
+    tx.execute_many(_RELEASE, rows)
+
+
+def complete(tx: Transaction, outcomes: list[Outcome]) -> None:
+    """Adds to each ledger row how its request ended."""
+    rows = [
+        dict(ticket=each.claim.ticket, ended_at=_at(tx, each), status=each.status, error=each.error)
+        for each in outcomes
+        if each.claim.ticket
+    ]
+    tx.execute_many(_COMPLETE, rows)
+
+
+def outcome(claim: Claim, status: int | None = None, error: str | None = None) -> Outcome:
+    return Outcome(claim, time.monotonic(), status, error)
+
+
+def _at(tx: Transaction, outcome: Outcome) -> float:
+    return tx.now - (tx.local_now - outcome.ended)
+
+
+def asked_before(request: str, period: float, tx: Transaction) -> str | None:
+    """For `Claim.needless`: lets a named request through once in a period."""
+    at = tx.execute(_ASKED_AT, {"request": request}).scalar()
+    if at and at + period > tx.now:
+        return f"it was already asked at {iso(at)}"
+    tx.upsert(asked, [{"request": request, "at": tx.now}])
+    return None
+
+
+def _wait_for(claim: Claim, own: Lane | None, other: Lane | None, now: float) -> float:
+    wait = 0.0
+    if own:
+        courtesy = _COURTESY if own.next_run not in (None, claim.run) else 0
+        wait = _wait(own, max(own.gap, claim.gap) + courtesy, now)
+    if other and (gap := max(other.gap_to_other_lane, claim.gap_to_other_lane)):
+        wait = max(wait, _wait(other, gap, now))
+    return wait
+
+
+def _wait(lane: Lane, gap: float, now: float) -> float:
+    wait = lane.ends_at + gap - now
+    # A held lane may be released at any moment, and is then due one gap later.
+    return min(wait, gap) if lane.holder else wait

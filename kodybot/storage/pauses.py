@@ -1,0 +1,39 @@
+"""Pauses that a site asked for with Retry-After, and the nightly budget for them."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import select
+
+from kodybot.storage.database import Transaction
+from kodybot.storage.tables import pauses
+
+NIGHTLY_BUDGET = 120
+
+
+class Pause(NamedTuple):
+    site: str
+    token: str
+    seconds: float
+
+
+def night_of(moment: float) -> str:
+    """A night runs from noon to noon in Stockholm, and is named by the day it begins."""
+    local = datetime.fromtimestamp(moment, ZoneInfo("Europe/Stockholm"))
+    return (local - timedelta(hours=12)).date().isoformat()
+
+
+def pause(tx: Transaction, wanted: list[Pause]) -> list[bool]:
+    """Pauses each site whose budget for tonight covers the wait."""
+    night, granted = night_of(tx.now), []
+    for site, token, seconds in wanted:
+        row = tx.execute(select(pauses).filter_by(site=site, token=token)).first()
+        waited = seconds + (row.waited if row and row.night == night else 0)
+        granted.append(waited <= NIGHTLY_BUDGET)
+        if granted[-1]:
+            until = max(tx.now + seconds, row.until if row else 0)
+            tx.upsert(
+                pauses, [dict(site=site, token=token, until=until, night=night, waited=waited)]
+            )
+    return granted

@@ -1,0 +1,38 @@
+"""Stored answers to robots.txt requests: the rules for our own token, never the file."""
+
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from kodybot.storage.database import Transaction
+from kodybot.storage.tables import robots
+from kodybot.web.robots import Rules
+
+_LOAD = select(robots).where(robots.c.origin.in_(bindparam("origins", expanding=True)))
+
+
+class Key(NamedTuple):
+    origin: str
+    token: str
+
+
+class Copy(NamedTuple):
+    fetched_at: float
+    status: int
+    rules: Rules
+
+
+def load(tx: Transaction, keys: list[Key]) -> list[Copy | None]:
+    rows = tx.execute(_LOAD, {"origins": [key.origin for key in keys]}).all()
+    copies = {
+        Key(row.origin, row.token): Copy(row.fetched_at, row.status, Rules.from_json(row.rules))
+        for row in rows
+    }
+    return [copies.get(key) for key in keys]
+
+
+def save(tx: Transaction, copies: list[tuple[Key, Copy]]) -> None:
+    rows = [
+        key._asdict() | copy._asdict() | {"rules": copy.rules.to_json()} for key, copy in copies
+    ]
+    tx.upsert(robots, rows)

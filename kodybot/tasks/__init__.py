@@ -1,0 +1,1 @@
+"""The base task, and the ways of working that several tasks share."""

@@ -1,0 +1,186 @@
+"""The base of every spider: a policy, arguments, and a `visit()` for each address."""
+
+import asyncio
+import gc
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import AsyncIterator
+from dataclasses import fields
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response, TextResponse
+from scrapy.settings import BaseSettings
+
+from kodybot.errors import Excluded, StorageError, Unread, WrongCall, where_it_failed
+from kodybot.inputs import arguments
+from kodybot.items.base import Item, Skipped
+from kodybot.pins import pin
+from kodybot.policy import Policy
+from kodybot.reading.document import Document
+from kodybot.request import BotRequest
+from kodybot.runtime import Runtime
+from kodybot.tasks.pool import SIZE, Pool
+from kodybot.web import answers
+from kodybot.web.addresses import host_of, redact, site_of
+
+# A visit starts this long before its site is due, so that its look-ups are done by then.
+_HEAD_START = 0.25
+
+
+class Task(Spider, ABC):
+    policy: ClassVar[Policy]
+    borrows: ClassVar[tuple[Policy, ...]] = ()
+    """Other policies that some of its requests go under."""
+    stores_results: ClassVar[bool] = True
+    needs_addresses: ClassVar[bool] = True
+    skipped: ClassVar[type[Skipped]] = Skipped
+    Arguments: ClassVar[type[arguments.Arguments]] = arguments.Arguments
+
+    @abstractmethod
+    def visit(self, url: str) -> AsyncIterator[Item]:
+        """Does the job for one address. Raising `Unread` gives a `skipped` item."""
+
+    async def fetch(self, url: str, policy: Policy | None = None, **options: Any) -> Response:
+        """The answer, whatever its status. `options` are those of `BotRequest`."""
+        request = BotRequest(url, policy=policy or self.policy, **options)
+        return await self.crawler.engine.download_async(request)
+
+    def page_in(self, response: Response) -> Document:
+        """The HTML page in an answer. Raises `Unread` if it holds anything else."""
+        status = response.status
+        if refusal := answers.refusal(response):
+            raise Unread(refusal, status)
+        if not 200 <= status < 300 or status == 206:
+            error = Excluded if status in answers.GONE else Unread
+            raise error(f"it answered {answers.describe(status)}", status)
+        if not answers.is_html(response):
+            raise Excluded(f"it is not an HTML page ({answers.type_name(response)})", status)
+        assert isinstance(response, TextResponse)
+        return Document(response.text, response.url)
+
+    def __init__(self, **given: Any) -> None:
+        super().__init__()
+        self.args: Any = self.Arguments.parse(self.name, given)
+        addresses = self.args.addresses()
+        if self.needs_addresses and not addresses.good:
+            raise WrongCall(f"{self.name} needs addresses: -a url=ADDRESS or -a urls=FILE.")
+        self.failed = False
+        self.total = len(addresses.good) + len(addresses.bad)
+        self.queues: dict[str, deque[str]] = {}
+        self._bad: dict[str, str] = addresses.bad
+        for url in addresses.good:
+            self.queues.setdefault(site_of(url), deque()).append(url)
+        self.pool = Pool(self._turn, self.pool_size)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        task = super().from_crawler(crawler, *args, **kwargs)
+        task.prepare()
+        return task
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        # CSV takes its columns from the first item unless it is told them all.
+        columns = {field.name: None for type_ in cls.item_types() for field in fields(type_)}
+        settings.set("FEED_EXPORT_FIELDS", list(columns), priority="spider")
+        pin(settings)
+
+    @classmethod
+    def item_types(cls) -> tuple[type, ...]:
+        return (*cls.policy.keeps, cls.skipped)
+
+    @cached_property
+    def policies(self) -> frozenset[Policy]:
+        declared = (self.policy, *self.borrows)
+        return frozenset((*declared, *(policy.for_robots_file for policy in declared)))
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        return Runtime.of(self.crawler)
+
+    @property
+    def token(self) -> str:
+        return self.runtime.identity(self.policy.bot).name
+
+    def prepare(self) -> None:
+        """Finds what would stop the run, before an export file is opened or a request sent."""
+        hosts = (host_of(url) for queue in self.queues.values() for url in queue)
+        self.runtime.guard.require_operator_for(hosts)
+        self.runtime.state  # noqa: B018
+        if any(policy.bot.signed for policy in self.policies):
+            self.runtime.signer  # noqa: B018
+
+    async def start(self) -> AsyncIterator[Any]:
+        # What exists by now lives as long as the run, so the collector need not look at it again.
+        gc.freeze()
+        try:
+            await self.run()
+        except StorageError as error:
+            self.runtime.storage_error = error
+            self.failed = True
+        if self.failed:
+            raise CloseSpider("failed", error=True)
+        return
+        yield
+
+    async def run(self) -> None:
+        for typed, problem in self._bad.items():
+            self.logger.warning("Skipped %r: it is %s.", typed[:200], problem)
+            await self.skip(typed, f"it is {problem}")
+        most = self.policy.max_addresses_per_site
+        for site, queue in self.queues.items():
+            beyond = [queue.pop() for _ in range(len(queue) - most)] if most else []
+            await self.skip_all(beyond[::-1], f"it is beyond the {most} pages read of one site")
+            self.pool.add(site)
+        await self.pool.run()
+
+    def pool_size(self) -> int:
+        return SIZE
+
+    async def take_turn(self, site: str) -> bool:
+        """Visits the site's next address, and says whether it has more."""
+        queue = self.queues[site]
+        await self.attend(queue.popleft())
+        return bool(queue)
+
+    async def attend(self, url: str) -> Unread | None:
+        """Runs one visit and keeps its items. Whatever goes wrong in it costs that address only."""
+        try:
+            async for item in self.visit(url):
+                await self.keep(item)
+        except Unread as error:
+            unread = error
+        except StorageError:
+            raise
+        except Exception as error:
+            self.logger.error("Failed on %s: %s", redact(url), where_it_failed(error))
+            self.failed = True
+            unread = Unread(f"kodybot failed on it ({type(error).__name__}); see the log")
+        else:
+            return None
+        await self.skip(url, unread.reason, unread.status)
+        # Its traceback would keep the visit's pages in memory.
+        return unread.with_traceback(None)
+
+    async def keep(self, item: Item) -> None:
+        """Passes an item through the pipelines and exports. It is stored when this returns."""
+        await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+        if self.runtime.storage_error:
+            raise self.runtime.storage_error
+
+    async def skip(self, url: str, reason: str, status: int | None = None) -> None:
+        await self.keep(self.skipped(url=url, reason=reason, status=status))
+
+    async def skip_all(self, urls: list[str], reason: str) -> None:
+        for start in range(0, len(urls), SIZE):
+            await asyncio.gather(*(self.skip(url, reason) for url in urls[start : start + SIZE]))
+
+    async def _turn(self, site: str) -> float | None:
+        if await self.take_turn(site):
+            return max(0, self.runtime.pacer.wait_at(site, self.token) - _HEAD_START)
+        return None

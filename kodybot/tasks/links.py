@@ -1,0 +1,80 @@
+"""KodyBot's link check: HEAD, one GET if that is rejected, and no link twice in a week."""
+
+import asyncio
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from scrapy.http import Response
+
+from kodybot.errors import AlreadyAsked, NoAnswer, Unread
+from kodybot.items.kody import LinkAnswer
+from kodybot.policy import KODY, NO_BODY, Busy, CrawlDelay, Policy, Redirects
+from kodybot.storage import results
+from kodybot.tasks.base import Task
+from kodybot.times import iso
+from kodybot.web import answers
+
+LINK_CHECK = KODY.but(
+    word="linktjek",
+    crawl_delay=CrawlDelay.ANY,
+    gap_covers_assets=True,
+    when_busy=Busy.LEAVE_SITE,
+    redirects=Redirects.NONE,
+    reads=NO_BODY,
+    once_per=timedelta(days=7),
+)
+
+_PATIENCE = 5
+
+
+async def probe(task: Task, url: str, policy: Policy = LINK_CHECK) -> LinkAnswer:
+    if stored := await _stored(task, url, policy):
+        return stored
+    try:
+        response = await task.fetch(url, policy, method="HEAD")
+    except AlreadyAsked as error:
+        return await _from_another_run(task, url, policy, error)
+    except NoAnswer as error:
+        return _unknown(task, url, error.reason)
+    if response.status >= 400 and response.status != 429:
+        try:
+            response = await task.fetch(url, policy)
+        except Unread as error:
+            reason = f"HEAD answered {response.status}, and GET did not confirm it: {error.reason}"
+            return _unknown(task, url, reason)
+    return _judge(response, iso(task.runtime.now()))
+
+
+def _judge(response: Response, now: str) -> LinkAnswer:
+    status = response.status
+    answer = LinkAnswer(url=response.url, verdict="unknown", status=status, checked_at=now)
+    if refusal := answers.refusal(response):
+        return replace(answer, reason=refusal)
+    if 200 <= status < 300:
+        return replace(answer, verdict="alive")
+    if location := answers.location(response):
+        return replace(answer, verdict="redirected", location=location)
+    verdict = "dead" if status in answers.GONE else "unknown"
+    return replace(answer, verdict=verdict, reason=f"it answered {answers.describe(status)}")
+
+
+def _unknown(task: Task, url: str, reason: str) -> LinkAnswer:
+    return LinkAnswer(url=url, verdict="unknown", reason=reason, checked_at=iso(task.runtime.now()))
+
+
+async def _stored(task: Task, url: str, policy: Policy) -> LinkAnswer | None:
+    if policy.once_per and (row := await task.runtime.state.ask(results.latest, (url, "link"))):
+        del row["kind"]
+        age = task.runtime.now() - datetime.fromisoformat(row["checked_at"]).timestamp()
+        if age < policy.once_per.total_seconds():
+            return replace(LinkAnswer(**row), stored=True, age_seconds=int(age))
+    return None
+
+
+async def _from_another_run(task: Task, url: str, policy: Policy, asked: Unread) -> LinkAnswer:
+    """That run is either about to store its answer, or was stopped before it could."""
+    for _ in range(_PATIENCE):
+        if stored := await _stored(task, url, policy):
+            return stored
+        await asyncio.sleep(1)
+    raise Unread(f"{asked.reason} by a run that stored no answer, and is asked once a week at most")

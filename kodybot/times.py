@@ -1,0 +1,14 @@
+"""How times are written in items and messages."""
+
+from datetime import UTC, datetime
+
+
+def iso(moment: float, timespec: str = "seconds") -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec=timespec)
+
+
+def age(seconds: float) -> str:
+    for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if (count := int(seconds // size)) >= 1:
+            return f"{count} {unit}{'s' * (count > 1)}"
+    return "under a minute"

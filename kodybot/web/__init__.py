@@ -1,0 +1,1 @@
+"""Web standards. Nothing here knows Scrapy's engine or the database."""

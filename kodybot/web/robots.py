@@ -1,0 +1,114 @@
+"""robots.txt by RFC 9309. We choose the group; protego matches the paths."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+from urllib.parse import quote_from_bytes
+
+# protego's public interface says whether a path is open but not which line decided, and it
+# lets `Allow: /index.html` open `/`, which the RFC does not.
+from protego._urlpattern import _URLPattern
+from protego._utils import _quote_path, _quote_pattern
+
+MAX_BYTES = 512 * 1024
+
+_FIELDS = {
+    b"agent": rb"user[- ]?agent",
+    b"allow": rb"allow",
+    b"disallow": rb"dis+al+ow|diasllow|disallaw",
+    b"delay": rb"crawl[- ]?delay",
+}
+_LINE = re.compile(
+    rb"\s*(?:%s)(?:\s*:|\s)([^#]*)" % b"|".join(b"(?P<%s>%s)" % item for item in _FIELDS.items()),
+    re.IGNORECASE,
+).match
+_BYTE_ORDER_MARK = re.compile(rb"\A\xef(?:\xbb\xbf?)?")
+_NAME = re.compile(rb"[A-Za-z_-]+|\*(?!\S)").match
+_SECONDS = re.compile(rb"\d+(?:[.,]\d+)?(?:e\d{1,2})?|\.\d+").match
+_TRAILING_TAG = re.compile(rb"</?(?:br|p|pre|div)\s?/?>.*", re.IGNORECASE)
+
+
+class Rule(NamedTuple):
+    line: int
+    allows: bool
+    pattern: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}, {'Allow' if self.allows else 'Disallow'}: {self.pattern[:200]}"
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What one robots.txt says to one token, and nothing else of the file."""
+
+    rules: tuple[Rule, ...] = ()
+    crawl_delay: float = 0
+
+    @classmethod
+    def parse(cls, body: bytes, token: str) -> "Rules":
+        wanted = token.lower().encode()
+        rules: dict[bytes, list[Rule]] = {}
+        delays: dict[bytes, float] = {}
+        group: set[bytes] = set()
+        group_has_rules = False
+        for number, field, value in _records(body):
+            if field == "agent":
+                if group_has_rules:
+                    group, group_has_rules = set(), False
+                if (name := _NAME(value.lower())) and name[0] in (wanted, b"*"):
+                    group.add(name[0])
+                    rules.setdefault(name[0], [])
+            elif field == "delay":
+                seconds = float(found[0].replace(b",", b".")) if (found := _SECONDS(value)) else 0
+                delays |= {agent: min(max(seconds, delays.get(agent, 0)), 1e9) for agent in group}
+            else:
+                group_has_rules = True
+                for agent in group:
+                    rules[agent] += (Rule(number, field == "allow", p) for p in _readings(value))
+        chosen = wanted if wanted in rules else b"*"
+        return cls(tuple(rules.get(chosen, ())), delays.get(chosen, 0))
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Rules":
+        return cls(tuple(Rule(*rule) for rule in stored["rules"]), stored["crawl_delay"])
+
+    def to_json(self) -> dict[str, Any]:
+        return {"rules": self.rules, "crawl_delay": self.crawl_delay}
+
+    def deciding_rule(self, url: str) -> Rule | None:
+        """The longest rule that matches; Allow wins a tie. Without one, the address is open."""
+        if self.rules:
+            path = _quote_path(url)
+            for pattern, rule in self._by_precedence:
+                if pattern.match(path):
+                    return rule
+        return None
+
+    @cached_property
+    def _by_precedence(self) -> list[tuple[_URLPattern, Rule]]:
+        pairs = [(_URLPattern(_quote_pattern(rule.pattern)), rule) for rule in self.rules]
+        return sorted(pairs, key=lambda pair: (pair[0].priority, pair[1].allows), reverse=True)
+
+
+def _records(body: bytes) -> Iterator[tuple[int, str, bytes]]:
+    cut_short = len(body) >= MAX_BYTES
+    body = body[:MAX_BYTES]
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        body = body.decode("utf-16", "replace").encode()
+    lines = _BYTE_ORDER_MARK.sub(b"", body).splitlines()
+    for number, line in enumerate(lines[:-1] if cut_short else lines, 1):
+        if found := _LINE(line):
+            field = next(name for name, text in found.groupdict().items() if text)
+            yield number, field, _TRAILING_TAG.sub(b"", found[len(_FIELDS) + 1]).strip()
+
+
+def _readings(pattern: bytes) -> list[str]:
+    """A pattern saved in Latin-1 may mean those bytes or those letters, so it covers both."""
+    pattern = pattern.replace(b"\0", b"%00")
+    try:
+        return [pattern.decode()] if pattern else []
+    except UnicodeDecodeError:
+        return [quote_from_bytes(pattern, safe="/*$?=&%"), pattern.decode("latin-1")]

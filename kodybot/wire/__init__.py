@@ -1,0 +1,1 @@
+"""Everything below the middlewares: one paced, recorded exchange with a server."""

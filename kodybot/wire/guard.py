@@ -1,0 +1,124 @@
+"""Decides where a connection may go, and resolves names without letting one hold up another."""
+
+import asyncio
+import socket
+import threading
+import time
+from collections.abc import Iterable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from functools import lru_cache
+from ipaddress import ip_address
+
+from aiohttp.abc import AbstractResolver, ResolveResult
+
+from kodybot.config import OPERATOR_NEEDED, Config
+from kodybot.errors import NotSent, WrongCall
+from kodybot.web.networks import Reach, reach
+
+_CACHE_SECONDS = 300
+_CACHE_SIZE = 10_000
+_NEVER_PUBLIC = (".invalid", ".test", ".localhost")
+_OPENING_LOOKUPS, _OPENING_SECONDS = 200, 2
+
+
+class Guard(AbstractResolver):
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._names: dict[str, tuple[float, Future[list[str]]]] = {}
+        self._reach = lru_cache(_CACHE_SIZE)(lambda ip: reach(ip, config.allow_networks))
+
+    def require_operator_for(self, hosts: Iterable[str]) -> None:
+        """Refuses a call that names a public host while the operator is unknown.
+
+        This is for a clear message before anything is sent. What holds is `open_socket`.
+        """
+        if self._config.operator:
+            return
+        names = [host for host in dict.fromkeys(hosts) if not host.endswith(_NEVER_PUBLIC)]
+        names = sorted(names, key=_is_literal)
+        literals = [name for name in names[_OPENING_LOOKUPS:] if _is_literal(name)]
+        lookups = {name: self._lookup(name) for name in names[:_OPENING_LOOKUPS] + literals}
+        wait(lookups.values(), _OPENING_SECONDS)
+        reaches = {
+            host: {self._reach(ip) for ip in (lookup.result() if lookup.done() else [])}
+            for host, lookup in lookups.items()
+        }
+        any_allowed = any(Reach.ALLOWED in found for found in reaches.values())
+        for host, found in reaches.items():
+            if found == {Reach.PUBLIC} or not (found or any_allowed):
+                raise WrongCall(f"{host} is not on a network of your own.\n{OPERATOR_NEEDED}")
+
+    async def addresses(self, host: str) -> list[str]:
+        """The host's addresses that may be connected to. Raises `NotSent` if there are none."""
+        lookup = self._lookup(host)
+        found = lookup.result() if lookup.done() else await asyncio.wrap_future(lookup)
+        if not found:
+            raise NotSent("the host name does not resolve")
+        if usable := [ip for ip in found if not self._objection(ip)]:
+            return usable
+        raise NotSent(str(self._objection(found[0])))
+
+    def open_socket(self, target: tuple[int, int, int, str, tuple[object, ...]]) -> socket.socket:
+        """Makes every socket that the HTTP client connects, so it sees the real address."""
+        family, type_, protocol, _, address = target
+        if objection := self._objection(str(address[0])):
+            raise NotSent(objection)
+        return socket.socket(family, type_, protocol)
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        return [
+            ResolveResult(
+                hostname=host,
+                host=ip,
+                port=port,
+                family=socket.AF_INET6 if ":" in ip else socket.AF_INET,
+                proto=0,
+                flags=socket.AI_NUMERICHOST | socket.AI_NUMERICSERV,
+            )
+            for ip in await self.addresses(host)
+        ]
+
+    async def close(self) -> None:
+        self._names.clear()
+
+    def _objection(self, ip: str) -> str | None:
+        match self._reach(ip):
+            case Reach.PRIVATE:
+                return f"{ip} is not a public address (KODYBOT_ALLOW_NETWORKS can open it)"
+            case Reach.PUBLIC if not self._config.operator:
+                return f"{ip} is a public address, and KODYBOT_OPERATOR does not say who we are"
+        return None
+
+    def _lookup(self, host: str) -> Future[list[str]]:
+        expires, lookup = self._names.get(host) or (0, None)
+        if lookup and expires > time.monotonic():
+            return lookup
+        if len(self._names) >= _CACHE_SIZE:
+            self._names.clear()
+        lookup = Future()
+        lookup.set_running_or_notify_cancel()
+        self._names[host] = (time.monotonic() + _CACHE_SECONDS, lookup)
+        if _is_literal(host):
+            lookup.set_result([host])
+        else:
+            # A thread each, bounded by the pool of visits: dead domains would fill a shared pool,
+            # and the process would wait for them on its way out.
+            threading.Thread(target=_look_up, args=(host, lookup), daemon=True).start()
+        return lookup
+
+
+def _is_literal(host: str) -> bool:
+    with suppress(ValueError):
+        return bool(ip_address(host))
+    return False
+
+
+def _look_up(host: str, lookup: Future[list[str]]) -> None:
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        found = []
+    lookup.set_result(list(dict.fromkeys(str(address[0]) for *_, address in found)))

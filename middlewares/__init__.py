@@ -1,0 +1,1 @@
+"""Downloader middlewares. Each enforces one part of a request's policy."""

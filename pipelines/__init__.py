@@ -1,0 +1,1 @@
+"""Item pipelines: what may be kept, and where it goes."""

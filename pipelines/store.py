@@ -1,0 +1,22 @@
+"""Stores each task's latest result for an address."""
+
+from itemadapter import ItemAdapter
+
+from kodybot.items.base import Item
+from kodybot.runtime import Component
+from kodybot.storage import results
+from kodybot.tasks.base import Task
+from kodybot.web.addresses import BadAddress, normalise, site_of
+
+
+class StorePipeline(Component):
+    async def process_item(self, item: Item) -> Item:
+        task = self.crawler.spider
+        if isinstance(task, Task) and task.stores_results:
+            try:
+                site = site_of(normalise(item.url))
+            except BadAddress:
+                return item
+            row = {"url": item.url, "kind": item.kind, "task": task.name, "site": site}
+            await self.runtime.state.ask(results.save, {**row, "item": ItemAdapter(item).asdict()})
+        return item

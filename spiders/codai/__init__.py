@@ -1,0 +1,1 @@
+"""codai builds and serves an AI assistant's web search."""

@@ -1,0 +1,1 @@
+"""KodyBot reads and checks advertisers' sites."""

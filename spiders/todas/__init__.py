@@ -1,0 +1,1 @@
+"""TodasBot watches Shopify stores."""

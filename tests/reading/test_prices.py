@@ -1,0 +1,105 @@
+import json
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kodybot.reading.document import Document
+from kodybot.reading.prices import prices
+from tests.support.wire import page
+
+
+def read(body, lang="en", head="", host="shop.example"):
+    document = Document(page(body, head=head, lang=lang), f"https://{host}/")
+    return [f"{price.amount} {price.currency}" for price in prices(document)]
+
+
+def json_ld(data):
+    return f'<script type="application/ld+json">{json.dumps(data)}</script>'
+
+
+@pytest.mark.parametrize(
+    ("lang", "shown", "price"),
+    [
+        ("en", "2 par fra 349 kr.", "349 DKK"),
+        ("da", "1.299,95 kr.", "1299.95 DKK"),
+        ("da", "kr. 1.299,-", "1299 DKK"),
+        ("da", "Kr.49,5", "49.50 DKK"),
+        ("da", "DKK 12.500", "12500 DKK"),
+        ("da", "Str. 42 599 kr.", "599 DKK"),
+        ("da", "Før 499 kr. Nu 399 kr.", "399 DKK"),
+        ("da", "Spar 100 kr. Kun 299,-", "299 DKK"),
+        ("da", "Fri fragt over 499 kr.<p>89 kr.", "89 DKK"),
+        ("da", "<s>499 kr.</s> <span>3</span><span>99</span> kr.", "399 DKK"),
+        ("da", '<span class="price--compare">499 kr.</span> 399 kr.', "399 DKK"),
+        ("sv", "1&nbsp;299 kr", "1299 SEK"),
+        ("en", "1 299:-", "1299 SEK"),
+        ("sv", "49:90 kr", "49.90 SEK"),
+        ("sv", "Ord. pris 599:- 3 för 249 kronor", "249 SEK"),
+        ("sv", "12\u202f995,00 SEK", "12995 SEK"),
+        ("nb", "kr 2 499,–", "2499 NOK"),
+        ("is", "12.990 kr.", "12990 ISK"),
+        ("fi", "1 234,56 €", "1234.56 EUR"),
+        ("ro", "1.299,99 lei", "1299.99 RON"),
+        ("ro", "1.299<sup>99</sup> <span>Lei</span>", "1299.99 RON"),
+        ("ro", "2.499<sup><small>,</small>90</sup> RON", "2499.90 RON"),
+        ("ro", "doar 120 de lei", "120 RON"),
+        ("en", "Pack of 2 $1,299.50", "1299.50 USD"),
+        ("en", "199 kr", "199 None"),
+    ],
+)
+def test_written_prices(lang, shown, price):
+    assert read(f"<h1>Thing</h1><p>{shown}</p>", lang) == [price]
+
+
+@pytest.mark.parametrize(
+    "shown", ["Åbent 10:00-17:30", "3 krus, 35 cl", "Ring 70 12 34 56", "0,00 kr.", "på 30 sek."]
+)
+def test_numbers_that_are_not_prices(shown):
+    assert read(shown, "da") == []
+
+
+def test_the_country_tells_kroner_apart_when_the_language_does_not():
+    assert read("199 kr", host="shop.no") == ["199 NOK"]
+
+
+def test_the_main_price_is_the_first_after_the_heading():
+    assert read("<p>Gavekort 100 kr.</p><h1>Krus</h1><p>249 kr.</p>", "da") == [
+        "249 DKK",
+        "100 DKK",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("head", "price"),
+    [
+        (json_ld({"offers": {"price": "249.000", "priceCurrency": "SEK"}}), "249 SEK"),
+        (json_ld({"@graph": [{"offers": [{"price": 19.9, "priceCurrency": "eur"}]}]}), "19.90 EUR"),
+        (json_ld({"offers": {"lowPrice": "1.299,00", "priceCurrency": "DKK"}}), "1299 DKK"),
+        (json_ld({"isRelatedTo": {"offers": {"price": 5}}, "offers": {"price": [1]}}), "7 DKK"),
+        ('<script type="application/ld+json">' + "[" * 9999 + "</script>", "7 DKK"),
+        (
+            '<meta itemprop="price" content="1.500"><meta itemprop="priceCurrency" content="NOK">',
+            "1.50 NOK",
+        ),
+        (
+            '<meta property="og:price:amount" content="89,95"><meta property="og:price:currency" content="RON">',
+            "89.95 RON",
+        ),
+    ],
+)
+def test_machine_readable_prices_come_first(head, price):
+    assert read("7 kr.", "da", head)[0] == price
+
+
+@given(
+    st.integers(100, 99_999_999),
+    st.sampled_from([(".", ","), (" ", ","), ("\xa0", ","), (",", "."), ("", ","), ("", ".")]),
+    st.sampled_from(["{} kr.", "kr. {}", "DKK {}", "Pris: {} DKK inkl. moms"]),
+)
+def test_any_amount_in_any_usual_form_is_read_exactly(cents, separators, form):
+    amount = Decimal(cents) / 100
+    written = f"{amount:,.2f}".translate(dict(zip(map(ord, ",."), separators, strict=True)))
+    [price] = read(form.format(written), "da")
+    assert Decimal(price.split()[0]) == amount and price.endswith("DKK")

@@ -1,0 +1,57 @@
+import random
+from datetime import datetime
+from itertools import pairwise
+
+from kodybot.storage import paces, pauses
+from kodybot.storage.opening import open_state
+
+ENTRY = dict.fromkeys(("task", "user_agent", "role", "method", "url", "robots_rule"), "") | {
+    "gap": 1
+}
+
+
+def claim(run, gap):
+    return paces.Claim(run, "a.test", "Bot", paces.PAGES, gap, 0, lease=5, entry=ENTRY)
+
+
+def test_in_any_order_of_claims_and_deaths_the_longer_gap_holds(database):
+    chance, exchanges, ending = random.Random(1), [], None
+    with open_state(database).writing() as tx:
+        for _ in range(1500):
+            tx.now += chance.expovariate(4)
+            if ending and tx.now >= exchanges[-1][1]:
+                paces.release(tx, [paces.Outcome(ending, tx.local_now, 200, None)])
+                ending = None
+            claims = [claim(run, chance.choice((0.25, 1, 3))) for run in chance.sample("abc", 2)]
+            paces.claim(tx, claims)
+            for granted in (each for each in claims if each.ticket):
+                exchanges.append((tx.now, tx.now + chance.uniform(0, 4), granted.gap))
+                ending = granted if chance.random() < 0.9 else None
+    assert len(exchanges) > 50
+    for (_, end, gap), (start, _, next_gap) in pairwise(exchanges):
+        assert start - end >= max(gap, next_gap) - 1e-6
+
+
+def test_the_run_that_waited_goes_next(database):
+    with open_state(database).writing() as tx:
+        first = claim("busy", 1)
+        paces.claim(tx, [first, claim("patient", 1)])
+        paces.release(tx, [paces.Outcome(first, tx.local_now, 200, None)])
+        tx.now += 1.01
+        busy, patient = claim("busy", 1), claim("patient", 1)
+        paces.claim(tx, [busy, patient])
+    assert patient.ticket and not busy.ticket
+
+
+def test_the_wait_budget_runs_from_noon_to_noon_in_stockholm(database):
+    moments = [
+        ("2027-07-01T12:00+02:00", 60, True),
+        ("2027-07-02T03:00+02:00", 59, True),
+        ("2027-07-02T11:59+02:00", 2, False),
+        ("2027-07-02T11:59+02:00", 1, True),
+        ("2027-07-02T12:00+02:00", 60, True),
+    ]
+    with open_state(database).writing() as tx:
+        for moment, seconds, granted in moments:
+            tx.now = datetime.fromisoformat(moment).timestamp()
+            assert pauses.pause(tx, [pauses.Pause("a.test", "Bot", seconds)]) == [granted]
