@@ -1,15 +1,17 @@
 import asyncio
 import gc
+import logging
+import os
 import resource
 from argparse import Namespace
 from contextlib import suppress
 from difflib import get_close_matches
+from pathlib import Path
 
-from scrapy import signals
 from scrapy.commands import crawl
 
 from kodybot.cli import FAILED, BaseCommand
-from kodybot.errors import WrongCall
+from kodybot.errors import StorageError, WrongCall
 from kodybot.pins import pin
 
 _OPEN_FILES = 10_240
@@ -35,30 +37,44 @@ class Command(BaseCommand, crawl.Command):
         if misplaced := [name for name in process.settings if name.startswith("KODYBOT_")]:
             raise WrongCall(f"{misplaced[0]} belongs in the environment or config.toml, not in -s.")
         crawler = self._create_crawler(_task_name(args, process.spider_loader.list()))
-        for signal in (signals.item_dropped, signals.item_error):
-            crawler.signals.connect(self._fail, signal)
+        for uri in process.settings.getdict("FEEDS"):
+            _check_writable(str(uri))
+        errors = _ErrorWatch()
+        logging.root.addHandler(errors)
         run = process.crawl(crawler, **opts.spargs)
         process.start()
 
         assert isinstance(run, asyncio.Task)
-        if not run.done() or run.cancelled():
-            return self._fail()
-        run.result()
+        stopped = not run.done() or run.cancelled()
+        if not stopped:
+            run.result()
         from kodybot.runtime import Runtime
 
-        stats = crawler.stats.get_stats()
         if error := Runtime.of(crawler).storage_error:
             raise error
-        if (
-            stats.get("finish_reason_error")
-            or stats.get("finish_reason") == "shutdown"
-            or any(name.startswith("feedexport/failed_count") for name in stats)
-        ):
-            self._fail()
-        return None
+        if stopped or errors.seen or crawler.stats.get_value("finish_reason") == "shutdown":
+            self.exitcode = FAILED
 
-    def _fail(self) -> None:
-        self.exitcode = FAILED
+
+class _ErrorWatch(logging.Handler):
+    """Scrapy only logs a failure in a pipeline or an export, and would exit 0."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.ERROR)
+        self.seen = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.seen = True
+
+
+def _check_writable(uri: str) -> None:
+    """Scrapy would find out at the first item, and crawl on."""
+    if ":" in uri or "%" in uri:
+        return
+    path = Path(uri).absolute()
+    nearest = next(each for each in (path, *path.parents) if each.exists())
+    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+        raise StorageError(f"Cannot write to {uri}.")
 
 
 def _task_name(args: list[str], names: list[str]) -> str:

@@ -58,8 +58,8 @@ class AdvertPage(Item):
 
     def summary(self) -> str:
         price = [f"{main.amount} {main.currency or ''}".strip() for main in self.prices[:1]]
-        parts = {"word": self.text.split(), "image": self.images, "link": self.links}
-        counts = ", ".join(count(len(part), noun) for noun, part in parts.items())
+        parts = {"word": len(self.text.split()), "image": len(self.images), "link": len(self.links)}
+        counts = ", ".join(count(number, noun) for noun, number in parts.items())
         return " · ".join(filter(None, (self.title, *price, counts)))
 
 

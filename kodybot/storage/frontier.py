@@ -37,6 +37,14 @@ class Visited(NamedTuple):
     """Why the page is not in the index."""
 
 
+class Report(NamedTuple):
+    site: str
+    due_by: float
+    visits: list[Visited]
+    links: tuple[str, list[str]]
+    """A site, which after a redirect may be another one, and addresses on it."""
+
+
 _ENTRIES = select(*(_c[name] for name in Entry._fields))
 _IS_DUE = _c.due_at <= bindparam("due_by")
 _DUE = _ENTRIES.where(_c.site == bindparam("site"), _IS_DUE).order_by(_c.due_at, _c.id).limit(1)
@@ -101,11 +109,14 @@ def give_back(tx: Transaction, entry_ids: list[int]) -> None:
     tx.execute_many(_UPDATE, [{"entry_id": each, "held_until": None} for each in entry_ids])
 
 
-def finish(tx: Transaction, visits: list[Visited]) -> None:
-    rows = [visit._asdict() for visit in visits]
+def finish(tx: Transaction, reports: list[Report]) -> list[bool]:
+    """Records each visit with the links it found, and says whether its site has more due."""
+    add(tx, [report.links for report in reports])
+    rows = [visit._asdict() for report in reports for visit in report.visits]
     for row in rows:
         row.update(due_at=tx.now + row.pop("due_in"), held_until=None, visited_at=tx.now)
     tx.execute_many(_UPDATE, rows)
+    return has_due(tx, [(report.site, report.due_by) for report in reports])
 
 
 def _hold(tx: Transaction, entry_ids: list[int]) -> None:

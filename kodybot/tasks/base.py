@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import deque
 from collections.abc import AsyncIterator
 from dataclasses import fields
@@ -31,7 +31,7 @@ from kodybot.web.addresses import host_of, redact, site_of
 _HEAD_START = 0.25
 
 
-class Task(Spider, ABC):
+class Task(Spider):
     policy: ClassVar[Policy]
     borrows: ClassVar[tuple[Policy, ...]] = ()
     """Other policies that some of its requests go under."""
@@ -150,28 +150,35 @@ class Task(Spider, ABC):
 
     async def attend(self, url: str) -> Unread | None:
         """Runs one visit and keeps its items. Whatever goes wrong in it costs that address only."""
+        keeping: list[asyncio.Task[None]] = []
+        unread = None
         try:
+            # The visit goes on meanwhile, so its parsed pages are freed before the database wait.
             async for item in self.visit(url):
-                await self.keep(item)
+                keeping.append(asyncio.create_task(self.keep(item)))
+                if len(keeping) >= SIZE:
+                    await asyncio.wait(keeping)
+                    keeping.clear()
         except Unread as error:
-            unread = error
+            # Its traceback would keep those pages too.
+            unread = error.with_traceback(None)
         except StorageError:
             raise
         except Exception as error:
             self.logger.error("Failed on %s: %s", redact(url), where_it_failed(error))
             self.failed = True
             unread = Unread(f"kodybot failed on it ({type(error).__name__}); see the log")
-        else:
-            return None
-        await self.skip(url, unread.reason, unread.status)
-        # Its traceback would keep the visit's pages in memory.
-        return unread.with_traceback(None)
+        for each in keeping:
+            await asyncio.shield(each)
+        if unread:
+            await self.skip(url, unread.reason, unread.status)
+        if self.runtime.storage_error:
+            raise self.runtime.storage_error
+        return unread
 
     async def keep(self, item: Item) -> None:
         """Passes an item through the pipelines and exports. It is stored when this returns."""
         await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
-        if self.runtime.storage_error:
-            raise self.runtime.storage_error
 
     async def skip(self, url: str, reason: str, status: int | None = None) -> None:
         await self.keep(self.skipped(url=url, reason=reason, status=status))

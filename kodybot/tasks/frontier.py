@@ -111,15 +111,13 @@ class FrontierTask(Task):
         else:
             entry = await state.ask(frontier.take_next, (site, self._started))
         if entry:
-            await self._attend_trail(Trail([entry], named))
-        left = (site, self.token) in self.runtime.left_sites
-        more = not left and await state.ask(frontier.has_due, (site, self._started))
-        if more and not entry:
+            more = await self._attend_trail(Trail([entry], named))
+        elif more := await state.ask(frontier.has_due, (site, self._started)):
             # Another process holds what is due. It will finish it, or its hold will run out.
             await asyncio.sleep(1)
-        return more or bool(queue)
+        return bool(queue) or (more and (site, self.token) not in self.runtime.left_sites)
 
-    async def _attend_trail(self, trail: Trail) -> None:
+    async def _attend_trail(self, trail: Trail) -> bool:
         state, url = self.runtime.state, trail.entries[0].url
         self._trails[url] = trail
         try:
@@ -136,15 +134,18 @@ class FrontierTask(Task):
             del self._trails[url]
         if self._pages_left and (hops or not isinstance(unread, NotSent)):
             self._pages_left -= 1
-        # These commit together, and only now that the index has the page.
-        if trail.links:
-            state.tell(frontier.add, (site_of(last.url), trail.links))
-        for entry, target in zip(hops, trail.entries[1:], strict=True):
-            reason = f"it redirects to {redact(target.url)}"
-            state.tell(frontier.finish, Visited(entry.id, REVISIT, None, None, reason))
-        state.tell(frontier.finish, _outcome(last, trail, unread))
-        if (site := site_of(last.url)) != site_of(url):
-            self.pool.add(site)
+        visits = [
+            Visited(entry.id, REVISIT, None, None, f"it redirects to {redact(target.url)}")
+            for entry, target in zip(hops, trail.entries[1:], strict=True)
+        ]
+        visits.append(_outcome(last, trail, unread))
+        site, final_site = site_of(url), site_of(last.url)
+        # Only now that the index has the page: a kill in between costs a download, not the page.
+        report = frontier.Report(site, self._started, visits, (final_site, trail.links))
+        more = await state.ask(frontier.finish, report)
+        if final_site != site:
+            self.pool.add(final_site)
+        return more
 
     async def _steer(self, trail: Trail, target: str) -> dict[str, str]:
         """Lets a redirect through if its target is part of the crawl, and is not visited twice."""

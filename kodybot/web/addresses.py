@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 MAX_LENGTH = 2048
 
 _PLAIN = re.compile(r"https?://[^/@]*[^/@.]/[^#]*").fullmatch
-_PARTS = re.compile(r"(https?://)(?:[^/]*@)?([^/]+?)\.*(:\d+)?(/[^#]*)").match
+_PARTS = re.compile(r"(https?://)(?:[^/]*@)?([^/.][^/]*?)\.*(:\d+)?(/[^#]*)").match
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE).match
 _BARE_HOST = re.compile(
     r"(?:(?:[\w-]+\.)+[^\W\d_][\w-]+\.?|\d+\.\d+\.\d+\.\d+|\[[\da-f:.]+\]|localhost)"

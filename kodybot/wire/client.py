@@ -8,13 +8,13 @@ from contextlib import suppress
 
 import aiohttp
 from aiohttp.connector import Connection
-from aiohttp.http_exceptions import ContentEncodingError
 from scrapy.http import TextResponse
 from yarl import URL
 
 from kodybot.errors import NoAnswer, Unread
 from kodybot.policy import MB, Policy, Role
 from kodybot.request import BotRequest
+from kodybot.web import encodings
 from kodybot.web.answers import media_type
 from kodybot.wire.guard import Guard
 
@@ -46,6 +46,9 @@ class Client:
                 keepalive_timeout=_KEEP_ALIVE,
             ),
             request_class=_Request,
+            # aiohttp would take half a gzip stream for a whole page.
+            auto_decompress=False,
+            headers={"Accept-Encoding": encodings.ACCEPTED},
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             max_line_size=_MAX_HEADER,
@@ -90,27 +93,36 @@ async def _body(answer: aiohttp.ClientResponse, policy: Policy) -> bytes:
     if not wanted or answer.method == "HEAD" or 300 <= answer.status < 400:
         return b""
     if answer.status >= 400:
-        with suppress(TimeoutError, aiohttp.ClientError, aiohttp.http.HttpProcessingError):
+        with suppress(
+            TimeoutError, NoAnswer, aiohttp.ClientError, aiohttp.http.HttpProcessingError
+        ):
             async with asyncio.timeout(_ERROR_SECONDS):
-                return await _read(answer, _ERROR_BYTES)
+                return (await _read(answer, _ERROR_BYTES))[0]
         return b""
-    if policy.role is Role.ROBOTS:
-        # RFC 9309 lets a reader stop here, and the rules so far are better than none.
-        return await _read(answer, policy.max_bytes)
-    if (answer.content_length or 0) <= policy.max_bytes:
-        body = await _read(answer, policy.max_bytes)
-        if len(body) <= policy.max_bytes:
+    # RFC 9309 lets a reader of robots.txt stop early, and the rules so far are better than none.
+    may_stop_early = policy.role is Role.ROBOTS
+    if may_stop_early or (answer.content_length or 0) <= policy.max_bytes:
+        body, is_whole = await _read(answer, policy.max_bytes)
+        if is_whole or may_stop_early:
             return body
     raise Unread(f"the answer is too large: over {policy.max_bytes / MB:g} MB", answer.status)
 
 
-async def _read(answer: aiohttp.ClientResponse, limit: int) -> bytes:
-    """The decompressed body, or a start of it that is longer than `limit`."""
+async def _read(answer: aiohttp.ClientResponse, limit: int) -> tuple[bytes, bool]:
+    """The decompressed body, and whether that is all of it or only a start, past the limit."""
     chunks, size = [], 0
     while size <= limit and (chunk := await answer.content.readany()):
         chunks.append(chunk)
         size += len(chunk)
-    return b"".join(chunks)
+    encoding = ",".join(answer.headers.getall("Content-Encoding", ()))
+    try:
+        body, complete = encodings.decode(b"".join(chunks), encoding, limit)
+    except encodings.BadEncoding:
+        raise NoAnswer("the answer could not be decompressed") from None
+    too_long = max(size, len(body)) > limit
+    if not (complete or too_long):
+        raise NoAnswer("the answer broke off")
+    return body, not too_long
 
 
 def _explain(error: BaseException) -> str:
@@ -125,8 +137,6 @@ def _explain(error: BaseException) -> str:
             return "the connection was refused"
         case aiohttp.ClientConnectorError():
             return "no connection could be made"
-        case _ if isinstance(error.__cause__ or error, ContentEncodingError):
-            return "the answer could not be decompressed"
         case aiohttp.ClientPayloadError():
             return "the answer broke off"
         case aiohttp.ClientConnectionError() | OSError():

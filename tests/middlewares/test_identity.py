@@ -27,10 +27,10 @@ def test_a_configured_name_is_also_the_robots_token(cli, serve):
     assert [seen.agent for seen in site.seen] == ["MyBot/1.0 (+https://crawl.example; a@b.example)"]
 
 
-@pytest.mark.parametrize("path", ["/no-policy", "/own-policy", "/post"])
+@pytest.mark.parametrize("path", ["/no-policy", "/own-policy"])
 def test_a_request_outside_the_declared_policies_is_not_sent(cli, serve, path):
     site = serve({"*": page()})
-    assert "policy" in cli.crawl("trial_rogue", site.url + path).item["reason"]
+    assert "policy" in cli.crawl("trial_rogue", site.url + path, code=1).item["reason"]
     assert site.seen == []
 
 

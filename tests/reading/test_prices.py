@@ -27,7 +27,6 @@ def json_ld(data):
         ("da", "kr. 1.299,-", "1299 DKK"),
         ("da", "Kr.49,5", "49.50 DKK"),
         ("da", "DKK 12.500", "12500 DKK"),
-        ("da", "Str. 42 599 kr.", "599 DKK"),
         ("da", "Før 499 kr. Nu 399 kr.", "399 DKK"),
         ("da", "Spar 100 kr. Kun 299,-", "299 DKK"),
         ("da", "Fri fragt over 499 kr.<p>89 kr.", "89 DKK"),

@@ -58,7 +58,7 @@ def test_no_query_is_an_error_and_a_removed_page_is_gone(pages):
         '"',
         "*",
         "NEAR(",
-        "zz AND NOT",
+        "zz OR NOT",
         "'; DROP TABLE pages; --",
         "\0",
         "\udcff",

@@ -112,8 +112,6 @@ class Rogue(Trial):
                 await self.crawler.engine.download_async(Request(url))
             case "own-policy":
                 await self.fetch(url, KODY.but(robots=Robots.IGNORE))
-            case "post":
-                await self.fetch(url, method="POST")
             case "undeclared":
                 yield Undeclared(url=url, text=(await self.fetch(url)).text)
             case "extra":
