@@ -101,8 +101,8 @@ def _write_pages(folder: Path, count: int) -> None:
     for number in range(count):
         article = "".join(f"<p>{words(25)}. <b>{words(5)}</b>, {words(20)}.</p>" for _ in range(30))
         cards = "".join(
-            f'<div class="card c{n}"><div class="card__media"><img src="/i/{n}.jpg" alt="{words(2)}"'
-            f' loading="lazy" width="320" height="240"></div><div class="card__body">'
+            f'<div class="card c{n}"><div class="card__media"><img src="/i/{n}.jpg"'
+            f' alt="{words(2)}" loading="lazy" width="320" height="240"></div><div class="card__body">'
             f"<h3>{link(number * 4 + n % 5)}</h3><span>{words(8)}</span></div></div>"
             for n in range(60)
         )

@@ -14,6 +14,7 @@ _ADDRESS_HEADER = re.compile(
     r"(?:top |page |landing )?(?:urls?|address(?:es)?|links?|pages?|(?:web ?)?sites?|domains?"
     r"|adress(?:e|er|a)?|sidor|sida|sider?)"
 ).fullmatch
+_FOOTER = re.compile(r"(?:grand )?total\w*:?|sum\w*:?|i alt:?|\W+", re.IGNORECASE).fullmatch
 
 
 @dataclass
@@ -47,6 +48,8 @@ def read_table(text: str, name: str) -> Table:
         for row in rows[first:]
         if "".join(row[column : column + 1]) and [cell.lower() for cell in row] != header
     ]
+    while body and _FOOTER(body[-1][column]):
+        body.pop()
     return Table(header, body, column)
 
 

@@ -48,6 +48,7 @@ _NOT_THE_PRICE_BEFORE = re.compile(
 _NOT_THE_PRICE_AFTER = re.compile(
     r" ?(?:off|i rabatt?|rabatt?|reducere|i fra[gk]t)\b", re.IGNORECASE
 ).match
+_RAISED = ':is(sup, [class*="decimal" i], [class*="cents" i], [class*="fraction" i])'
 _CENTS = re.compile(r"[.,]?(\d\d)").fullmatch
 _HEADING = "\ue000"
 
@@ -75,7 +76,7 @@ def _local_currency(page: Document) -> str | None:
 def _shown(body: LexborNode) -> Iterator[Offer]:
     """The current prices in the text, starting after the main heading."""
     remove(body, _STRUCK_OUT)
-    for raised in body.css('sup, [class*="decimal" i], [class*="cents" i], [class*="fraction" i]'):
+    for raised in body.css(_RAISED):
         if cents := _CENTS(raised.text(strip=True)):
             raised.replace_with(f"\ue001{cents[1]}")
     if heading := body.css_first("main h1") or body.css_first("h1"):

@@ -35,8 +35,9 @@ def lines(node: LexborNode) -> list[str]:
 
 
 def remove(root: LexborNode, selector: str) -> None:
-    for node in reversed(root.css(selector)):
-        if node != root:
+    for node in reversed(root.css(f":is({selector})")):
+        # `==` would compare their HTML.
+        if node.mem_id != root.mem_id:
             node.decompose()
 
 
