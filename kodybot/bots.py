@@ -26,6 +26,8 @@ class Bot:
     published: Identity
     failed_robots: FailedRobots
     signed: bool = False
+    reads_sitemaps: bool = False
+    """Whether its stored copy of robots.txt also holds the Sitemap lines."""
     word_goes: Literal["first", "last"] = "last"
 
     def user_agent(self, identity: Identity, word: str | None) -> str:
@@ -34,8 +36,9 @@ class Bot:
         return f"{identity.name}/1.0 ({'; '.join(filter(None, parts))})"
 
 
-def _codai(name: str) -> Bot:
-    return Bot(Identity(name, "https://codai.ro", "hello@codai.ro"), FailedRobots.CLOSES_SITE)
+def _codai(name: str, reads_sitemaps: bool = False) -> Bot:
+    identity = Identity(name, "https://codai.ro", "hello@codai.ro")
+    return Bot(identity, FailedRobots.CLOSES_SITE, reads_sitemaps=reads_sitemaps)
 
 
 def _todas(name: str, failed_robots: FailedRobots) -> Bot:
@@ -44,7 +47,7 @@ def _todas(name: str, failed_robots: FailedRobots) -> Bot:
 
 
 KODYBOT = Bot(Identity("KodyBot", "https://trykody.ai/bot"), FailedRobots.CLOSES_SITE)
-CODAI_CRAWLER = _codai("codai-crawler")
+CODAI_CRAWLER = _codai("codai-crawler", reads_sitemaps=True)
 CODAI_SEARCH = _codai("codai-search")
 CODAI_FETCH = _codai("codai-fetch")
 TODASBOT = _todas("TodasBot", FailedRobots.OPENS_SITE)

@@ -10,7 +10,7 @@ from scrapy.commands import ScrapyCommand
 
 from kodybot.errors import StorageError, WrongCall
 
-FAILED, WRONG_CALL = 1, 2
+FAILED, WRONG_CALL, FINDINGS = 1, 2, 3
 
 
 class BaseCommand(ScrapyCommand):

@@ -15,6 +15,7 @@ PINNED: dict[str, Any] = {
         "middlewares.robots.RobotsMiddleware": 200,
         "middlewares.redirects.RedirectMiddleware": 300,
         "middlewares.busy.BusyMiddleware": 400,
+        "middlewares.budget.BudgetMiddleware": 450,
         "middlewares.signing.SigningMiddleware": 500,
     },
     "DOWNLOADER_MIDDLEWARES": {},

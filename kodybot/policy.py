@@ -19,11 +19,23 @@ NO_BODY = ()
 
 
 class Role(Enum):
-    """What a request is for. Assets have a lane of their own; the other two share one."""
+    """What a request is for. Assets have a lane of their own; the others share one."""
 
     PAGE = "page"
     ASSET = "asset"
     ROBOTS = "robots.txt"
+    CONTROL = "control file"
+    """A sitemap, tdmrep.json or the like: paced as a page, but not counted as one."""
+
+
+class Delivery(Enum):
+    """Where a request goes once the middlewares and the address guard have let it through."""
+
+    SITE = auto()
+    VENDOR = auto()
+    """Into the ledger only: the task then hands the address to its vendor."""
+    NOWHERE = auto()
+    """The task only wanted to know whether it would be sent."""
 
 
 class Robots(Enum):
@@ -79,7 +91,10 @@ class Policy:
     """Prefixes of the media types whose bodies are downloaded."""
     max_bytes: int = 10 * MB
     max_seconds: float = 30
-    max_addresses_per_site: int | None = None
+    max_pages_per_site: int | None = None
+    """In one run, under this word. Redirect hops, second tries and robots.txt are not pages."""
+    max_requests_per_site: int | None = None
+    """In one run, counting everything."""
     once_per: timedelta | None = None
     """How long until the same method and address may be asked again under this word."""
     ledger_query: bool = True
@@ -103,6 +118,7 @@ class Policy:
             reads=ANY_TYPE,
             max_bytes=ROBOTS_BYTES,
             max_seconds=self.max_seconds,
+            max_requests_per_site=self.max_requests_per_site,
         )
 
 

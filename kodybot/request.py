@@ -6,7 +6,7 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from kodybot.policy import DEFAULT_GAP, Policy, Robots
+from kodybot.policy import DEFAULT_GAP, Delivery, Policy, Robots
 from kodybot.storage.database import Transaction
 from kodybot.web.addresses import authority_of, normalise, redact, site_of
 
@@ -21,7 +21,17 @@ class BotRequest(Request):
     A redirect starts from a new request, so none of them carries over to another address.
     """
 
-    attributes = ("url", "method", "headers", "body", "policy", "own_hosts", "steer", "hops")
+    attributes = (
+        "url",
+        "method",
+        "headers",
+        "body",
+        "policy",
+        "own_hosts",
+        "steer",
+        "delivery",
+        "hops",
+    )
 
     def __init__(
         self,
@@ -30,6 +40,7 @@ class BotRequest(Request):
         policy: Policy,
         own_hosts: frozenset[str] = frozenset(),
         steer: Steer | None = None,
+        delivery: Delivery = Delivery.SITE,
         hops: tuple[tuple[str, int], ...] = (),
         **kwargs: Any,
     ) -> None:
@@ -38,6 +49,7 @@ class BotRequest(Request):
         self.own_hosts = own_hosts
         """Under `Robots.OWNER`, the store's hosts, each with its port if it names one."""
         self.steer = steer
+        self.delivery = delivery
         self.hops = hops
         """The address and status of each redirect that led here."""
         self.site = site_of(self.url)

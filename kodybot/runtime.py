@@ -13,6 +13,7 @@ from kodybot.storage.database import Database
 from kodybot.storage.opening import open_index, open_state
 from kodybot.wire.guard import Guard
 from kodybot.wire.pacer import Pacer
+from kodybot.wire.robots import RobotsReader
 
 if TYPE_CHECKING:
     from kodybot.web.signatures import Signer
@@ -31,6 +32,7 @@ class Runtime:
         """Each (site, token) that this run has promised to send nothing more to."""
         self.storage_error: StorageError | None = None
         """A failure to store something, also where nobody was waiting for it."""
+        self._crawler = crawler
         self._task: str = crawler.spidercls.name
         self._opened: list[Batcher] = []
         crawler.signals.connect(self.close, signals.engine_stopped)
@@ -53,6 +55,10 @@ class Runtime:
     @cached_property
     def pacer(self) -> Pacer:
         return Pacer(self.state, self._task)
+
+    @cached_property
+    def robots(self) -> RobotsReader:
+        return RobotsReader(self.state, self._crawler.engine.download_async)
 
     @cached_property
     def signer(self) -> "Signer":

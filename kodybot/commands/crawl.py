@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scrapy.commands import crawl
 
-from kodybot.cli import FAILED, BaseCommand
+from kodybot.cli import FAILED, FINDINGS, BaseCommand
 from kodybot.errors import StorageError, WrongCall
 from kodybot.pins import pin
 
@@ -54,6 +54,8 @@ class Command(BaseCommand, crawl.Command):
             raise error
         if stopped or errors.seen or crawler.stats.get_value("finish_reason") == "shutdown":
             self.exitcode = FAILED
+        elif getattr(crawler.spider, "reached_fail_on", False):
+            self.exitcode = FINDINGS
 
 
 class _ErrorWatch(logging.Handler):

@@ -33,13 +33,11 @@ class Command(BaseCommand):
 
 
 def _site(typed: str) -> str:
-    from kodybot.web.addresses import BadAddress, from_user, site_of
+    from kodybot.inputs.arguments import address
+    from kodybot.web.addresses import site_of
 
     bare_ipv6 = typed.count(":") > 1 and "/" not in typed and "[" not in typed
-    try:
-        return site_of(from_user(f"[{typed}]" if bare_ipv6 else typed))
-    except BadAddress as error:
-        raise WrongCall(f"{typed!r} is {error}.") from None
+    return site_of(address(f"[{typed}]" if bare_ipv6 else typed))
 
 
 def _as_json(row: dict[str, Any]) -> str:
@@ -50,6 +48,8 @@ def _as_json(row: dict[str, Any]) -> str:
 def _as_text(row: dict[str, Any]) -> str:
     when = iso(row["at"])[:19].replace("T", " ")
     note = row["error"] or ("" if row["ended_at"] else "no answer is recorded")
+    if row["role"] == "vendor":
+        note = "handed to our vendor, whose browsers do not carry our name"
     who, status = f"{row['token']} ({row['task']})", row["status"] or "---"
     line = f"{when}  {who}  {status} {row['method']} {row['url']}"
     return f"{line}  ({note})" if note else line

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from kodybot.errors import WrongCall
 from kodybot.inputs.files import read_text
 from kodybot.inputs.table import read_table
+from kodybot.items.findings import Severity
 from kodybot.web.addresses import BadAddress, from_user, redact
 
 _FROM_SCRAPYD = ("_job", "_version")
@@ -23,6 +24,7 @@ class Arguments(BaseModel):
 
     url: str = ""
     urls: Path | None = None
+    fail_on: Severity | None = None
 
     @classmethod
     def parse(cls, task: str, given: Mapping[str, Any]) -> Self:
@@ -47,11 +49,11 @@ class Arguments(BaseModel):
         if self.urls:
             typed += self.listed(self.urls)
         addresses = Addresses()
-        for address in typed:
+        for each in typed:
             try:
-                addresses.good[from_user(address)] = None
+                addresses.good[from_user(each)] = None
             except BadAddress as error:
-                addresses.bad[redact(re.sub(r"//[^/]*@", "//", address))] = str(error)
+                addresses.bad[_without_secrets(each)] = str(error)
         if addresses.bad and not addresses.good:
             named = " ".join(addresses.bad)[:200]
             raise WrongCall(f"{named!r} is {next(iter(addresses.bad.values()))}.")
@@ -64,3 +66,15 @@ class Addresses:
     """Normalised, in order, each once."""
     bad: dict[str, str] = field(default_factory=dict)
     """What was typed, and what is wrong with it."""
+
+
+def address(typed: str) -> str:
+    """One address that a call cannot do without."""
+    try:
+        return from_user(typed)
+    except BadAddress as error:
+        raise WrongCall(f"{_without_secrets(typed)[:200]!r} is {error}.") from None
+
+
+def _without_secrets(typed: str) -> str:
+    return redact(re.sub(r"//[^/]*@", "//", typed))

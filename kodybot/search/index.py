@@ -9,7 +9,7 @@ from kodybot.search.backends import PageTerms, backend_for
 from kodybot.search.quotes import quote
 from kodybot.search.terms import LANGUAGES, terms
 from kodybot.storage.database import Database, Transaction
-from kodybot.storage.tables import pages
+from kodybot.storage.tables.codai import pages
 from kodybot.times import iso
 from kodybot.web.addresses import site_of
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from kodybot.storage.database import Transaction
-from kodybot.storage.tables import frontier
+from kodybot.storage.tables.codai import frontier
 
 HOLD = 10
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import select
 
 from kodybot.storage.database import Database
-from kodybot.storage.tables import ledger
+from kodybot.storage.tables.core import ledger
 
 
 def requests_to(database: Database, site: str) -> Iterator[dict[str, Any]]:

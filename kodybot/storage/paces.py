@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import BindParameter, bindparam, func, select
 
 from kodybot.storage.database import Transaction
-from kodybot.storage.tables import asked, ledger, paces, pauses
+from kodybot.storage.tables.core import asked, ledger, paces, pauses
 from kodybot.times import iso
 
 PAGES, ASSETS = "pages", "assets"
@@ -106,6 +106,15 @@ def claim(tx: Transaction, claims: list[Claim]) -> list[Answer]:
     tx.upsert(paces, [lanes[key]._asdict() for key in changed])
     tx.execute_many(_RECORD, entries)
     return answers
+
+
+def record(tx: Transaction, entries: list[dict[str, Any]]) -> None:
+    """Ledger rows for requests that someone else will make for us."""
+    last = tx.execute(_LAST_ID).scalar_one()
+    rows = [
+        dict(each, id=n, at=tx.now, ended_at=tx.now) for n, each in enumerate(entries, last + 1)
+    ]
+    tx.execute_many(_RECORD, rows)
 
 
 def release(tx: Transaction, outcomes: list[Outcome]) -> None:

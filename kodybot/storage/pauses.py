@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import select
 
 from kodybot.storage.database import Transaction
-from kodybot.storage.tables import pauses
+from kodybot.storage.tables.core import pauses
 
 NIGHTLY_BUDGET = 120
 

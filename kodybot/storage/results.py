@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import bindparam, select
 
 from kodybot.storage.database import Transaction
-from kodybot.storage.tables import results
+from kodybot.storage.tables.core import results
 
 _LATEST = (
     select(results.c.url, results.c.kind, results.c.item)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 
 from kodybot.storage.database import Transaction
-from kodybot.storage.tables import robots
+from kodybot.storage.tables.core import robots
 from kodybot.web.robots import Rules
 
 _LOAD = select(robots).where(robots.c.origin.in_(bindparam("origins", expanding=True)))

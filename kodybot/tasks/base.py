@@ -4,7 +4,7 @@ import asyncio
 import gc
 from abc import abstractmethod
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import fields
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -18,14 +18,17 @@ from scrapy.settings import BaseSettings
 from kodybot.errors import Excluded, StorageError, Unread, WrongCall, where_it_failed
 from kodybot.inputs import arguments
 from kodybot.items.base import Item, Skipped
+from kodybot.items.findings import SEVERITIES, Finding
 from kodybot.pins import pin
-from kodybot.policy import Policy
+from kodybot.policy import Delivery, Policy
 from kodybot.reading.document import Document
 from kodybot.request import BotRequest
 from kodybot.runtime import Runtime
+from kodybot.storage.registry import Entry, entries
+from kodybot.storage.robots import Key
 from kodybot.tasks.pool import SIZE, Pool
 from kodybot.web import answers
-from kodybot.web.addresses import host_of, redact, site_of
+from kodybot.web.addresses import host_of, origin_of, redact, site_of
 
 # A visit starts this long before its site is due, so that its look-ups are done by then.
 _HEAD_START = 0.25
@@ -37,6 +40,7 @@ class Task(Spider):
     """Other policies that some of its requests go under."""
     stores_results: ClassVar[bool] = True
     needs_addresses: ClassVar[bool] = True
+    how_to_register: ClassVar[str] = ""
     skipped: ClassVar[type[Skipped]] = Skipped
     Arguments: ClassVar[type[arguments.Arguments]] = arguments.Arguments
 
@@ -48,6 +52,29 @@ class Task(Spider):
         """The answer, whatever its status. `options` are those of `BotRequest`."""
         request = BotRequest(url, policy=policy or self.policy, **options)
         return await self.crawler.engine.download_async(request)
+
+    async def clear(self, url: str, policy: Policy | None = None, **options: Any) -> None:
+        """Raises `Unread` if the address would not be fetched. Only robots.txt may be asked."""
+        await self.fetch(url, policy, delivery=Delivery.NOWHERE, **options)
+
+    async def hand_over(self, url: str, policy: Policy | None = None) -> None:
+        """Like `clear`, and records in the ledger that the address goes to the vendor."""
+        await self.fetch(url, policy, delivery=Delivery.VENDOR)
+
+    async def robots_file(self, url: str, policy: Policy | None = None, **options: Any) -> Response:
+        """A fresh answer for the robots.txt of an address, for a task that examines it."""
+        policy = (policy or self.policy).for_robots_file
+        key = Key(origin_of(url), self.runtime.identity(policy.bot).name)
+        request = BotRequest(f"{key.origin}/robots.txt", policy=policy, **options)
+        return await self.runtime.robots.afresh(key, request)
+
+    def registered(self) -> list[str] | None:
+        """The addresses for a call that names none. None if nothing is registered for the task."""
+        return None
+
+    def registry(self, role: str) -> list[Entry]:
+        with self.runtime.state.database.reading() as connection:
+            return entries(connection, role)
 
     def page_in(self, response: Response) -> Document:
         """The HTML page in an answer. Raises `Unread` if it holds anything else."""
@@ -66,15 +93,20 @@ class Task(Spider):
         super().__init__()
         self.args: Any = self.Arguments.parse(self.name, given)
         addresses = self.args.addresses()
-        if self.needs_addresses and not addresses.good:
-            raise WrongCall(f"{self.name} needs addresses: -a url=ADDRESS or -a urls=FILE.")
         self.failed = False
-        self.total = len(addresses.good) + len(addresses.bad)
+        self.worst_finding: str | None = None
+        self.total = len(addresses.bad)
         self.queues: dict[str, deque[str]] = {}
         self._bad: dict[str, str] = addresses.bad
-        for url in addresses.good:
-            self.queues.setdefault(site_of(url), deque()).append(url)
         self.pool = Pool(self._turn, self.pool_size)
+        self.enqueue(addresses.good)
+
+    def enqueue(self, urls: Iterable[str]) -> None:
+        """Adds normalised addresses to visit, before the run or from a visit in it."""
+        for url in urls:
+            self.queues.setdefault(site := site_of(url), deque()).append(url)
+            self.pool.add(site)
+            self.total += 1
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -107,8 +139,20 @@ class Task(Spider):
     def token(self) -> str:
         return self.runtime.identity(self.policy.bot).name
 
+    @property
+    def reached_fail_on(self) -> bool:
+        limit, worst = self.args.fail_on, self.worst_finding
+        return bool(limit and worst and SEVERITIES.index(worst) >= SEVERITIES.index(limit))
+
     def prepare(self) -> None:
         """Finds what would stop the run, before an export file is opened or a request sent."""
+        if not self.queues and self.needs_addresses:
+            if (registered := self.registered()) is None:
+                also = f" Or register some: {self.how_to_register}" if self.how_to_register else ""
+                raise WrongCall(
+                    f"{self.name} needs addresses: -a url=ADDRESS or -a urls=FILE.{also}"
+                )
+            self.enqueue(dict.fromkeys(registered))
         hosts = (host_of(url) for queue in self.queues.values() for url in queue)
         self.runtime.guard.require_operator_for(hosts)
         self.runtime.state  # noqa: B018
@@ -132,11 +176,11 @@ class Task(Spider):
         for typed, problem in self._bad.items():
             self.logger.warning("Skipped %r: it is %s.", typed[:200], problem)
             await self.skip(typed, f"it is {problem}")
-        most = self.policy.max_addresses_per_site
-        for site, queue in self.queues.items():
+        # The middleware would refuse these too, but only once closed pages had made room for them.
+        most = self.policy.max_pages_per_site
+        for queue in self.queues.values():
             beyond = [queue.pop() for _ in range(len(queue) - most)] if most else []
             await self.skip_all(beyond[::-1], f"it is beyond the {most} pages read of one site")
-            self.pool.add(site)
         await self.pool.run()
 
     def pool_size(self) -> int:
@@ -145,7 +189,8 @@ class Task(Spider):
     async def take_turn(self, site: str) -> bool:
         """Visits the site's next address, and says whether it has more."""
         queue = self.queues[site]
-        await self.attend(queue.popleft())
+        if queue:
+            await self.attend(queue.popleft())
         return bool(queue)
 
     async def attend(self, url: str) -> Unread | None:
@@ -178,6 +223,10 @@ class Task(Spider):
 
     async def keep(self, item: Item) -> None:
         """Passes an item through the pipelines and exports. It is stored when this returns."""
+        if isinstance(item, Finding) and item.state != "resolved":
+            self.worst_finding = max(
+                filter(None, (self.worst_finding, item.severity)), key=SEVERITIES.index
+            )
         await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
 
     async def skip(self, url: str, reason: str, status: int | None = None) -> None:

@@ -69,16 +69,19 @@ class FrontierTask(Task):
         super().__init__(**given)
         self.total = 0
         self._started = 0.0
+        self._seeds: list[str] = []
         self._pages_left: int | None = self.args.max_pages
         self._trails: dict[str, Trail] = {}
         self._discovery = Discovery()
 
     def prepare(self) -> None:
+        if not self.queues:
+            self._seeds = [entry.url for entry in self.registry("seed")]
         super().prepare()
         self.runtime.index  # noqa: B018
         if not self.queues:
             with self.runtime.state.database.reading() as connection:
-                known = frontier.some_addresses(connection)
+                known = self._seeds + frontier.some_addresses(connection)
             if not known:
                 raise WrongCall(f"{self.name} knows no site yet: -a url=ADDRESS or -a urls=FILE.")
             self.runtime.guard.require_operator_for(map(host_of, known))
@@ -92,6 +95,7 @@ class FrontierTask(Task):
         self._started = self.runtime.now()
         for site, queue in self.queues.items():
             state.tell(frontier.add, (site, list(queue)))
+        await asyncio.gather(*(state.ask(frontier.add, (site_of(s), [s])) for s in self._seeds))
         if not self.queues:
             for site in await state.ask(frontier.due_sites, self._started):
                 self.pool.add(site)

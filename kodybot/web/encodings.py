@@ -23,7 +23,7 @@ def decode(data: bytes, encoding: str, limit: int) -> tuple[bytes, bool]:
         if data and encoding == "br":
             decoder = brotli.Decompressor()
             return decoder.process(data, output_buffer_limit=limit + 1), decoder.is_finished()
-    except (isal_zlib.error, brotli.error):
+    except (isal_zlib.error, brotli.error):  # type: ignore[misc]
         raise BadEncoding from None
     # Servers also write such things as "none" and "UTF-8" here, and mean nothing by them.
     if data and any(name in encoding for name in ("gzip", "br", "zstd", "compress", "deflate")):

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote_from_bytes
@@ -20,6 +20,8 @@ _FIELDS = {
     b"allow": rb"allow",
     b"disallow": rb"dis+al+ow|diasllow|disallaw",
     b"delay": rb"crawl[- ]?delay",
+    b"signal": rb"content-signal",
+    b"sitemap": rb"site-?map",
 }
 _LINE = re.compile(
     rb"\s*(?:%s)(?:\s*:|\s)([^#]*)" % b"|".join(b"(?P<%s>%s)" % item for item in _FIELDS.items()),
@@ -28,6 +30,10 @@ _LINE = re.compile(
 _BYTE_ORDER_MARK = re.compile(rb"\A\xef(?:\xbb\xbf?)?")
 _NAME = re.compile(rb"[A-Za-z_-]+|\*(?!\S)").match
 _SECONDS = re.compile(rb"\d+(?:[.,]\d+)?(?:e\d{1,2})?|\.\d+").match
+_SIGNAL = re.compile(
+    r"\b(search|ai-input|ai-train|use)\s*=\s*(yes|no|immediate|reference|full)\b"
+).findall
+_MOST_SITEMAPS = 100
 _TRAILING_TAG = re.compile(rb"</?(?:br|p|pre|div)\s?/?>.*", re.IGNORECASE)
 
 
@@ -46,37 +52,61 @@ class Rules:
 
     rules: tuple[Rule, ...] = ()
     crawl_delay: float = 0
+    signals: dict[str, str] = field(default_factory=dict)
+    """Content-Signal, such as {"search": "yes", "ai-train": "no"}."""
+    sitemaps: tuple[str, ...] = ()
+    """As written, and only if they were asked for."""
+    named: bool = False
+    """Whether a group names the token, so that `*` does not apply."""
 
     @classmethod
-    def parse(cls, body: bytes, token: str) -> "Rules":
+    def parse(cls, body: bytes, token: str, with_sitemaps: bool = False) -> "Rules":
         wanted = token.lower().encode()
         rules: dict[bytes, list[Rule]] = {}
         delays: dict[bytes, float] = {}
+        signals: dict[bytes, dict[str, str]] = {}
+        sitemaps: dict[str, None] = {}
         group: set[bytes] = set()
         group_has_rules = False
-        for number, field, value in _records(body):
-            if field == "agent":
+        for number, record, value in _records(body):
+            if record == "agent":
                 if group_has_rules:
                     group, group_has_rules = set(), False
                 if (name := _NAME(value.lower())) and name[0] in (wanted, b"*"):
                     group.add(name[0])
                     rules.setdefault(name[0], [])
-            elif field == "delay":
+            elif record == "delay":
                 seconds = float(found[0].replace(b",", b".")) if (found := _SECONDS(value)) else 0
                 delays |= {agent: min(max(seconds, delays.get(agent, 0)), 1e9) for agent in group}
+            elif record == "signal":
+                for use, said in _SIGNAL(value.decode("latin-1").lower()):
+                    for agent in group:
+                        # Where two lines disagree, the restriction stands.
+                        if signals.setdefault(agent, {}).get(use) != "no":
+                            signals[agent][use] = said
+            elif record == "sitemap":
+                if with_sitemaps and len(sitemaps) < _MOST_SITEMAPS:
+                    sitemaps.update(dict.fromkeys(_readings(value)[:1]))
             else:
                 group_has_rules = True
                 for agent in group:
-                    rules[agent] += (Rule(number, field == "allow", p) for p in _readings(value))
+                    rules[agent] += (Rule(number, record == "allow", p) for p in _readings(value))
         chosen = wanted if wanted in rules else b"*"
-        return cls(tuple(rules.get(chosen, ())), delays.get(chosen, 0))
+        return cls(
+            rules=tuple(rules.get(chosen, ())),
+            crawl_delay=delays.get(chosen, 0),
+            signals=signals.get(chosen, {}),
+            sitemaps=tuple(sitemaps),
+            named=chosen == wanted,
+        )
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Rules":
-        return cls(tuple(Rule(*rule) for rule in stored["rules"]), stored["crawl_delay"])
+        rules = tuple(Rule(*rule) for rule in stored["rules"])
+        return replace(cls(**stored), rules=rules, sitemaps=tuple(stored["sitemaps"]))
 
     def to_json(self) -> dict[str, Any]:
-        return {"rules": self.rules, "crawl_delay": self.crawl_delay}
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def deciding_rule(self, url: str) -> Rule | None:
         """The longest rule that matches; Allow wins a tie. Without one, the address is open."""
@@ -101,8 +131,8 @@ def _records(body: bytes) -> Iterator[tuple[int, str, bytes]]:
     lines = _BYTE_ORDER_MARK.sub(b"", body).splitlines()
     for number, line in enumerate(lines[:-1] if cut_short else lines, 1):
         if found := _LINE(line):
-            field = next(name for name, text in found.groupdict().items() if text)
-            yield number, field, _TRAILING_TAG.sub(b"", found[len(_FIELDS) + 1]).strip()
+            record = next(name for name, text in found.groupdict().items() if text)
+            yield number, record, _TRAILING_TAG.sub(b"", found[len(_FIELDS) + 1]).strip()
 
 
 def _readings(pattern: bytes) -> list[str]:

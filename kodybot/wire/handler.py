@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from kodybot.errors import NoAnswer, NotSent
+from kodybot.policy import Delivery
 from kodybot.request import BotRequest
 from kodybot.runtime import Runtime
 from kodybot.web.addresses import host_of
@@ -37,6 +38,10 @@ class Handler:
         except TimeoutError:
             raise NotSent(f"the host name did not resolve within {limit:g} s") from None
         remaining = limit - (time.monotonic() - started)
+        if request.delivery is not Delivery.SITE:
+            if request.delivery is Delivery.VENDOR:
+                await self._runtime.pacer.record_for_vendor(request)
+            return Response(request.url, 204, request=request)
 
         async with self._runtime.pacer.turn(request) as turn:
             headers = dict(request.headers.to_tuple_list(), **{"User-Agent": request.user_agent})

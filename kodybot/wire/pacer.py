@@ -81,6 +81,11 @@ class Pacer:
             if claim.ticket and claim.lane == paces.PAGES:
                 self._due[key] = time.monotonic() + claim.gap
 
+    async def record_for_vendor(self, request: BotRequest) -> None:
+        """The vendor's browsers keep their own pace, and do not carry our name."""
+        entry = self._claim_for(request).entry | {"role": "vendor", "user_agent": "", "gap": 0}
+        await self._state.ask(paces.record, entry | {"site": request.site, "token": request.token})
+
     async def _wait_until_granted(
         self, request: BotRequest, claim: paces.Claim, key: tuple[str, str, str]
     ) -> None:

@@ -15,7 +15,7 @@ class RankingPages(Task):
 
     name = "todas_ranking_pages"
     policy = TODAS.but(
-        word="Lasare", gap_covers_assets=True, max_addresses_per_site=25, keeps=(RankingPage,)
+        word="Lasare", gap_covers_assets=True, max_pages_per_site=25, keeps=(RankingPage,)
     )
     Arguments = RankedArguments
 

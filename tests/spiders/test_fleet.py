@@ -48,7 +48,7 @@ def test_it_says_what_it_does_and_limits_all_it_keeps(name):
         assert [field.name for field in fields(item)][:2] == ["kind", "url"]
 
 
-@every_spider
+@pytest.mark.parametrize("name", AGENTS)
 @pytest.mark.parametrize("settings", [[], LOOSENING], ids=["default", "loosened"])
 def test_the_shared_promises_hold_on_the_wire(cli, serve, name, settings):
     body = page("<p>Seen</p><script>UNSEEN_MARKER</script>", title="TITLE_MARKER")
@@ -87,7 +87,7 @@ def test_the_shared_promises_hold_on_the_wire(cli, serve, name, settings):
     ]
 
 
-@every_spider
+@pytest.mark.parametrize("name", AGENTS)
 def test_a_csv_export_has_every_column_and_no_formula(cli, serve, name):
     site = serve({"/robots.txt": text_file("User-agent: *\nDisallow: /no"), "/": page("x", "=1+1")})
     path = cli.folder / "out.csv"

@@ -34,7 +34,7 @@ def test_an_upgrade_keeps_what_was_stored_and_an_older_program_stays_out(databas
         newer.setitem(migrations.HISTORY, "state", (*migrations.HISTORY["state"], "later"))
         with open_state(database).reading() as connection:
             assert inspect(connection).get_columns("frontier")[-1]["name"] == "new"
-            assert connection.scalar(select(tables.frontier.c.url)) == "https://a.test/"
+            assert connection.scalar(select(tables.codai.frontier.c.url)) == "https://a.test/"
     with pytest.raises(StorageError, match="newer"):
         open_state(database)
 

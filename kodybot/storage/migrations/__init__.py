@@ -4,6 +4,6 @@ They are imported, not found in a folder, because a project deployed to scrapyd 
 """
 
 HISTORY = {
-    "state": ("state_1",),
-    "index": ("index_1",),
+    "state": ("state_core", "state_codai"),
+    "index": ("index_pages",),
 }

@@ -1,9 +1,9 @@
-"""The ledger, paces, robots.txt answers, results and the frontier."""
+"""The ledger, paces, robots.txt answers, results and registered sites."""
 
 from alembic.operations import Operations
 from sqlalchemy import JSON, BigInteger, Column, Double, Integer, Text
 
-from kodybot.storage.tables import Id, key, required
+from kodybot.storage.tables.base import Id, key, required
 
 
 def upgrade(op: Operations) -> None:
@@ -49,12 +49,9 @@ def upgrade(op: Operations) -> None:
         required("item", JSON),
     )
     op.create_table(
-        "frontier",
-        key("id", Id),
-        *map(required, ("url", "site")),
-        required("due_at", Double),
-        *(Column(name, Double) for name in ("held_until", "visited_at")),
-        *(Column(name, Text) for name in ("etag", "last_modified", "reason")),
+        "registered",
+        *map(key, ("role", "url")),
+        required("site"),
+        required("added_at", Double),
+        required("details", JSON),
     )
-    op.create_index("frontier_by_url", "frontier", ["url"], unique=True)
-    op.create_index("frontier_by_due", "frontier", ["site", "due_at", "id"])

@@ -3,7 +3,7 @@
 from alembic.operations import Operations
 from sqlalchemy import Column, Double, Text
 
-from kodybot.storage.tables import Id, key, required
+from kodybot.storage.tables.base import Id, key, required
 
 
 def upgrade(op: Operations) -> None:

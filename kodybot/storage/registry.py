@@ -1,0 +1,45 @@
+"""The sites that tasks work on when a call names no address."""
+
+from dataclasses import asdict, dataclass, field
+
+from sqlalchemy import Connection, select
+
+from kodybot.storage.database import Transaction
+from kodybot.storage.tables.core import registered
+from kodybot.web.addresses import site_of
+
+ROLES = {"customer": "kody", "advert": "kody", "feed": "kody", "seed": "codai", "store": "todas"}
+"""Each role that an address can be registered in, and the bot that it is for."""
+
+
+@dataclass
+class Entry:
+    role: str
+    url: str
+    added_at: float = 0
+    pixel: bool = False
+    """An advert whose customer has set up measurement."""
+    status: str | None = None
+    """A store's: connected, trial or off."""
+    trial_started_at: float | None = None
+    hosts: list[str] = field(default_factory=list)
+    """The origins that a store has besides its address's."""
+    feeds: list[str] = field(default_factory=list)
+    market: str | None = None
+    setting_up: bool = False
+
+
+def entries(connection: Connection, role: str | None = None) -> list[Entry]:
+    query = select(registered).order_by(registered.c.role, registered.c.url)
+    rows = connection.execute(query.filter_by(role=role) if role else query)
+    return [Entry(row.role, row.url, row.added_at, **row.details) for row in rows]
+
+
+def save(tx: Transaction, entry: Entry) -> None:
+    details = asdict(entry)
+    row = {name: details.pop(name) for name in ("role", "url", "added_at")}
+    tx.upsert(registered, [dict(row, site=site_of(entry.url), details=details)])
+
+
+def remove(tx: Transaction, entry: Entry) -> None:
+    tx.execute(registered.delete().filter_by(role=entry.role, url=entry.url))
