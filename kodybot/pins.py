@@ -12,6 +12,7 @@ PINNED: dict[str, Any] = {
     # meta refresh and the cache, and every setting that would have steered those.
     "DOWNLOADER_MIDDLEWARES_BASE": {
         "middlewares.identity.IdentityMiddleware": 100,
+        "middlewares.blocks.BlocksMiddleware": 150,
         "middlewares.robots.RobotsMiddleware": 200,
         "middlewares.redirects.RedirectMiddleware": 300,
         "middlewares.busy.BusyMiddleware": 400,
@@ -26,6 +27,7 @@ PINNED: dict[str, Any] = {
     "ITEM_PROCESSOR": "scrapy.pipelines.ItemPipelineManager",
     "ITEM_PIPELINES_BASE": {
         "pipelines.allowed_fields.AllowedFieldsPipeline": 100,
+        "pipelines.blocks.BlocksPipeline": 150,
         "pipelines.index.IndexPipeline": 200,
         "pipelines.store.StorePipeline": 300,
     },

@@ -61,7 +61,8 @@ class BotRequest(Request):
             self.gap = max(policy.gap, DEFAULT_GAP)
         self.retried = False
         self.sent = False
-        self.before_sending: Callable[[BotRequest], None] | None = None
+        self.before_sending: list[Callable[[BotRequest], None]] = []
+        """Asked before and after each wait for a turn. They raise `NotSent` to stop it."""
         self.needless: Callable[[Transaction], str | None] | None = None
         self.sign: Callable[[BotRequest], Mapping[str, str]] | None = None
 

@@ -16,7 +16,7 @@ LONGEST_WAIT = 60
 class BusyMiddleware(Component):
     async def process_request(self, request: BotRequest) -> None:
         # The 429 may arrive while this request waits for its turn, so the handler asks then.
-        request.before_sending = self._refuse_if_left
+        request.before_sending.append(self._refuse_if_left)
 
     async def process_response(
         self, request: BotRequest, response: Response

@@ -91,8 +91,8 @@ class Pacer:
     ) -> None:
         wait = self._due.get(key, 0) - time.monotonic()
         while True:
-            if request.before_sending:
-                request.before_sending(request)
+            for check in request.before_sending:
+                check(request)
             if wait > 0:
                 await asyncio.sleep(wait)
                 wait = 0

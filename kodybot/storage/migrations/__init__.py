@@ -4,6 +4,13 @@ They are imported, not found in a folder, because a project deployed to scrapyd 
 """
 
 HISTORY = {
-    "state": ("state_core", "state_codai"),
+    "state": (
+        "state_core",
+        "state_codai",
+        "state_removal",
+        "state_kody",
+        "state_stores",
+        "state_elsewhere",
+    ),
     "index": ("index_pages",),
 }

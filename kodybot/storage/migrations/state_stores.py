@@ -1,0 +1,7 @@
+"""Tables: stores."""
+
+from alembic.operations import Operations
+
+
+def upgrade(op: Operations) -> None:
+    pass
