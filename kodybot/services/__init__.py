@@ -1,0 +1,1 @@
+"""Our suppliers, each called through its own SDK."""
