@@ -23,6 +23,9 @@ class Finding(Item):
     fix: Reason
     state: Word = "new"
     """new, open or resolved"""
+    about: Line = ""
+    """Tells apart the findings of one check on one page, such as two dead links."""
+    first_seen: Word | None = None
 
     def label(self) -> str:
         return "resolved" if self.state == "resolved" else self.severity

@@ -1,15 +1,18 @@
 """The sites that tasks work on when a call names no address."""
 
 from dataclasses import asdict, dataclass, field
+from datetime import date
 
 from sqlalchemy import Connection, select
 
 from kodybot.storage.database import Transaction
+from kodybot.storage.pauses import night_of
 from kodybot.storage.tables.core import registered
-from kodybot.web.addresses import site_of
+from kodybot.web.addresses import authority_of, site_of
 
 ROLES = {"customer": "kody", "advert": "kody", "feed": "kody", "seed": "codai", "store": "todas"}
 """Each role that an address can be registered in, and the bot that it is for."""
+TRIAL_NIGHTS = 14
 
 
 @dataclass
@@ -27,6 +30,19 @@ class Entry:
     feeds: list[str] = field(default_factory=list)
     market: str | None = None
     setting_up: bool = False
+
+    @property
+    def own_hosts(self) -> frozenset[str]:
+        """Where a store's mandate holds."""
+        return frozenset(map(authority_of, (self.url, *self.hosts)))
+
+    def trial_is_over(self, now: float) -> bool:
+        if self.status != "trial":
+            return False
+        first, tonight = (
+            date.fromisoformat(night_of(t)) for t in (self.trial_started_at or 0, now)
+        )
+        return (tonight - first).days >= TRIAL_NIGHTS
 
 
 def entries(connection: Connection, role: str | None = None) -> list[Entry]:
