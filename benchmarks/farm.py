@@ -25,7 +25,7 @@ events {{ worker_connections 4096; }}
 http {{
   client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
   uwsgi_temp_path tmp; scgi_temp_path tmp;
-  types {{ text/html html; text/plain txt; }}
+  types {{ text/html html; text/plain txt; text/css css; text/javascript js; }}
   log_format seen '$server_addr $msec $status $uri';
   access_log access.log seen;
   charset utf-8; gzip_static on; keepalive_requests 100000;

@@ -29,6 +29,11 @@ class Bot:
     reads_sitemaps: bool = False
     """Whether its stored copy of robots.txt also holds the Sitemap lines."""
     word_goes: Literal["first", "last"] = "last"
+    browser_looks_ordinary: bool = False
+    """In the browser, its name comes after Chrome's own User-Agent."""
+    browser_may_post: bool = False
+    browser_is_exclusive: bool = False
+    """It loads one page at a time, over all processes."""
 
     def user_agent(self, identity: Identity, word: str | None) -> str:
         parts = [f"+{identity.page}", identity.contact]
@@ -43,7 +48,15 @@ def _codai(name: str, reads_sitemaps: bool = False) -> Bot:
 
 def _todas(name: str, failed_robots: FailedRobots) -> Bot:
     identity = Identity(name, "https://todas.se/robotar", signature_agent="https://portal.todas.se")
-    return Bot(identity, failed_robots, signed=True, word_goes="first")
+    return Bot(
+        identity,
+        failed_robots,
+        signed=True,
+        word_goes="first",
+        browser_looks_ordinary=True,
+        browser_may_post=True,
+        browser_is_exclusive=True,
+    )
 
 
 KODYBOT = Bot(Identity("KodyBot", "https://trykody.ai/bot"), FailedRobots.CLOSES_SITE)

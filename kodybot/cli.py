@@ -8,7 +8,7 @@ from inspect import getdoc
 
 from scrapy.commands import ScrapyCommand
 
-from kodybot.errors import StorageError, WrongCall
+from kodybot.errors import Failure, WrongCall
 
 FAILED, WRONG_CALL, FINDINGS = 1, 2, 3
 
@@ -37,7 +37,7 @@ class BaseCommand(ScrapyCommand):
                 raise WrongCall(f"Unknown option {unknown[0]}. -h lists the options.")
             self.execute(args, opts)
             sys.stdout.flush()
-        except (WrongCall, StorageError) as error:
+        except (WrongCall, Failure) as error:
             print(error, file=sys.stderr)
             self.exitcode = WRONG_CALL if isinstance(error, WrongCall) else FAILED
         except BrokenPipeError:

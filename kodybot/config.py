@@ -27,7 +27,15 @@ OPERATOR_NEEDED = (
     f"  KODYBOT_OPERATOR={PUBLISHED}    (if you are the company whose bot this is)\n"
     "  KODYBOT_OPERATOR=https://example.com/bot    (the address of your own bot page)"
 )
-_KEYS = {"operator", "database_url", "allow_networks", "signature_agent_form", "bots"}
+_KEYS = {
+    "operator",
+    "database_url",
+    "allow_networks",
+    "signature_agent_form",
+    "chromium",
+    "chromium_sandbox",
+    "bots",
+}
 _BOT_FIELDS = {
     "name": (r"[A-Za-z_-]+", "letters, '-' and '_'"),
     "contact": (r"[\w.+-]+@[\w.-]+", "an e-mail address"),
@@ -41,6 +49,8 @@ class Config:
     allow_networks: tuple[Network, ...]
     operator: str | None
     signature_agent_form: str
+    chromium: str | None
+    chromium_sandbox: bool
     bots: Mapping[str, Mapping[str, str]]
 
     @classmethod
@@ -63,6 +73,8 @@ class Config:
             allow_networks=_networks(value("allow_networks") or []),
             operator=_operator(str(value("operator") or "")),
             signature_agent_form=form,
+            chromium=value("chromium"),
+            chromium_sandbox=str(value("chromium_sandbox")).lower() not in ("0", "false"),
             bots=_bots(file.get("bots", {})),
         )
 

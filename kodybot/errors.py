@@ -9,8 +9,12 @@ class WrongCall(Exception):
     """The caller must change something. Exit code 2, with this message and no traceback."""
 
 
-class StorageError(Exception):
-    """The database or the data folder cannot be used. Nothing more is sent; exit code 1."""
+class Failure(Exception):
+    """The job cannot be done here. Exit code 1, with this message and no traceback."""
+
+
+class StorageError(Failure):
+    """The database or the data folder cannot be used. Nothing more is sent."""
 
 
 class Unread(IgnoreRequest):

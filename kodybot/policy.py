@@ -1,9 +1,11 @@
 """What a request may do. A task declares it, middlewares enforce it, the ledger records it."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import Enum, auto
 from functools import cached_property
+from urllib.parse import unquote
 
 from kodybot import bots
 from kodybot.bots import Bot
@@ -16,6 +18,12 @@ DEFAULT_GAP = 1.0
 ASSET_GAP = 0.25
 ANY_TYPE = ("",)
 NO_BODY = ()
+
+_BROWSER_HEADERS = ("Cookie", "Origin", "Referer", "X-*")
+_NOT_CART_OR_LOGIN = (
+    r"(?i)(?!.*(?:cart(?!o)|basket|kurv|korg|check-?out|kass[ae]|payment|log-?(?:in|on|ga|g-?inn)"
+    r"|sign[_-]?(?:in|up)|account|auth(?!or\b)|session|password|register)).*"
+)
 
 
 class Role(Enum):
@@ -86,7 +94,7 @@ class Policy:
     post_paths: str | None = None
     """A regular expression for the paths that may get a POST. All else is GET or HEAD."""
     extra_headers: tuple[str, ...] = ()
-    """Headers such as Cookie that the task may set. They never follow a redirect elsewhere."""
+    """Headers that the task may set, such as Cookie or X-*. They never leave their origin."""
     reads: tuple[str, ...] = HTML
     """Prefixes of the media types whose bodies are downloaded."""
     max_bytes: int = 10 * MB
@@ -98,11 +106,43 @@ class Policy:
     once_per: timedelta | None = None
     """How long until the same method and address may be asked again under this word."""
     ledger_query: bool = True
+    renders: bool = False
+    """Whether the task may load pages in the browser."""
+    in_browser: bool = False
     keeps: tuple[type, ...] = ()
     """The item types that the task may produce, besides `Skipped`."""
 
     def but(self, **changes: object) -> "Policy":
         return replace(self, **changes)  # type: ignore[arg-type]
+
+    def allows(self, method: str, path: str) -> bool:
+        if method == "POST" and self.post_paths:
+            return bool(re.fullmatch(self.post_paths, unquote(path), re.DOTALL))
+        return method in ("GET", "HEAD")
+
+    @cached_property
+    def implied(self) -> tuple["Policy", ...]:
+        """This policy, and those of the requests that it causes."""
+        browser = (
+            (self.for_browser, self.for_navigation, self.for_page_needs) if self.renders else ()
+        )
+        return tuple(each for cause in (self, *browser) for each in (cause, cause.for_robots_file))
+
+    @cached_property
+    def for_browser(self) -> "Policy":
+        """The policy of a page that is fetched for the browser."""
+        return self.but(in_browser=True, reads=HTML, post_paths=None, extra_headers=())
+
+    @cached_property
+    def for_navigation(self) -> "Policy":
+        """The policy of a page that a script goes on to. The browser follows redirects itself."""
+        return self.for_browser.but(redirects=Redirects.NONE, extra_headers=_BROWSER_HEADERS)
+
+    @cached_property
+    def for_page_needs(self) -> "Policy":
+        """The policy of a loaded page's scripts, styles, frames and data."""
+        posts = _NOT_CART_OR_LOGIN if self.bot.browser_may_post else None
+        return self.for_navigation.but(role=Role.ASSET, reads=ANY_TYPE, post_paths=posts)
 
     @cached_property
     def for_robots_file(self) -> "Policy":

@@ -60,6 +60,7 @@ class BotRequest(Request):
         if policy.robots is Robots.OWNER and not self.on_own_host:
             self.gap = max(policy.gap, DEFAULT_GAP)
         self.retried = False
+        self.retry: BotRequest | None = None
         self.sent = False
         self.before_sending: list[Callable[[BotRequest], None]] = []
         """Asked before and after each wait for a turn. They raise `NotSent` to stop it."""
@@ -69,6 +70,11 @@ class BotRequest(Request):
     def _set_url(self, url: str) -> None:
         # One spelling for robots.txt, the ledger and the wire.
         self._url = normalise(url)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it is us, not the site, that the answer waits for."""
+        return not (self.retry or self).sent
 
     @property
     def on_own_host(self) -> bool:

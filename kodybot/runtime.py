@@ -1,5 +1,6 @@
 """What the parts of one crawl share. Each is opened on first use and closed with the engine."""
 
+import asyncio
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -7,7 +8,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from kodybot.config import Config
-from kodybot.errors import StorageError
+from kodybot.errors import Failure
+from kodybot.policy import Policy
 from kodybot.storage.batcher import Batcher
 from kodybot.storage.database import Database
 from kodybot.storage.opening import open_index, open_state
@@ -16,6 +18,7 @@ from kodybot.wire.pacer import Pacer
 from kodybot.wire.robots import RobotsReader
 
 if TYPE_CHECKING:
+    from kodybot.browser.chromium import Chromium
     from kodybot.web.signatures import Signer
 
 # Seconds between transactions. The first adds to every gap; the second makes FTS5 write fewer,
@@ -30,8 +33,9 @@ class Runtime:
         self.guard = Guard(self.config)
         self.left_sites: set[tuple[str, str]] = set()
         """Each (site, token) that this run has promised to send nothing more to."""
-        self.storage_error: StorageError | None = None
-        """A failure to store something, also where nobody was waiting for it."""
+        self.failure: Failure | None = None
+        """What stopped the run, such as a write that failed while nobody was waiting for it."""
+        self.visits: asyncio.Future[None] | None = None
         self._crawler = crawler
         self._task: str = crawler.spidercls.name
         self._opened: list[Batcher] = []
@@ -68,10 +72,26 @@ class Runtime:
         as_dictionary = self.config.signature_agent_form == "dictionary"
         return Signer(Keys(self.config).current(), as_dictionary)
 
+    @cached_property
+    def chromium(self) -> "Chromium":
+        from kodybot.browser.chromium import Chromium
+
+        return Chromium(self.config)
+
+    def user_agent(self, policy: Policy) -> str:
+        own = policy.bot.user_agent(self.identity(policy.bot), policy.word)
+        ordinary = policy.in_browser and policy.bot.browser_looks_ordinary
+        return f"{self.chromium.user_agent} {own}" if ordinary else own
+
     def now(self) -> float:
         return self.state.database.now()
 
     async def close(self) -> None:
+        # The engine cancels the visits without waiting for them to give back what they hold.
+        if self.visits and not self.visits.done():
+            await asyncio.wait([self.visits])
+        if "chromium" in vars(self):
+            await self.chromium.close()
         while self._opened:
             await self._opened.pop().close()
 
@@ -79,8 +99,8 @@ class Runtime:
         self._opened.append(Batcher(database, interval, self._note))
         return self._opened[-1]
 
-    def _note(self, error: StorageError) -> None:
-        self.storage_error = self.storage_error or error
+    def _note(self, error: Failure) -> None:
+        self.failure = self.failure or error
 
 
 class Component:

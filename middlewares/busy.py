@@ -46,6 +46,6 @@ class BusyMiddleware(Component):
         if not await self.runtime.state.ask(pauses.pause, pause):
             spent = f"tonight's {pauses.NIGHTLY_BUDGET} s of waiting would not cover it"
             raise Unread(f"{busy}; {spent}", response.status)
-        retry = request.copy()
+        request.retry = retry = request.copy()
         retry.retried, retry.gap = True, request.gap
         return retry

@@ -2,6 +2,9 @@
 
 import logging
 import re
+from collections.abc import Callable
+from fnmatch import translate
+from functools import cache
 
 from scrapy import Request
 
@@ -25,21 +28,20 @@ class IdentityMiddleware(Component):
             logger.error("Not sent: %s.", reason)
             raise NotSent(reason)
         policy = request.policy
-        if not _method_allowed(request):
+        misplaced_body = request.body and request.method != "POST"
+        if misplaced_body or not policy.allows(request.method, path_of(request.url)):
             raise NotSent(f"the task's policy does not allow this {request.method} request")
 
-        allowed = (*_HARMLESS, *map(str.lower, policy.extra_headers))
-        for name in [name for name in request.headers if name.decode().lower() not in allowed]:
+        allowed = _allowed_headers(policy.extra_headers)
+        for name in [name for name in request.headers if not allowed(name.decode())]:
             del request.headers[name]
         # Scrapy would let `meta` choose another handler, or a file to write the body to.
         request.meta.clear()
 
-        identity = self.runtime.identity(policy.bot)
-        request.token = identity.name
-        request.user_agent = policy.bot.user_agent(identity, policy.word)
+        request.token = self.runtime.identity(policy.bot).name
+        request.user_agent = self.runtime.user_agent(policy)
 
 
-def _method_allowed(request: BotRequest) -> bool:
-    if request.method == "POST" and (paths := request.policy.post_paths):
-        return bool(re.fullmatch(paths, path_of(request.url)))
-    return request.method in ("GET", "HEAD") and not request.body
+@cache
+def _allowed_headers(extra: tuple[str, ...]) -> Callable[[str], object]:
+    return re.compile("|".join(map(translate, (*_HARMLESS, *extra))), re.IGNORECASE).match

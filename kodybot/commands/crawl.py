@@ -11,7 +11,7 @@ from pathlib import Path
 from scrapy.commands import crawl
 
 from kodybot.cli import FAILED, FINDINGS, BaseCommand
-from kodybot.errors import StorageError, WrongCall
+from kodybot.errors import Failure, WrongCall
 from kodybot.pins import pin
 
 _OPEN_FILES = 10_240
@@ -50,7 +50,7 @@ class Command(BaseCommand, crawl.Command):
             run.result()
         from kodybot.runtime import Runtime
 
-        if error := Runtime.of(crawler).storage_error:
+        if error := Runtime.of(crawler).failure:
             raise error
         if stopped or errors.seen or crawler.stats.get_value("finish_reason") == "shutdown":
             self.exitcode = FAILED
@@ -76,7 +76,7 @@ def _check_writable(uri: str) -> None:
     path = Path(uri).absolute()
     nearest = next(each for each in (path, *path.parents) if each.exists())
     if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-        raise StorageError(f"Cannot write to {uri}.")
+        raise Failure(f"Cannot write to {uri}.")
 
 
 def _task_name(args: list[str], names: list[str]) -> str:

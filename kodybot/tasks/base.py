@@ -15,7 +15,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 
-from kodybot.errors import Excluded, StorageError, Unread, WrongCall, where_it_failed
+from kodybot.errors import Excluded, Failure, Unread, WrongCall, where_it_failed
 from kodybot.inputs import arguments
 from kodybot.items.base import Item, Skipped
 from kodybot.items.findings import SEVERITIES, Finding
@@ -128,8 +128,7 @@ class Task(Spider):
 
     @cached_property
     def policies(self) -> frozenset[Policy]:
-        declared = (self.policy, *self.borrows)
-        return frozenset((*declared, *(policy.for_robots_file for policy in declared)))
+        return frozenset(each for own in (self.policy, *self.borrows) for each in own.implied)
 
     @cached_property
     def runtime(self) -> Runtime:
@@ -163,9 +162,10 @@ class Task(Spider):
         # What exists by now lives as long as the run, so the collector need not look at it again.
         gc.freeze()
         try:
-            await self.run()
-        except StorageError as error:
-            self.runtime.storage_error = error
+            self.runtime.visits = asyncio.create_task(self.run())
+            await self.runtime.visits
+        except Failure as error:
+            self.runtime.failure = error
             self.failed = True
         if self.failed:
             raise CloseSpider("failed", error=True)
@@ -207,7 +207,7 @@ class Task(Spider):
         except Unread as error:
             # Its traceback would keep those pages too.
             unread = error.with_traceback(None)
-        except StorageError:
+        except Failure:
             raise
         except Exception as error:
             self.logger.error("Failed on %s: %s", redact(url), where_it_failed(error))
@@ -217,8 +217,8 @@ class Task(Spider):
             await asyncio.shield(each)
         if unread:
             await self.skip(url, unread.reason, unread.status)
-        if self.runtime.storage_error:
-            raise self.runtime.storage_error
+        if self.runtime.failure:
+            raise self.runtime.failure
         return unread
 
     async def keep(self, item: Item) -> None:

@@ -28,8 +28,11 @@ _ERROR_BYTES, _ERROR_SECONDS = 20_000, 2
 
 class _Request(aiohttp.ClientRequest):
     written: Callable[[], None]
+    certificate: bytes | None = None
 
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+        if conn.transport and (tls := conn.transport.get_extra_info("ssl_object")):
+            self.certificate = tls.getpeercert(binary_form=True)
         response = await super().send(conn)
         self.written()
         return response
@@ -58,9 +61,12 @@ class Client:
     async def exchange(
         self, request: BotRequest, headers: Mapping[str, str], written: Callable[[], None]
     ) -> TextResponse:
+        certificate = None
+
         async def send_once(
             outgoing: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
         ) -> aiohttp.ClientResponse:
+            nonlocal certificate
             assert isinstance(outgoing, _Request)
             outgoing.written = written
             try:
@@ -68,6 +74,8 @@ class Client:
             except (aiohttp.ClientError, OSError) as error:
                 # Raised as our own type, or aiohttp would silently send the request again.
                 raise NoAnswer(_explain(error)) from None
+            finally:
+                certificate = outgoing.certificate
 
         try:
             async with self._session.request(
@@ -81,7 +89,14 @@ class Client:
                 body = await _body(answer, request.policy)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             raise NoAnswer(_explain(error)) from None
-        return TextResponse(request.url, answer.status, answer.raw_headers, body, request=request)
+        return TextResponse(
+            request.url,
+            answer.status,
+            answer.raw_headers,
+            body,
+            request=request,
+            certificate=certificate,
+        )
 
     async def close(self) -> None:
         await self._session.close()

@@ -6,10 +6,12 @@ from typing import Annotated, ClassVar
 from scrapy import Request
 
 from kodybot import bots
+from kodybot.browser.rendering import rendered_if_shell
 from kodybot.inputs import arguments
 from kodybot.items.base import Item, kind
 from kodybot.items.limits import Max
 from kodybot.policy import CODAI, KODY, TODAS, Redirects, Robots
+from kodybot.reading.text import lines, visible_copy
 from kodybot.tasks.base import Task
 from kodybot.web.addresses import authority_of
 
@@ -121,3 +123,14 @@ class Rogue(Trial):
                 yield item
             case "crash":
                 raise ValueError((await self.fetch(url)).text)
+
+
+class Shell(Trial):
+    name = "trial_shell"
+    policy = TODAS.but(
+        word="Prospektlasning", gap_covers_assets=True, renders=True, keeps=(Answered,)
+    )
+
+    async def visit(self, url):
+        page = await rendered_if_shell(self, await self.fetch(url))
+        yield Answered(url=url, status=200, note=" ".join(lines(visible_copy(page))))

@@ -33,6 +33,7 @@ def upgrade(op: Operations) -> None:
         required("night"),
         required("waited", Double),
     )
+    op.create_table("locks", key("name"), required("holder"), required("until", Double))
     op.create_table("asked", key("request"), required("at", Double))
     op.create_table(
         "robots",

@@ -58,6 +58,8 @@ pauses = Table(
 
 asked = Table("asked", STATE, key("request"), required("at", Double))
 
+locks = Table("locks", STATE, key("name"), required("holder"), required("until", Double))
+
 robots = Table(
     "robots",
     STATE,

@@ -1,0 +1,1 @@
+"""Loading a page in Chromium, with every request it makes under the task's policy."""
