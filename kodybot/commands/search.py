@@ -14,7 +14,7 @@ class Command(BaseCommand):
     """Search codai's index, without sending a request"""
 
     def syntax(self) -> str:
-        return "QUERY [--json] [--length N] [--limit N]"
+        return "QUERY [--json] [--length N] [--limit N] [--site NAME] [--since DATE] ..."
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -32,17 +32,30 @@ class Command(BaseCommand):
             metavar="N",
             help=f"show N results (default 10, at most {_MOST_RESULTS})",
         )
+        parser.add_argument("--site", metavar="NAME", help="only this domain and its subdomains")
+        parser.add_argument("--since", metavar="DATE", help="only pages dated from YYYY-MM-DD on")
+        parser.add_argument("--until", metavar="DATE", help="only pages dated up to YYYY-MM-DD")
+        parser.add_argument("--language", metavar="CODE", help="only this language, such as ro")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
+        from pydantic import ValidationError
+
         from kodybot.config import Config
-        from kodybot.items.codai import QUOTE_LENGTH
-        from kodybot.search.index import search
+        from kodybot.search.finding import find
+        from kodybot.search.query import Search
         from kodybot.storage.opening import open_index
 
         if not args:
             raise WrongCall(f"Give a query. Usage: scrapy search {self.syntax()}")
-        limit, length = min(opts.limit, _MOST_RESULTS), opts.length or QUOTE_LENGTH
-        results = search(open_index(Config.load()), " ".join(args), limit, length)
+        given = {name: value for name in Search.model_fields if (value := vars(opts).get(name))}
+        try:
+            search = Search(query=" ".join(args).encode(errors="replace").decode(), **given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise WrongCall(
+                f"--{problem['loc'][0]} {problem['input']}: {problem['msg']}."
+            ) from None
+        results = [hit.result for hit in find(open_index(Config.load()), search)]
         width = min(100, shutil.get_terminal_size().columns)
         for number, result in enumerate(results, 1):
             if opts.json:

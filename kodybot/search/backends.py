@@ -1,10 +1,24 @@
-"""Where terms are kept. Each back end only puts, deletes and ranks, both by BM25."""
+"""Where terms are kept. Each back end only puts, deletes, counts and ranks, both by BM25."""
 
 import json
 from collections import Counter
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from sqlalchemy import Connection, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Integer,
+    Select,
+    and_,
+    column,
+    func,
+    literal_column,
+    or_,
+    select,
+    table,
+    text,
+    true,
+)
 
 TITLE_WEIGHT = 3
 
@@ -15,67 +29,121 @@ class PageTerms(NamedTuple):
     body: str
 
 
+class Ranking(NamedTuple):
+    terms: list[str]
+    """What a page is scored by."""
+    leading: list[str]
+    """It must have one of these."""
+    phrases: list[list[str]]
+    """And one reading of each of these."""
+    among: Select[Any] | None
+    """And be one of these ids."""
+    limit: int
+
+
 class Backend(Protocol):
     def put(self, connection: Connection, pages: list[PageTerms]) -> None: ...
 
     def delete(self, connection: Connection, ids: list[int]) -> None: ...
 
-    def rank(self, connection: Connection, terms: list[str], limit: int) -> list[int]: ...
+    def count(self, connection: Connection, term: str, most: int) -> int: ...
+
+    def rank(self, connection: Connection, ranking: Ranking) -> list[int]: ...
 
 
 class Sqlite:
-    _PUT = text("INSERT INTO page_terms (rowid, title, body) VALUES (:id, :title, :body)")
+    _PUT = "INSERT INTO page_terms (rowid, title, body) VALUES (?, ?, ?)"
     _DELETE = text("DELETE FROM page_terms WHERE rowid = :id")
-    _RANK = text(
-        "SELECT rowid FROM page_terms WHERE page_terms MATCH :query "
-        f"ORDER BY bm25(page_terms, {TITLE_WEIGHT}, 1), rowid LIMIT :limit"
-    )
+    _COUNT = "SELECT count(*) FROM (SELECT 1 FROM page_terms WHERE page_terms MATCH ? LIMIT ?)"
+    _TERMS = table("page_terms", column("rowid"), column("page_terms"))
 
     def put(self, connection: Connection, pages: list[PageTerms]) -> None:
-        connection.execute(self._PUT, [page._asdict() for page in pages])
+        connection.exec_driver_sql(self._PUT, pages)
 
     def delete(self, connection: Connection, ids: list[int]) -> None:
         connection.execute(self._DELETE, [{"id": each} for each in ids])
 
-    def rank(self, connection: Connection, terms: list[str], limit: int) -> list[int]:
-        # A term is letters and digits only, so inside quotes it cannot be query syntax.
-        query = " OR ".join(f'"{term}"' for term in terms)
-        return list(connection.execute(self._RANK, {"query": query, "limit": limit}).scalars())
+    def count(self, connection: Connection, term: str, most: int) -> int:
+        return int(connection.exec_driver_sql(self._COUNT, (_any_of([term]), most)).scalar_one())
+
+    def rank(self, connection: Connection, ranking: Ranking) -> list[int]:
+        # Without the plus, SQLite would run the whole match once for each id.
+        query, rowid = self._matching(_any_of(ranking.terms)), literal_column("+rowid", Integer)
+        needed = [*ranking.phrases, *[ranking.leading] * (ranking.leading != ranking.terms)]
+        if needed:
+            matching = self._matching(" AND ".join(map(_any_of, needed)))
+            query = query.where(rowid.in_(matching.correlate(None)))
+        if ranking.among is not None:
+            query = query.where(rowid.in_(ranking.among))
+        order = text(f"bm25(page_terms, {TITLE_WEIGHT}, 1), rowid")
+        return list(connection.execute(query.order_by(order).limit(ranking.limit)).scalars())
+
+    def _matching(self, expression: str) -> Select[Any]:
+        return select(self._TERMS.c.rowid).where(self._TERMS.c.page_terms.match(expression))
+
+
+def _any_of(phrases: list[str]) -> str:
+    # A term is letters and digits only, so inside quotes it cannot be query syntax.
+    return "(" + " OR ".join(f'"{phrase}"' for phrase in phrases) + ")"
 
 
 class Postgres:
     """Each page has a JSON object from term to count. The formula and constants are FTS5's."""
 
-    _PUT = text("INSERT INTO page_terms VALUES (:id, :length, CAST(:terms AS jsonb))")
+    _PUT = text("INSERT INTO page_terms VALUES (:id, :length, CAST(:terms AS jsonb), :sequence)")
     _DELETE = text("DELETE FROM page_terms WHERE id = ANY(:ids)")
-    _RANK = text("""
-        WITH whole AS (SELECT count(*) AS pages, avg(length) AS length FROM page_terms),
-        hits AS (
-            SELECT id, length, term, CAST(terms -> term AS float8) AS times,
-                   count(*) OVER (PARTITION BY term) AS pages
-            FROM unnest(CAST(:terms AS text[])) AS term JOIN page_terms ON terms ? term
+    _COUNT = text("SELECT count(*) FROM (SELECT FROM page_terms WHERE terms ? :term LIMIT :most) t")
+    _WHOLE = text("SELECT count(*), CAST(avg(length) AS float8) FROM page_terms")
+    _TERMS = table("page_terms", *map(column, ("id", "length", "terms", "sequence")))
+    _SCORE = """(
+        SELECT sum(
+            greatest(ln((:pages - holders + 0.5) / (holders + 0.5)), 1e-6)
+            * times * 2.2 / (times + 1.2 * (0.25 + 0.75 * length / :length))
         )
-        SELECT id FROM hits, whole GROUP BY id
-        ORDER BY sum(
-            greatest(ln((whole.pages - hits.pages + 0.5) / (hits.pages + 0.5)), 1e-6)
-            * times * 2.2 / (times + 1.2 * (0.25 + 0.75 * hits.length / whole.length))
-        ) DESC, id
-        LIMIT :limit
-    """)
+        FROM unnest(CAST(:terms AS text[]), CAST(:holders AS float8[])) AS asked(term, holders),
+             CAST(whole -> term AS float8) AS times
+    ) DESC, id"""
 
     def put(self, connection: Connection, pages: list[PageTerms]) -> None:
         rows = []
         for page in pages:
             title, body = page.title.split(), page.body.split()
-            counts = json.dumps(Counter(body + title * TITLE_WEIGHT))
-            rows.append({"id": page.id, "length": len(title) + len(body), "terms": counts})
+            rows.append(
+                {
+                    "id": page.id,
+                    "length": len(title) + len(body),
+                    "terms": json.dumps(Counter(body + title * TITLE_WEIGHT)),
+                    "sequence": " ".join(("", *title, "|", *body, "")),
+                }
+            )
         connection.execute(self._PUT, rows)
 
     def delete(self, connection: Connection, ids: list[int]) -> None:
         connection.execute(self._DELETE, {"ids": ids})
 
-    def rank(self, connection: Connection, terms: list[str], limit: int) -> list[int]:
-        return list(connection.execute(self._RANK, {"terms": terms, "limit": limit}).scalars())
+    def count(self, connection: Connection, term: str, most: int) -> int:
+        return int(connection.execute(self._COUNT, {"term": term, "most": most}).scalar_one())
+
+    def rank(self, connection: Connection, ranking: Ranking) -> list[int]:
+        pages, length = connection.execute(self._WHOLE).one()
+        holders = [self.count(connection, term, pages) for term in ranking.terms]
+        c = self._TERMS.c
+        # Joining it to nothing unpacks a page's terms once, not once for each term asked for.
+        found = select(c.id, c.length, c.terms.op("||")(text("'{}'")).label("whole")).where(
+            or_(*map(self._has, ranking.leading)),
+            *(or_(*map(self._has, readings)) for readings in ranking.phrases),
+            true() if ranking.among is None else c.id.in_(ranking.among),
+        )
+        score = text(self._SCORE).bindparams(
+            pages=pages, length=length or 1, terms=ranking.terms, holders=holders
+        )
+        query = select(found.offset(0).subquery().c.id).order_by(score).limit(ranking.limit)
+        return list(connection.execute(query).scalars())
+
+    def _has(self, phrase: str) -> ColumnElement[bool]:
+        c, words = self._TERMS.c, phrase.split()
+        in_order = func.strpos(c.sequence, f" {phrase} ") > 0 if len(words) > 1 else true()
+        return and_(*(c.terms.bool_op("?")(word) for word in words), in_order)
 
 
 def backend_for(connection: Connection) -> Backend:

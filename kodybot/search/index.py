@@ -1,26 +1,25 @@
-"""Puts pages into the index, takes them out, and searches it."""
+"""Puts pages into the index, and takes them out."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
-from kodybot.items.codai import LONGEST_QUOTE, QUOTE_LENGTH, IndexedPage, Result
+from kodybot.items.codai import IndexedPage
 from kodybot.search.backends import PageTerms, backend_for
-from kodybot.search.quotes import quote
-from kodybot.search.terms import LANGUAGES, terms
-from kodybot.storage.database import Database, Transaction
+from kodybot.search.terms import terms
+from kodybot.storage.database import Transaction
 from kodybot.storage.tables.codai import pages
-from kodybot.times import iso
-from kodybot.web.addresses import site_of
+from kodybot.web.addresses import host_of, site_of
+from kodybot.web.dates import parse_date
+from kodybot.web.directives import Directives
 
-MOST_QUERY_WORDS = 100
-
-_URLS = pages.c.url.in_(bindparam("urls", expanding=True))
-_KNOWN = select(pages.c.url, pages.c.id, pages.c.title, pages.c.text, pages.c.changed_at).where(
-    _URLS
-)
-_DELETE = pages.delete().where(_URLS).returning(pages.c.id)
-_LAST_ID = select(func.coalesce(func.max(pages.c.id), 0))
+_c = pages.c
+_URLS = _c.url.in_(bindparam("urls", expanding=True))
+_KNOWN = select(pages).where(_URLS)
+_DELETE = pages.delete().where(_URLS).returning(_c.id)
+_LAST_ID = select(func.coalesce(func.max(_c.id), 0))
+_UPDATE = pages.update().where(_c.url == bindparam("address"))
+_LIMITS = select(_c.url, _c.max_snippet, _c.expires_at).where(_URLS)
 
 
 class Analysed(NamedTuple):
@@ -40,59 +39,99 @@ def put(tx: Transaction, batch: list[Analysed]) -> None:
     last_id = tx.execute(_LAST_ID).scalar_one()
     rows, new_terms, replaced = [], [], []
     for url, (page, title_terms, body_terms) in latest.items():
-        old = known.get(url)
-        page_id = old.id if old else (last_id := last_id + 1)
-        changed_at = tx.now
-        if old and (old.title, old.text) == (page.title, page.text):
-            changed_at = old.changed_at
-        if old:
-            replaced.append(page_id)
+        if not (old := known.get(url)):
+            page_id = last_id = last_id + 1
+            changed_at = min(_timestamp(page.modified_at or page.published_at) or tx.now, tx.now)
+        elif (old.title, old.text, old.language) == (page.title, page.text, page.language):
+            rows.append(_row(old.id, page, old.changed_at, tx.now))
+            continue
+        else:
+            replaced.append(page_id := old.id)
+            changed_at = tx.now
         new_terms.append(PageTerms(page_id, title_terms, body_terms))
-        rows.append(
-            {
-                "id": page_id,
-                "url": url,
-                "site": site_of(url),
-                "title": page.title,
-                "language": page.language,
-                "published_at": page.published_at,
-                "changed_at": changed_at,
-                "fetched_at": tx.now,
-                "text": page.text,
-            }
-        )
+        rows.append(_row(page_id, page, changed_at, tx.now))
     backend = backend_for(tx.connection)
     if replaced:
         backend.delete(tx.connection, replaced)
     tx.upsert(pages, rows)
-    backend.put(tx.connection, new_terms)
+    if new_terms:
+        backend.put(tx.connection, new_terms)
+
+
+def renew(tx: Transaction, batch: list[Analysed]) -> list[bool]:
+    """Replaces the copy of each page's `url`, unless it has been taken out meanwhile."""
+    known = set(tx.execute(_LIMITS, {"urls": [each.page.url for each in batch]}).scalars())
+    wanted = [each for each in batch if each.page.url in known]
+    remove(tx, [[page.url] for page, _, _ in wanted if page.url != page.final_url])
+    put(tx, wanted)
+    return [each.page.url in known for each in batch]
+
+
+def confirm(tx: Transaction, batch: list[tuple[str, Directives]]) -> None:
+    """Notes a 304. Its headers can narrow what may be shown, but say nothing of the meta tags."""
+    said = dict(batch)
+    rows = [
+        {
+            "address": url,
+            "verified_at": tx.now,
+            "checked_at": tx.now,
+            "max_snippet": _least(max_snippet, said[url].max_snippet),
+            "expires_at": _least(expires_at, said[url].unavailable_after),
+        }
+        for url, max_snippet, expires_at in tx.execute(_LIMITS, {"urls": list(said)}).all()
+    ]
+    tx.execute_many(_UPDATE, rows)
+
+
+def note_attempt(tx: Transaction, urls: list[str]) -> None:
+    """So that pages that never answer do not stay first in line to be checked."""
+    tx.execute_many(_UPDATE, [{"address": url, "checked_at": tx.now} for url in urls])
 
 
 def remove(tx: Transaction, batches: list[list[str]]) -> None:
     urls = [url for batch in batches for url in batch]
-    if ids := tx.execute(_DELETE, {"urls": urls}).scalars().all():
-        backend_for(tx.connection).delete(tx.connection, ids)
+    for start in range(0, len(urls), 5000):
+        if ids := tx.execute(_DELETE, {"urls": urls[start : start + 5000]}).scalars().all():
+            backend_for(tx.connection).delete(tx.connection, ids)
 
 
-def search(
-    database: Database, query: str, limit: int = 10, length: int = QUOTE_LENGTH
-) -> list[Result]:
-    """The best pages for any of the query's words, in whichever language they are."""
-    query = " ".join(query.split()[:MOST_QUERY_WORDS])
-    wanted = {term for language in LANGUAGES for term in terms(query, language).split()}
-    if not wanted:
-        return []
-    with database.reading() as connection:
-        ids = backend_for(connection).rank(connection, sorted(wanted), limit)
-        rows = {row.id: row for row in connection.execute(select(pages).where(pages.c.id.in_(ids)))}
-    return [
-        Result(
-            url=row.url,
-            title=row.title,
-            quote=quote(row.text, query, row.language, min(length, LONGEST_QUOTE)),
-            published_at=row.published_at,
-            fetched_at=iso(row.fetched_at),
-        )
-        for row in map(rows.get, ids)
-        if row
-    ]
+def expired(connection: Connection, now: float) -> list[str]:
+    return list(connection.execute(select(_c.url).where(_c.expires_at <= now)).scalars())
+
+
+def longest_unchecked(connection: Connection, most: int) -> list[str]:
+    query = select(_c.url).order_by(_c.checked_at, _c.id).limit(most)
+    return list(connection.execute(query).scalars())
+
+
+def holds(tx: Transaction, urls: list[str]) -> list[bool]:
+    known = set(tx.execute(_LIMITS, {"urls": urls}).scalars())
+    return [url in known for url in urls]
+
+
+def _row(page_id: int, page: IndexedPage, changed_at: float, now: float) -> dict[str, Any]:
+    return {
+        "id": page_id,
+        "url": page.final_url,
+        "site": site_of(page.final_url),
+        "host": host_of(page.final_url),
+        "title": page.title,
+        "language": page.language,
+        "published_at": page.published_at,
+        "dated_at": _timestamp(page.published_at) or changed_at,
+        "changed_at": changed_at,
+        "fetched_at": now,
+        "verified_at": now,
+        "checked_at": now,
+        "expires_at": _timestamp(page.unavailable_after),
+        "max_snippet": page.max_snippet,
+        "text": page.text,
+    }
+
+
+def _timestamp(stated: str | None) -> float | None:
+    return moment.timestamp() if (moment := parse_date(stated)) else None
+
+
+def _least(*values: float | None) -> float | None:
+    return min((value for value in values if value is not None), default=None)

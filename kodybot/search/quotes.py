@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from math import log
 
+from kodybot.search.query import Query
 from kodybot.search.terms import terms
 
 _SENTENCE = re.compile(r"\S.*?(?:[.!?…][\"”»')]*(?=\s)|$)", re.MULTILINE)
@@ -12,13 +13,13 @@ _WORD = re.compile(r"\S+")
 Span = tuple[int, int]
 
 
-def quote(text: str, query: str, language: str, length: int) -> str:
+def quote(text: str, query: Query, language: str, length: int) -> str:
     """At most `length` characters, cut at sentence ends where that fits, else at word ends."""
-    wanted = set(terms(query, language).split())
+    wanted = set(terms(query.words, language).split())
     spans = [
         span for found in _SENTENCE.finditer(text) for span in _pieces(text, found.span(), length)
     ]
-    if not spans:
+    if not spans or not length:
         return ""
     hits = [wanted.intersection(terms(text[start:end], language).split()) for start, end in spans]
     # A term that is in few sentences says more about where the answer is.

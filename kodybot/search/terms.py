@@ -18,6 +18,19 @@ _LANGUAGES_OF = {
     word: [language for language, words in _COMMON.items() if word in words.split()]
     for word in " ".join(_COMMON.values()).split()
 }
+# Written without diacritics. The words before the bar begin a question.
+_FILLER = {
+    "en": "what which who whom whose when where why how | a an and are as at be been by can did do"
+    " does for from had has have i in is it its many much of on or that the their there these they"
+    " this to was were will with you",
+    "ro": "ce cine cui cand unde cum care cat cata cati cate | a acest aceasta ai al ale ar are au"
+    " ca cea cel cu de din dintre e era este fi fost in isi la le lui o pe pentru prin s sa sau se"
+    " si sunt un unei unui",
+    "da": "hvad hvem hvor hvornar hvordan hvorfor hvilken hvilke hvilket | af at blev de den der"
+    " det du en er et for fra har i jeg kan man mange med og om pa skal som til var",
+    "sv": "vad vem var nar hur varfor vilken vilka vilket | ar att av blev de den det du en ett"
+    " finns for fran har i jag kan man manga med och om pa ska som till",
+}
 _WORDS = re.compile(r"[^\W_]+").findall
 _MARKS = re.compile(r"[\u0300-\u036f\u00ad]")
 _LETTERS = str.maketrans({"æ": "ae", "ø": "o", "đ": "d", "ł": "l"})
@@ -35,9 +48,7 @@ class _Terms(dict[str, str]):
         self._nordic = language in ("da", "sv")
 
     def __missing__(self, token: str) -> str:
-        text = token.casefold()
-        if not text.isascii():
-            text = _MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(_LETTERS).lower()
+        text = _fold(token)
         if self._nordic:
             text = _NORDIC_PAIRS.sub("", text)
         words = [word for word in _WORDS(text) if len(word) <= _LONGEST_WORD]
@@ -53,8 +64,24 @@ _TERMS = {language: _Terms(language) for language in LANGUAGES}
 
 
 def terms(text: str, language: str) -> str:
-    """The terms in order, separated by spaces."""
-    return " ".join(map(_TERMS[language].__getitem__, text.split()))
+    """The terms in order, between spaces. A language without a stemmer is treated as English."""
+    return " ".join(map(_TERMS.get(language, _TERMS["en"]).__getitem__, text.split()))
+
+
+def without_filler(query: str) -> str:
+    """A question or sentence without its small words. Keywords are left as they are.
+
+    One language's small word is another's subject ("care", "man"), so it takes two of them, or a
+    question word at the start, to tell the language.
+    """
+    words = _WORDS(_fold(query))
+    counts = {}
+    for filler in _FILLER.values():
+        asks = len(words) > 2 and words[0] in filler.partition("|")[0].split()
+        counts[filler] = len(set(filler.split()).intersection(words)) + asks
+    likeliest = max(counts, key=counts.__getitem__)
+    dropped = set(likeliest.split()) if counts[likeliest] > 1 else set()
+    return " ".join([word for word in words if word not in dropped] or words)
 
 
 def language_of(text: str, declared: str) -> str:
@@ -62,6 +89,14 @@ def language_of(text: str, declared: str) -> str:
     votes: Counter[str] = Counter()
     for word in _LANGUAGES_OF.keys() & text[:1500].lower().split():
         votes.update(_LANGUAGES_OF[word])
-    if declared[:2] in LANGUAGES:
-        votes[declared[:2]] += 2
-    return max(LANGUAGES, key=votes.__getitem__)
+    if re.fullmatch("[a-z]{2,3}", code := declared.partition("-")[0]):
+        # A language that we have no words for gets no votes, and shares some words with ours.
+        votes[code] += 2 if code in LANGUAGES else 8
+    return max((*LANGUAGES, *votes), key=votes.__getitem__)
+
+
+def _fold(text: str) -> str:
+    text = text.casefold()
+    if text.isascii():
+        return text
+    return _MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(_LETTERS).lower()

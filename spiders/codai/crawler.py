@@ -28,6 +28,6 @@ class Crawler(FrontierTask):
         if directives.objection:
             raise Excluded(directives.objection, response.status)
         if page:
-            yield take_article(page, url, response.status)
+            yield take_article(page, url, response.status, directives)
         else:
             yield Unchanged(url=url, final_url=response.url)

@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from kodybot.items.codai import IndexedPage
 from kodybot.search import index
+from kodybot.search.finding import find
+from kodybot.search.query import Query, Search
 from kodybot.search.quotes import quote
 from kodybot.search.terms import language_of
 from kodybot.storage.opening import open_index
@@ -39,7 +41,7 @@ def pages(database):
 
 
 def names(pages, query):
-    return [result.url.rpartition("/")[2] for result in index.search(pages, query)]
+    return [hit.result.url.rpartition("/")[2] for hit in find(pages, Search(query=query))]
 
 
 def test_words_are_found_in_any_form_and_the_title_weighs_more(pages):
@@ -72,6 +74,6 @@ def test_no_query_is_an_error_and_a_removed_page_is_gone(pages):
 
 @given(st.text("ab .!\nș", max_size=400), st.text("ab ", max_size=5), st.integers(1, 100))
 def test_a_quote_is_always_verbatim_and_within_its_length(text, query, length):
-    found = quote(text, query, "en", length)
+    found = quote(text, Query.parse(query), "en", length)
     assert found in text and len(found) <= length
     assert bool(found) == bool(text.strip())

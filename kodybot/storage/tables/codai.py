@@ -5,6 +5,7 @@ from sqlalchemy import (
     Column,
     Double,
     Index,
+    Integer,
     Table,
     Text,
     event,
@@ -34,13 +35,25 @@ pages = Table(
     key("id", Id),
     required("url"),
     required("site"),
+    required("host"),
     required("title"),
     required("language"),
     Column("published_at", Text),
+    # When it was published, else changed: what a search by date goes by.
+    required("dated_at", Double),
     required("changed_at", Double),
     required("fetched_at", Double),
+    # The last download or 304, and the last attempt at one.
+    required("verified_at", Double),
+    required("checked_at", Double),
+    Column("expires_at", Double),
+    Column("max_snippet", Integer),
     required("text"),
     Index("pages_by_url", "url", unique=True),
+    Index("pages_by_site", "site", "host", "language", "dated_at"),
+    Index("pages_by_check", "checked_at"),
+    Index("pages_by_expiry", "expires_at"),
+    info={"bot": "codai"},
 )
 
 for _dialect, _statement in (
@@ -48,7 +61,8 @@ for _dialect, _statement in (
     (
         "postgresql",
         "CREATE TABLE page_terms "
-        "(id bigint PRIMARY KEY, length int NOT NULL, terms jsonb NOT NULL)",
+        "(id bigint PRIMARY KEY, length int NOT NULL, terms jsonb NOT NULL, "
+        "sequence text NOT NULL)",
     ),
     ("postgresql", "CREATE INDEX page_terms_by_term ON page_terms USING gin (terms)"),
 ):

@@ -1,0 +1,29 @@
+from kodybot.errors import WrongCall
+from kodybot.inputs import arguments
+from kodybot.tasks.base import Task
+from kodybot.tasks.verified_search import SEARCH, VerifiedSearch, verified_search
+
+
+class Search(Task):
+    """Searches the index, and downloads the results to see that each quote is really there."""
+
+    name = "codai_search"
+    policy = SEARCH
+    stores_results = False
+    needs_addresses = False
+
+    class Arguments(arguments.Arguments, VerifiedSearch):
+        pass
+
+    def prepare(self) -> None:
+        if self.queues:
+            raise WrongCall(f"{self.name} takes no address. To search one site: -a site=NAME.")
+        super().prepare()
+        self.runtime.index  # noqa: B018
+
+    async def run(self) -> None:
+        answer = await verified_search(self, self.args)
+        for result in answer.results:
+            await self.keep(result)
+        for url, unread in answer.unread.items():
+            await self.skip(url, unread.reason, unread.status)
