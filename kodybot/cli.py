@@ -8,6 +8,7 @@ from inspect import getdoc
 
 from scrapy.commands import ScrapyCommand
 
+from kodybot.config import saved_secrets
 from kodybot.errors import Failure, WrongCall
 
 FAILED, WRONG_CALL, FINDINGS = 1, 2, 3
@@ -31,10 +32,15 @@ class BaseCommand(ScrapyCommand):
     def long_desc(self) -> str:
         return getdoc(self) or ""
 
+    def refuse_arguments(self, args: list[str]) -> None:
+        if args:
+            raise WrongCall(f"Unexpected {args[0]!r}. -h shows how to call this.")
+
     def run(self, args: list[str], opts: Namespace) -> None:
         try:
             if unknown := [arg for arg in args if arg.startswith("--")]:
                 raise WrongCall(f"Unknown option {unknown[0]}. -h lists the options.")
+            os.environ.update(saved_secrets() | os.environ)
             self.execute(args, opts)
             sys.stdout.flush()
         except (WrongCall, Failure) as error:

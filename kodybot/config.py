@@ -4,6 +4,7 @@ Scrapy settings and spider arguments have no say here, so no single run can chan
 claim to be or where they may connect.
 """
 
+import io
 import os
 import re
 import tomllib
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from platformdirs import user_data_path
 
@@ -22,6 +24,7 @@ from kodybot.web.addresses import BadAddress, normalise, origin_of
 from kodybot.web.networks import Network
 
 PUBLISHED = "published"
+SECRETS_FILE = "secrets.env"
 OPERATOR_NEEDED = (
     "Before visiting the public web, say once who you are. Set one of:\n"
     f"  KODYBOT_OPERATOR={PUBLISHED}    (if you are the company whose bot this is)\n"
@@ -34,6 +37,8 @@ _KEYS = {
     "signature_agent_form",
     "chromium",
     "chromium_sandbox",
+    "time_zone",
+    "details",
     "bots",
 }
 _BOT_FIELDS = {
@@ -51,12 +56,15 @@ class Config:
     signature_agent_form: str
     chromium: str | None
     chromium_sandbox: bool
+    time_zone: ZoneInfo | None
+    """None stands for this machine's."""
+    details: Mapping[str, Any]
+    """What the bot pages say about the operator."""
     bots: Mapping[str, Mapping[str, str]]
 
     @classmethod
     def load(cls, environ: Mapping[str, str] = os.environ) -> "Config":
-        home = Path(environ.get("KODYBOT_HOME") or user_data_path("kodybot"))
-        home = home.expanduser().absolute()
+        home = _home(environ)
         named = environ.get("KODYBOT_CONFIG")
         path = Path(named).expanduser() if named else home / "config.toml"
         file = _read(path) if named or path.is_file() else {}
@@ -75,6 +83,8 @@ class Config:
             signature_agent_form=form,
             chromium=value("chromium"),
             chromium_sandbox=str(value("chromium_sandbox")).lower() not in ("0", "false"),
+            time_zone=_time_zone(value("time_zone")),
+            details=file.get("details", {}),
             bots=_bots(file.get("bots", {})),
         )
 
@@ -96,6 +106,28 @@ class Config:
         return identity._replace(
             name=own.get("name", identity.name), contact=own.get("contact", identity.contact)
         )
+
+
+def saved_secrets() -> dict[str, str]:
+    """The variables in the data folder's secrets.env, for runs that have no environment."""
+    path = _home(os.environ) / SECRETS_FILE
+    if not path.is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    values = dotenv_values(stream=io.StringIO(read_text(path), newline=None), interpolate=False)
+    return {name: value for name, value in values.items() if value}
+
+
+def _home(environ: Mapping[str, str]) -> Path:
+    return Path(environ.get("KODYBOT_HOME") or user_data_path("kodybot")).expanduser().absolute()
+
+
+def _time_zone(name: object) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(str(name)) if name else None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise WrongCall(f"time_zone is a name such as Europe/Stockholm, not {name!r}.") from None
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What the parts of one crawl share. Each is opened on first use and closed with the engine."""
 
 import asyncio
+import secrets
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -36,6 +37,8 @@ class Runtime:
         self.failure: Failure | None = None
         """What stopped the run, such as a write that failed while nobody was waiting for it."""
         self.visits: asyncio.Future[None] | None = None
+        self.run_id = secrets.token_hex(8)
+        self.records_run = False
         self._crawler = crawler
         self._task: str = crawler.spidercls.name
         self._opened: list[Batcher] = []
@@ -58,7 +61,7 @@ class Runtime:
 
     @cached_property
     def pacer(self) -> Pacer:
-        return Pacer(self.state, self._task)
+        return Pacer(self.state, self._task, self.run_id)
 
     @cached_property
     def robots(self) -> RobotsReader:

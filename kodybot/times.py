@@ -12,3 +12,7 @@ def age(seconds: float) -> str:
         if (count := int(seconds // size)) >= 1:
             return f"{count} {unit}{'s' * (count > 1)}"
     return "under a minute"
+
+
+def minute(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M} UTC"

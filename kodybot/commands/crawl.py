@@ -1,6 +1,5 @@
 import asyncio
 import gc
-import logging
 import os
 import resource
 from argparse import Namespace
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from scrapy.commands import crawl
 
-from kodybot.cli import FAILED, FINDINGS, BaseCommand
+from kodybot.cli import BaseCommand
 from kodybot.errors import Failure, WrongCall
 from kodybot.pins import pin
 
@@ -39,34 +38,13 @@ class Command(BaseCommand, crawl.Command):
         crawler = self._create_crawler(_task_name(args, process.spider_loader.list()))
         for uri in process.settings.getdict("FEEDS"):
             _check_writable(str(uri))
-        errors = _ErrorWatch()
-        logging.root.addHandler(errors)
+        from kodybot.operations.outcome import Outcome
+
+        outcome = Outcome(crawler)
         run = process.crawl(crawler, **opts.spargs)
         process.start()
-
         assert isinstance(run, asyncio.Task)
-        stopped = not run.done() or run.cancelled()
-        if not stopped:
-            run.result()
-        from kodybot.runtime import Runtime
-
-        if error := Runtime.of(crawler).failure:
-            raise error
-        if stopped or errors.seen or crawler.stats.get_value("finish_reason") == "shutdown":
-            self.exitcode = FAILED
-        elif getattr(crawler.spider, "reached_fail_on", False):
-            self.exitcode = FINDINGS
-
-
-class _ErrorWatch(logging.Handler):
-    """Scrapy only logs a failure in a pipeline or an export, and would exit 0."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.ERROR)
-        self.seen = False
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.seen = True
+        self.exitcode = outcome.conclude(run)
 
 
 def _check_writable(uri: str) -> None:

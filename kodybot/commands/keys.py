@@ -2,7 +2,6 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from kodybot.cli import BaseCommand, add_json_option
-from kodybot.errors import WrongCall
 
 
 class Command(BaseCommand):
@@ -22,8 +21,7 @@ class Command(BaseCommand):
         from kodybot.config import Config
         from kodybot.storage.keys import Keys
 
-        if args:
-            raise WrongCall(f"Unexpected {args[0]!r}. Usage: scrapy keys {self.syntax()}")
+        self.refuse_arguments(args)
         keys = Keys(Config.load())
         if opts.rotate:
             keys.rotate()

@@ -13,7 +13,7 @@ from kodybot.storage.database import Transaction
 from kodybot.storage.tables.core import locks
 
 LEASE = 15
-_POLL = 0.2
+_RENEWAL, _POLL = 1, 0.2
 
 
 class Claim(NamedTuple):
@@ -22,29 +22,37 @@ class Claim(NamedTuple):
 
 
 @asynccontextmanager
-async def locked(state: Batcher, name: str, wait: bool = True) -> AsyncIterator[bool]:
-    """Yields whether the lock is held, which without `wait` it may not be."""
+async def locked(state: Batcher, name: str, give_way: bool = False) -> AsyncIterator[bool]:
+    """Waits for the lock and yields True.
+
+    With `give_way`, it yields False once the holder is seen to renew it. A holder that was killed
+    a moment ago is waited out, so that it does not cost the next run its turn.
+    """
     claim, renewing = Claim(name, secrets.token_hex(8)), None
     try:
-        while not (held := await state.ask(take, claim)) and wait:  # noqa: ASYNC110
+        first_seen = taken_until = await state.ask(take, claim)
+        while taken_until and not (give_way and taken_until != first_seen):
             await asyncio.sleep(_POLL)
-        if held:
-            renewing = asyncio.create_task(_renew(state, claim))
-        yield held
+            taken_until = await state.ask(take, claim)
+        if not taken_until:
+            renewing = asyncio.create_task(keep(state, claim))
+        yield not taken_until
     finally:
         if renewing:
             renewing.cancel()
         state.tell(give_up, claim)
 
 
-def take(tx: Transaction, claims: list[Claim]) -> list[bool]:
-    taken = []
+def take(tx: Transaction, claims: list[Claim]) -> list[float | None]:
+    """For each claim None, or until when another holder has the lock."""
+    refusals = []
     for claim in claims:
         row = tx.execute(select(locks).filter_by(name=claim.name)).first()
-        taken.append(not row or row.holder == claim.holder or row.until < tx.now)
-        if taken[-1]:
+        is_free = not row or row.holder == claim.holder or row.until < tx.now
+        refusals.append(None if is_free else row.until)
+        if is_free:
             tx.upsert(locks, [dict(claim._asdict(), until=tx.now + LEASE)])
-    return taken
+    return refusals
 
 
 def give_up(tx: Transaction, claims: list[Claim]) -> None:
@@ -52,7 +60,13 @@ def give_up(tx: Transaction, claims: list[Claim]) -> None:
         tx.execute(locks.delete().filter_by(**claim._asdict()))
 
 
-async def _renew(state: Batcher, claim: Claim) -> None:
+async def keep(state: Batcher, claim: Claim) -> None:
+    """Renews a lock until it is cancelled."""
     while True:
-        await asyncio.sleep(LEASE / 5)
-        await state.ask(take, claim)
+        await asyncio.sleep(_RENEWAL)
+        state.tell(_renew, claim)
+
+
+def _renew(tx: Transaction, claims: list[Claim]) -> None:
+    for claim in claims:
+        tx.execute(locks.update().filter_by(**claim._asdict()).values(until=tx.now + LEASE))

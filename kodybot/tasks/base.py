@@ -19,11 +19,13 @@ from kodybot.errors import Excluded, Failure, Unread, WrongCall, where_it_failed
 from kodybot.inputs import arguments
 from kodybot.items.base import Item, Skipped
 from kodybot.items.findings import SEVERITIES, Finding
+from kodybot.operations.jobs import job
 from kodybot.pins import pin
 from kodybot.policy import Delivery, Policy
 from kodybot.reading.document import Document
 from kodybot.request import BotRequest
 from kodybot.runtime import Runtime
+from kodybot.schedule import Schedule
 from kodybot.storage.registry import Entry, entries
 from kodybot.storage.robots import Key
 from kodybot.tasks.pool import SIZE, Pool
@@ -38,6 +40,9 @@ class Task(Spider):
     policy: ClassVar[Policy]
     borrows: ClassVar[tuple[Policy, ...]] = ()
     """Other policies that some of its requests go under."""
+    schedule: ClassVar[Schedule | None] = None
+    may_overlap: ClassVar[bool] = False
+    """Whether its scheduled job may start while another is running."""
     stores_results: ClassVar[bool] = True
     needs_addresses: ClassVar[bool] = True
     how_to_register: ClassVar[str] = ""
@@ -93,6 +98,7 @@ class Task(Spider):
         super().__init__()
         self.args: Any = self.Arguments.parse(self.name, given)
         addresses = self.args.addresses()
+        self.is_scheduled_job = bool(self.schedule) and not addresses.good
         self.failed = False
         self.worst_finding: str | None = None
         self.total = len(addresses.bad)
@@ -146,12 +152,12 @@ class Task(Spider):
     def prepare(self) -> None:
         """Finds what would stop the run, before an export file is opened or a request sent."""
         if not self.queues and self.needs_addresses:
-            if (registered := self.registered()) is None:
+            if (registered := self.registered()) is None and not self.schedule:
                 also = f" Or register some: {self.how_to_register}" if self.how_to_register else ""
                 raise WrongCall(
                     f"{self.name} needs addresses: -a url=ADDRESS or -a urls=FILE.{also}"
                 )
-            self.enqueue(dict.fromkeys(registered))
+            self.enqueue(dict.fromkeys(registered or ()))
         hosts = (host_of(url) for queue in self.queues.values() for url in queue)
         self.runtime.guard.require_operator_for(hosts)
         self.runtime.state  # noqa: B018
@@ -162,7 +168,7 @@ class Task(Spider):
         # What exists by now lives as long as the run, so the collector need not look at it again.
         gc.freeze()
         try:
-            self.runtime.visits = asyncio.create_task(self.run())
+            self.runtime.visits = asyncio.create_task(self._run_as_job())
             await self.runtime.visits
         except Failure as error:
             self.runtime.failure = error
@@ -171,6 +177,14 @@ class Task(Spider):
             raise CloseSpider("failed", error=True)
         return
         yield
+
+    async def _run_as_job(self) -> None:
+        alone = self.is_scheduled_job and not self.may_overlap
+        async with job(self.runtime, self.name, self.is_scheduled_job, alone) as may_start:
+            if may_start:
+                await self.run()
+            else:
+                self.logger.warning("%s is still running, so it is not started again.", self.name)
 
     async def run(self) -> None:
         for typed, problem in self._bad.items():

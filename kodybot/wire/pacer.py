@@ -1,7 +1,6 @@
 """Waits for a request's turn at its site, in this process and among all that share the database."""
 
 import asyncio
-import secrets
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -44,8 +43,8 @@ class Turn:
 
 
 class Pacer:
-    def __init__(self, state: Batcher, task: str) -> None:
-        self._state, self._task, self._run = state, task, secrets.token_hex(8)
+    def __init__(self, state: Batcher, task: str, run: str) -> None:
+        self._state, self._task, self._run = state, task, run
         self._queues: WeakValueDictionary[tuple[str, str, str], asyncio.Lock] = (
             WeakValueDictionary()
         )
@@ -124,7 +123,11 @@ class Pacer:
             lease=policy.max_seconds + _LEASE_MARGIN,
             needless=needless,
             entry={
+                "bot": policy.bot.published.name,
+                "word": policy.word,
+                "run": self._run,
                 "task": self._task,
+                "signed": bool(request.sign),
                 "user_agent": request.user_agent,
                 "role": policy.role.value,
                 "method": request.method,

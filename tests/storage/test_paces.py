@@ -5,9 +5,9 @@ from itertools import pairwise
 from kodybot.storage import paces, pauses
 from kodybot.storage.opening import open_state
 
-ENTRY = dict.fromkeys(("task", "user_agent", "role", "method", "url", "robots_rule"), "") | {
-    "gap": 1
-}
+ENTRY = dict.fromkeys(
+    ("task", "user_agent", "role", "method", "url", "robots_rule", "bot", "run"), ""
+) | {"gap": 1, "signed": False}
 
 
 def claim(run, gap):

@@ -11,6 +11,7 @@ HISTORY = {
         "state_kody",
         "state_stores",
         "state_elsewhere",
+        "state_alerts",
     ),
     "index": ("index_pages",),
 }

@@ -1,7 +1,7 @@
 """The ledger, paces, robots.txt answers, results and registered sites."""
 
 from alembic.operations import Operations
-from sqlalchemy import JSON, BigInteger, Column, Double, Integer, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, Text
 
 from kodybot.storage.tables.base import Id, key, required
 
@@ -12,7 +12,9 @@ def upgrade(op: Operations) -> None:
         key("id", Id),
         required("at", Double),
         *map(required, ("site", "token", "task", "user_agent", "role", "method", "url")),
-        required("robots_rule"),
+        *map(required, ("bot", "run", "robots_rule")),
+        Column("word", Text),
+        required("signed", Boolean),
         required("gap", Double),
         Column("ended_at", Double),
         Column("status", Integer),
@@ -34,6 +36,16 @@ def upgrade(op: Operations) -> None:
         required("waited", Double),
     )
     op.create_table("locks", key("name"), required("holder"), required("until", Double))
+    op.create_table(
+        "runs",
+        key("run"),
+        *map(required, ("task", "machine", "state")),
+        required("scheduled", Boolean),
+        required("started_at", Double),
+        Column("ended_at", Double),
+        required("counts", JSON),
+        Column("error", Text),
+    )
     op.create_table("asked", key("request"), required("at", Double))
     op.create_table(
         "robots",

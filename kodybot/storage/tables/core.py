@@ -3,6 +3,7 @@
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Double,
     Index,
@@ -20,8 +21,12 @@ ledger = Table(
     required("at", Double),
     required("site"),
     required("token"),
+    required("bot"),
+    Column("word", Text),
+    required("run"),
     required("task"),
     required("user_agent"),
+    required("signed", Boolean),
     required("role"),
     required("method"),
     required("url"),
@@ -59,6 +64,20 @@ pauses = Table(
 asked = Table("asked", STATE, key("request"), required("at", Double))
 
 locks = Table("locks", STATE, key("name"), required("holder"), required("until", Double))
+
+runs = Table(
+    "runs",
+    STATE,
+    key("run"),
+    required("task"),
+    required("machine"),
+    required("scheduled", Boolean),
+    required("started_at", Double),
+    Column("ended_at", Double),
+    required("counts", JSON),
+    Column("error", Text),
+    required("state"),
+)
 
 robots = Table(
     "robots",

@@ -1,0 +1,63 @@
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from kodybot.cli import FAILED, BaseCommand, add_json_option
+from kodybot.output.terminal import count, json_line, plain
+from kodybot.times import iso, minute
+
+if TYPE_CHECKING:
+    from kodybot.operations.status import Status
+
+
+class Command(BaseCommand):
+    """Show each task's last run; exit 1 if one is failing or overdue"""
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        add_json_option(parser)
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        from kodybot.catalogue import all_tasks
+        from kodybot.config import Config
+        from kodybot.operations.status import statuses
+        from kodybot.storage.opening import open_state
+
+        self.refuse_arguments(args)
+        config = Config.load()
+        found = list(statuses(config, open_state(config), all_tasks(self.settings)))
+        width = max((len(each.task) for each in found), default=0)
+        for each in found:
+            print(_as_json(each) if opts.json else f"{each.task:<{width}}  {_as_text(each)}")
+        if unwell := sum(bool(each.failure or each.overdue_since) for each in found):
+            self.exitcode = FAILED
+        if not opts.json:
+            verdict = (
+                f"{count(unwell, 'task')} failing or overdue." if unwell else "All is in order."
+            )
+            print(verdict if found else "No task has run yet.")
+
+
+def _health(status: "Status") -> str:
+    return "failing" if status.failure else "overdue" if status.overdue_since else "ok"
+
+
+def _as_text(status: "Status") -> str:
+    run, said = status.failure or status.last, "has not run yet"
+    if run:
+        counts = ", ".join(f"{number:,} {label}" for label, number in run.counts.items())
+        detail = plain(run.error or counts)
+        said = (
+            f"{minute(run.started_at)} on {run.machine}: {run.state}{f' ({detail})' * bool(detail)}"
+        )
+    late = f"; it was due {minute(status.overdue_since)}" if status.overdue_since else ""
+    return f"{_health(status):<7}  {said}{late}"
+
+
+def _as_json(status: "Status") -> str:
+    last = status.last and status.last._asdict()
+    if last:
+        last |= {name: last[name] and iso(last[name]) for name in ("started_at", "ended_at")}
+    due = status.overdue_since and iso(status.overdue_since)
+    return json_line(
+        {"task": status.task, "health": _health(status), "overdue_since": due, "last_run": last}
+    )

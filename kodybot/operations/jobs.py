@@ -1,0 +1,23 @@
+"""The start of a run: a scheduled job runs once at a time, and every run is recorded."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from kodybot.runtime import Runtime
+from kodybot.storage import locks, runs
+
+
+@asynccontextmanager
+async def job(runtime: Runtime, task: str, scheduled: bool, alone: bool) -> AsyncIterator[bool]:
+    """Yields whether the run may start. The command that started it records how it ended."""
+    state = runtime.state
+    async with AsyncExitStack() as stack:
+        lock = locks.locked(state, f"job {task}", give_way=True)
+        may_start = not alone or await stack.enter_async_context(lock)
+        if may_start and runtime.records_run:
+            heartbeat = locks.Claim(runs.heartbeat_of(runtime.run_id), runtime.run_id)
+            state.tell(locks.take, heartbeat)
+            state.tell(runs.begin, (runtime.run_id, task, scheduled))
+            stack.callback(asyncio.create_task(locks.keep(state, heartbeat)).cancel)
+        yield may_start
