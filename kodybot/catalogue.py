@@ -1,21 +1,32 @@
 """Every task, by name."""
 
+from difflib import get_close_matches
 from inspect import getdoc
+from typing import TYPE_CHECKING, cast
 
-from scrapy.settings import BaseSettings
-from scrapy.spiderloader import get_spider_loader
+from kodybot.errors import WrongCall
+from kodybot.loader import SpiderLoader
 
-from kodybot.tasks.base import Task
+if TYPE_CHECKING:
+    from kodybot.tasks.base import Task
 
-Tasks = dict[str, type[Task]]
-
-
-def all_tasks(settings: BaseSettings | None) -> Tasks:
-    assert settings
-    loader = get_spider_loader(settings)
-    spiders = {name: loader.load(name) for name in sorted(loader.list())}
-    return {name: spider for name, spider in spiders.items() if issubclass(spider, Task)}
+Tasks = dict[str, type["Task"]]
 
 
-def purpose(task: type[Task]) -> str:
+def all_tasks() -> Tasks:
+    loader = SpiderLoader()
+    return {name: cast("type[Task]", loader.load(name)) for name in loader.list()}
+
+
+def task_named(name: str) -> "type[Task] | None":
+    loader = SpiderLoader()
+    return cast("type[Task]", loader.load(name)) if name in loader.list() else None
+
+
+def unknown_task(name: str, names: list[str]) -> WrongCall:
+    guess = "".join(f" Did you mean {each}?" for each in get_close_matches(name, names, 1))
+    return WrongCall(f"There is no task {name!r}.{guess} `scrapy list` shows them.")
+
+
+def purpose(task: type) -> str:
     return (getdoc(task) or "").partition("\n")[0]

@@ -83,6 +83,8 @@ class Policy:
     word: str | None = None
     """The task's word in User-Agent."""
     role: Role = Role.PAGE
+    purpose: str = ""
+    """For the bot page, what a borrowed policy's requests are: "feeds", say."""
     robots: Robots = Robots.OBEY
     crawl_delay: CrawlDelay = CrawlDelay.IGNORE
     gap: float = DEFAULT_GAP

@@ -62,6 +62,8 @@ class BotRequest(Request):
         self.retried = False
         self.retry: BotRequest | None = None
         self.sent = False
+        self.seconds = 0.0
+        """How long the exchange took, without the wait for its turn."""
         self.before_sending: list[Callable[[BotRequest], None]] = []
         """Asked before and after each wait for a turn. They raise `NotSent` to stop it."""
         self.needless: Callable[[Transaction], str | None] | None = None

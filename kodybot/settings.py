@@ -2,6 +2,7 @@
 
 BOT_NAME = "kodybot"
 SPIDER_MODULES = ["spiders"]
+SPIDER_LOADER_CLASS = "kodybot.loader.SpiderLoader"
 COMMANDS_MODULE = "kodybot.commands"
 ADDONS = {"kodybot.pins.Pins": 0}
 EXTENSIONS = {"kodybot.output.progress.Progress": 0}

@@ -10,8 +10,6 @@ from kodybot.storage import pauses
 from kodybot.web.answers import BUSY, header, is_challenge
 from kodybot.web.retry_after import seconds_to_wait
 
-LONGEST_WAIT = 60
-
 
 class BusyMiddleware(Component):
     async def process_request(self, request: BotRequest) -> None:
@@ -38,8 +36,8 @@ class BusyMiddleware(Component):
         if seconds is None or is_challenge(response):
             return response
         busy = f"the site was busy ({response.status}) and asked for {seconds:.0f} s in Retry-After"
-        if seconds > LONGEST_WAIT:
-            raise Unread(f"{busy}; we wait {LONGEST_WAIT} s at most", response.status)
+        if seconds > pauses.LONGEST_WAIT:
+            raise Unread(f"{busy}; we wait {pauses.LONGEST_WAIT} s at most", response.status)
         # Nothing has been awaited since the handler gave up its lease, so the pause commits in
         # the same transaction, and no process can slip in between.
         pause = pauses.Pause(request.site, request.token, seconds)

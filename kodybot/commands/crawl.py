@@ -4,11 +4,11 @@ import os
 import resource
 from argparse import Namespace
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 
 from scrapy.commands import crawl
 
+from kodybot.catalogue import unknown_task
 from kodybot.cli import BaseCommand
 from kodybot.errors import Failure, WrongCall
 from kodybot.pins import pin
@@ -63,8 +63,7 @@ def _task_name(args: list[str], names: list[str]) -> str:
     if len(args) > 1:
         raise WrongCall(f'Unexpected {args[1]!r}. Addresses go in -a url="A B".')
     if args[0] not in names:
-        guess = "".join(f" Did you mean {name}?" for name in get_close_matches(args[0], names, 1))
-        raise WrongCall(f"There is no task {args[0]!r}.{guess} `scrapy list` shows them.")
+        raise unknown_task(args[0], names)
     return args[0]
 
 

@@ -30,7 +30,7 @@ class Command(BaseCommand):
             )
         schedules = {
             name: task.schedule
-            for name, task in all_tasks(self.settings).items()
+            for name, task in all_tasks().items()
             if task.schedule and name.startswith(tuple(opts.bot or [""]))
         }
         print(*lines(Config.load(), schedules, opts.scrapyd), sep="\n")

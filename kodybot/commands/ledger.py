@@ -1,20 +1,23 @@
-from argparse import ArgumentParser, Namespace
-from typing import Any
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from datetime import UTC, date, datetime, time
+from functools import partial
 
 from kodybot.cli import BaseCommand, add_json_option
 from kodybot.errors import WrongCall
-from kodybot.output.terminal import count, json_line
+from kodybot.output.terminal import json_line
 from kodybot.times import iso
 
 
 class Command(BaseCommand):
-    """List every request that was sent to a site"""
+    """Answer a site owner's question: what did you ask of our site, and when?"""
 
     def syntax(self) -> str:
-        return "SITE [--json]"
+        return "SITE [--since DATE] [--until DATE] [--json]"
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
+        parser.add_argument("--since", type=_day, metavar="DATE", help="the first day, in UTC")
+        parser.add_argument("--until", type=_day, metavar="DATE", help="the last day, in UTC")
         add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
@@ -24,12 +27,31 @@ class Command(BaseCommand):
 
         if len(args) != 1:
             raise WrongCall(f"Name one site. Usage: scrapy ledger {self.syntax()}")
-        site, total = _site(args[0]), 0
-        for row in requests_to(open_state(Config.load()), site):
-            print(_as_json(row) if opts.json else _as_text(row))
-            total += 1
-        if not opts.json:
-            print(f"{count(total, 'request')} to {site}.{' Times are UTC.' if total else ''}")
+        if opts.since and opts.until and opts.since > opts.until:
+            raise WrongCall("--since is after --until.")
+        site = _site(args[0])
+        since = opts.since and datetime.combine(opts.since, time.min, UTC).timestamp()
+        before = opts.until and datetime.combine(opts.until, time.max, UTC).timestamp()
+        rows = partial(requests_to, open_state(Config.load()), site, since, before)
+        if opts.json:
+            for row in rows():
+                times = {
+                    name: row[name] and iso(row[name], "milliseconds")
+                    for name in ("at", "ended_at")
+                }
+                print(json_line(row | times))
+        else:
+            from kodybot.operations.letter import letter
+
+            for line in letter(site, rows, opts.since, opts.until):
+                print(line)
+
+
+def _day(typed: str) -> date:
+    try:
+        return date.fromisoformat(typed)
+    except ValueError:
+        raise ArgumentTypeError(f"{typed!r} is not a date such as 2027-01-31") from None
 
 
 def _site(typed: str) -> str:
@@ -38,18 +60,3 @@ def _site(typed: str) -> str:
 
     bare_ipv6 = typed.count(":") > 1 and "/" not in typed and "[" not in typed
     return site_of(address(f"[{typed}]" if bare_ipv6 else typed))
-
-
-def _as_json(row: dict[str, Any]) -> str:
-    times = {name: row[name] and iso(row[name], "milliseconds") for name in ("at", "ended_at")}
-    return json_line(row | times)
-
-
-def _as_text(row: dict[str, Any]) -> str:
-    when = iso(row["at"])[:19].replace("T", " ")
-    note = row["error"] or ("" if row["ended_at"] else "no answer is recorded")
-    if row["role"] == "vendor":
-        note = "handed to our vendor, whose browsers do not carry our name"
-    who, status = f"{row['token']} ({row['task']})", row["status"] or "---"
-    line = f"{when}  {who}  {status} {row['method']} {row['url']}"
-    return f"{line}  ({note})" if note else line

@@ -1,9 +1,9 @@
 import sys
 from argparse import Namespace
-from inspect import getdoc
 
 from scrapy.spiderloader import get_spider_loader
 
+from kodybot.catalogue import purpose
 from kodybot.cli import BaseCommand
 
 
@@ -17,7 +17,6 @@ class Command(BaseCommand):
         for name in names:
             # scrapyd reads this output, and takes each whole line for a name.
             if sys.stdout.isatty():
-                purpose = (getdoc(loader.load(name)) or "").partition("\n")[0]
-                print(f"{name:<{max(map(len, names))}}  {purpose}")
+                print(f"{name:<{max(map(len, names))}}  {purpose(loader.load(name))}")
             else:
                 print(name)

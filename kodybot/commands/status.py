@@ -24,7 +24,7 @@ class Command(BaseCommand):
 
         self.refuse_arguments(args)
         config = Config.load()
-        found = list(statuses(config, open_state(config), all_tasks(self.settings)))
+        found = list(statuses(config, open_state(config), all_tasks()))
         width = max((len(each.task) for each in found), default=0)
         for each in found:
             print(_as_json(each) if opts.json else f"{each.task:<{width}}  {_as_text(each)}")

@@ -24,6 +24,13 @@ def within_limits(item: T) -> T:
     return copy
 
 
+def limit_of(item: type, name: str) -> int | None:
+    """The limit on a field itself, if it is a string or a list."""
+    hint = get_type_hints(item, include_extras=True)[name]
+    limits = (each for part in (hint, *get_args(hint)) for each in get_args(part))
+    return next((each.length for each in limits if isinstance(each, Max)), None)
+
+
 @cache
 def cutter(hint: Any) -> Cut:
     """Raises TypeError if a value of this type could hold text without limit."""

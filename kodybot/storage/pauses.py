@@ -9,7 +9,7 @@ from sqlalchemy import select
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.core import pauses
 
-NIGHTLY_BUDGET = 120
+LONGEST_WAIT, NIGHTLY_BUDGET = 60, 120
 
 
 class Pause(NamedTuple):

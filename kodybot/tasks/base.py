@@ -132,9 +132,13 @@ class Task(Spider):
     def item_types(cls) -> tuple[type, ...]:
         return (*cls.policy.keeps, cls.skipped)
 
+    @classmethod
+    def declared_policies(cls) -> list[Policy]:
+        return [each for own in (cls.policy, *cls.borrows) for each in own.implied]
+
     @cached_property
     def policies(self) -> frozenset[Policy]:
-        return frozenset(each for own in (self.policy, *self.borrows) for each in own.implied)
+        return frozenset(self.declared_policies())
 
     @cached_property
     def runtime(self) -> Runtime:

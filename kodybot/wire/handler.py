@@ -47,13 +47,13 @@ class Handler:
             headers = dict(request.headers.to_tuple_list(), **{"User-Agent": request.user_agent})
             if request.sign:
                 headers |= request.sign(request)
-            request.sent = True
+            request.sent, sending = True, time.monotonic()
             try:
                 async with asyncio.timeout(remaining):
                     response = await self._client.exchange(request, headers, turn.written)
             except TimeoutError:
                 raise NoAnswer(f"timeout: no complete answer within {limit:g} s") from None
-            turn.status = response.status
+            turn.status, request.seconds = response.status, time.monotonic() - sending
             return response
 
     async def close(self) -> None:

@@ -16,7 +16,13 @@ def test_it_lists_each_request_with_the_rule_that_decided_and_no_token(cli, serv
     text = cli.run("ledger", site.url).out
     assert f"KodyBot (kody_page)  200 GET {site.url}/robots.txt" in text
     assert "2 requests to shop.test." in text
-    assert cli.run("ledger", "other.test").out == "0 requests to other.test.\n"
+    assert cli.run("ledger", "other.test").out.startswith("Our bots made no request to other.test.")
+    assert "In your log as: KodyBot/1.0" in text
+    today = row["at"][:10]
+    assert (
+        len(cli.run("ledger", "shop.test", "--since", today, "--until", today, "--json").lines) >= 1
+    )
+    assert "no request" in cli.run("ledger", "shop.test", "--until", "2020-01-01").out
 
 
 def test_a_policy_can_keep_the_query_out(cli, serve):

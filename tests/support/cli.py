@@ -90,7 +90,13 @@ class Cli:
         if urls:
             arguments["url"] = " ".join(urls)
         if task.startswith("trial_"):
-            options = (*options, "-s", "SPIDER_MODULES=tests.support.trials")
+            options = (
+                *options,
+                "-s",
+                "SPIDER_MODULES=tests.support.trials",
+                "-s",
+                "SPIDER_LOADER_CLASS=scrapy.spiderloader.SpiderLoader",
+            )
         given = [part for name, value in arguments.items() for part in ("-a", f"{name}={value}")]
         return self.start("crawl", task, *given, "-O", export, *options, export=export)
 

@@ -1,0 +1,54 @@
+import asyncio
+from argparse import ArgumentParser, Namespace
+
+from kodybot.catalogue import task_named, unknown_task
+from kodybot.cli import BaseCommand, add_json_option
+from kodybot.errors import Failure, WrongCall
+from kodybot.output.terminal import json_line, plain
+
+
+class Command(BaseCommand):
+    """Say whether a task would fetch an address, and which rule decides
+
+    The address itself is not asked. Its robots.txt is, unless a fresh answer is stored.
+    """
+
+    requires_crawler_process = True
+
+    def syntax(self) -> str:
+        return "ADDRESS --spider TASK [--json]"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--spider", metavar="TASK", help="the task to ask about")
+        add_json_option(parser)
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        from kodybot.inputs.arguments import address
+        from kodybot.operations.explaining import Explanation, explainer
+
+        process = self.crawler_process
+        assert process
+        if len(args) != 1 or not opts.spider:
+            raise WrongCall(f"Usage: scrapy explain {self.syntax()}")
+        if not (task := task_named(opts.spider)):
+            raise unknown_task(opts.spider, process.spider_loader.list())
+        said = Explanation(address(args[0]), task.name)
+        process.settings.set("EXTENSIONS", {}, "cmdline")
+        run = process.crawl(explainer(task, said), url=said.url)
+        process.start()
+        assert isinstance(run, asyncio.Task)
+        run.result()
+        if not said.reason:
+            raise Failure("No answer was reached.")
+        if opts.json:
+            print(json_line(vars(said)))
+            return
+        print(f"{said.task} would {'' if said.would_fetch else 'not '}fetch {said.url}")
+        details = (
+            said.reason,
+            said.user_agent and f"as {said.user_agent}",
+            said.gap and f"at least {said.gap:g} s after the site's previous answer",
+            said.index,
+        )
+        print(*(f"  {plain(detail)}" for detail in details if detail), sep="\n")

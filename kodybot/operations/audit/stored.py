@@ -1,0 +1,68 @@
+"""What is stored, against what each task may keep."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import Connection, func, select
+
+from kodybot import bots
+from kodybot.catalogue import Tasks
+from kodybot.items.codai import IndexedPage
+from kodybot.items.limits import limit_of, within_limits
+from kodybot.operations.audit import Breach
+from kodybot.storage.blocks import Blocklist
+from kodybot.storage.pauses import NIGHTLY_BUDGET
+from kodybot.storage.tables.codai import pages
+from kodybot.storage.tables.core import pauses, results
+
+
+def audit_results(connection: Connection, tasks: Tasks, blocks: Blocklist) -> Iterator[Breach]:
+    for row in connection.execute(select(results).execution_options(yield_per=200)):
+        task = tasks.get(row.task)
+        if not task or not task.stores_results:
+            yield Breach("kept", row.task, row.url, row.stored_at, "the task may store nothing")
+        elif not any(_is_exactly(type_, row.item) for type_ in task.item_types()):
+            detail = f"its stored {row.kind} holds more than the task may keep"
+            yield Breach("kept", row.task, row.url, row.stored_at, detail)
+        elif block := blocks.find(task.policy.bot, row.url):
+            yield Breach(
+                "block", row.task, row.url, row.stored_at, f"it is stored although {block.reason}"
+            )
+    for row in connection.execute(select(pauses).where(pauses.c.waited > NIGHTLY_BUDGET)):
+        detail = f"{row.token} waited {row.waited:g} s in the night of {row.night}"
+        yield Breach("busy", "", row.site, None, detail)
+
+
+def audit_index(connection: Connection, blocks: Blocklist) -> Iterator[Breach]:
+    most = limit_of(IndexedPage, "text")
+    query = select(pages.c.url, pages.c.fetched_at, func.length(pages.c.text))
+    for url, at, length in connection.execute(query.execution_options(yield_per=2000)):
+        if length > most:
+            yield Breach(
+                "kept", "codai_crawler", url, at, f"the index holds {length:,} characters of it"
+            )
+        if block := blocks.find(bots.CODAI_CRAWLER, url):
+            yield Breach(
+                "block", "codai_crawler", url, at, f"it is indexed although {block.reason}"
+            )
+
+
+def _is_exactly(type_: Any, stored: dict[str, Any]) -> bool:
+    """Whether every stored field comes through the type and its limits unchanged."""
+    given = {field.name for field in fields(type_) if field.init}
+    try:
+        item = _adapter(type_).validate_python(
+            {name: stored[name] for name in given & stored.keys()}
+        )
+    except ValidationError:
+        return False
+    kept = asdict(within_limits(item))
+    return all(name in kept and kept[name] == value for name, value in stored.items())
+
+
+@cache
+def _adapter(type_: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(type_)

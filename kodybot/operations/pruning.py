@@ -1,0 +1,51 @@
+"""Deletes what has been kept for as long as it should be."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import select, tuple_
+
+from kodybot.storage.database import Database
+from kodybot.storage.tables import core, stores
+
+LEDGER_KEPT = timedelta(days=400)
+RESULTS_KEPT = timedelta(days=90)
+
+_AGES = (
+    ("ledger rows", core.ledger.c.at, LEDGER_KEPT),
+    ("runs", core.runs.c.started_at, LEDGER_KEPT),
+    ("resolved findings", stores.findings.c.resolved_at, LEDGER_KEPT),
+    ("results", core.results.c.stored_at, RESULTS_KEPT),
+    ("robots.txt answers", core.robots.c.fetched_at, timedelta(days=2)),
+    ("marks of what was asked", core.asked.c.at, timedelta(days=40)),
+    ("paces", core.paces.c.ends_at, timedelta(days=2)),
+    ("pauses", core.pauses.c.until, timedelta(days=2)),
+    ("locks", core.locks.c.until, timedelta(days=2)),
+)
+# Running crawls wait for the same write lock.
+_AT_A_TIME = 5000
+
+
+def prune(database: Database) -> Iterator[tuple[str, int]]:
+    """Each kind of thing, with how many were deleted."""
+    for name, column, kept in _AGES:
+        key, total, deleted = list(column.table.primary_key), 0, _AT_A_TIME
+        while deleted == _AT_A_TIME:
+            with database.writing() as tx:
+                old = select(*key).where(column < tx.now - kept.total_seconds()).limit(_AT_A_TIME)
+                deleted = tx.execute(column.table.delete().where(tuple_(*key).in_(old))).rowcount
+            total += deleted
+        yield name, total
+
+
+def prune_images(folder: Path, now: float) -> int:
+    """An image is written again each time it is fetched, so an old one has no result left."""
+    old = [
+        path
+        for path in folder.glob("*")
+        if path.stat().st_mtime < now - RESULTS_KEPT.total_seconds()
+    ]
+    for path in old:
+        path.unlink(missing_ok=True)
+    return len(old)

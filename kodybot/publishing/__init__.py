@@ -1,0 +1,1 @@
+"""The public bot pages and the task reference, generated from the policies."""

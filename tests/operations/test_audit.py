@@ -1,0 +1,97 @@
+import pytest
+from sqlalchemy import func, select
+
+from kodybot.catalogue import all_tasks
+from kodybot.demo.server import text_file
+from kodybot.operations.audit.requests import audit_ledger
+from kodybot.operations.audit.stored import audit_index, audit_results
+from kodybot.storage import blocks
+from kodybot.storage.opening import open_index, open_state
+from kodybot.storage.tables.codai import pages
+from kodybot.storage.tables.core import ledger, results
+from tests.support.wire import page
+
+
+@pytest.fixture
+def site(cli, serve, database):
+    """A site that three tasks have visited, as they should."""
+    site = serve({"/robots.txt": text_file("User-agent: *\nDisallow: /closed"), "*": page("Words")})
+    tasks = ("kody_link_check", "codai_crawler", "todas_ranking_pages")
+    for run in [cli.start_crawl(task, f"{site.url}/a", f"{site.url}/b") for task in tasks]:
+        run.wait()
+    return site
+
+
+def test_each_planted_breach_is_found(cli, site, database):
+    assert cli.run("audit").out.endswith("no breach.\n")
+    state, tasks = open_state(database), all_tasks()
+
+    def row(task, path):
+        return (ledger.c.task == task) & (ledger.c.url == site.url + path)
+
+    def change(task, path, **values):
+        return ledger.update().where(row(task, path)).values(values)
+
+    link, lasare = "kody_link_check", "todas_ranking_pages"
+    with state.reading() as connection:
+        ended = connection.scalar(select(ledger.c.ended_at).where(row(lasare, "/a")))
+        stored = connection.scalar(select(results.c.item).filter_by(task=lasare).limit(1))
+    planted = [
+        ("pace", change(lasare, "/b", at=ended + 0.9, gap=0)),
+        ("method", change(link, "/b", method="POST")),
+        ("name", change(link, "/b", user_agent="Googlebot")),
+        ("policy", change(link, "/b", word="other")),
+        ("signature", change(lasare, "/b", signed=False)),
+        ("robots", change(link, "/b", url=f"{site.url}/closed")),
+        ("robots", change(link, "/b", robots_rule="does not apply")),
+        ("robots", change(link, "/b", at=ledger.c.at + 90_000)),
+        ("robots", ledger.delete().where(row(link, "/robots.txt"))),
+        ("repeat", change(link, "/b", url=f"{site.url}/a")),
+        ("busy", change(link, "/a", status=429)),
+        ("ledger", change(link, "/b", url=f"{site.url}/b?token=abc")),
+        ("kept", results.update().filter_by(task=link).values(item={"kind": "link", "text": "x"})),
+        ("kept", results.update().filter_by(task=lasare).values(task="codai_fetch")),
+    ]
+    for extra in ({"title": "x" * 301}, {"body": "x"}):
+        planted.append(
+            ("kept", results.update().filter_by(task=lasare).values(item=stored | extra))
+        )
+    # Each is rolled back before the next, as `reading` never commits.
+    for rule, statement in planted:
+        with state.reading() as connection:
+            if state.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            connection.execute(statement)
+            found = [
+                *audit_ledger(connection, tasks, blocks.Blocklist(state), 0),
+                *audit_results(connection, tasks, blocks.Blocklist(state)),
+            ]
+            assert {breach.rule for breach in found} == {rule}
+
+    with open_index(database).writing() as tx:
+        tx.execute(pages.update().values(text="x" * 60_001))
+        assert {each.rule for each in audit_index(tx.connection, blocks.Blocklist(state))} == {
+            "kept"
+        }
+    with state.writing() as tx:
+        tx.now -= 3600
+        blocks.add(tx, [blocks.Block.of("kody", f"{site.url}/a")])
+    breaches = cli.run("audit", "--json", code=3).lines
+    assert [each["task"] for each in breaches if each["rule"] == "block"] == [link, link]
+
+
+def test_old_rows_are_pruned_and_the_rest_stay(cli, site, database):
+    state = open_state(database)
+    with state.writing() as tx:
+        for table, column, days in ((ledger, "at", 401), (results, "stored_at", 91)):
+            for task, age in (("kody_link_check", days), ("todas_ranking_pages", days - 2)):
+                tx.execute(
+                    table.update().filter_by(task=task).values({column: tx.now - age * 86400})
+                )
+    assert cli.run("prune").out == ""
+    with state.reading() as connection:
+        for table in (ledger, results):
+            left = dict(
+                connection.execute(select(table.c.task, func.count()).group_by(table.c.task)).all()
+            )
+            assert "kody_link_check" not in left and left["todas_ranking_pages"] >= 2
