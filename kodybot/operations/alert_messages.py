@@ -1,0 +1,103 @@
+"""Alerts as a few chat messages, in Slack's markup."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from kodybot.items.findings import SEVERITIES
+from kodybot.output.terminal import count, plain
+from kodybot.storage.alerts import FAILED, NEW, Alert, Key
+from kodybot.times import minute
+from kodybot.web.addresses import authority_of, redact, site_of
+
+LONGEST = 4000
+"""Characters. Slack splits a longer message."""
+MOST_ALIKE = 10
+"""Findings of one check on one site that are listed. The rest are counted."""
+
+_JOINER = "\u2060"
+# Chat services make mentions and links of bare text too. An invisible character breaks them.
+_LIVE = re.compile(
+    r"(?<=@)|(?<=:)(?=//)|(?<=\])(?=\()|(?<=(?<!\w)#)(?=\w)"
+    r"|(?<=\w\.)(?=[^\W\d_]{2})(?!(?:txt|xml|json|js|css|html|liquid)\b)"
+)
+_MARKUP_IN_ADDRESS = str.maketrans({char: f"%{ord(char):02X}" for char in "@|*`()<>"})
+_MARKS = {"critical": "🚨", "error": "🔴", "warning": "🟠", "info": "🔵"}
+_ENDINGS = {"failed": "failed", "stopped": "was stopped", "died": "died without a word"}
+
+
+class Message(NamedTuple):
+    text: str
+    keys: list[Key]
+
+
+def inert(text: str, longest: int = 300) -> str:
+    """Text from a page, on one line, that can neither mention anyone nor link anywhere."""
+    text = plain(text if len(text) <= longest else f"{text[: longest - 1]}…")
+    return html.escape(_LIVE.sub(_JOINER, text), quote=False)
+
+
+def messages(alerts: list[Alert]) -> Iterator[Message]:
+    """Failed runs first, then the sites, those with the worst news first."""
+    text, heading_shown = "", None
+    keys: list[Key] = []
+    for heading, entry in _entries(alerts):
+        if text and len(text) + len(heading) + len(entry.text) + 3 > LONGEST:
+            yield Message(text.strip(), keys)
+            text, keys, heading_shown = "", [], None
+        if heading != heading_shown:
+            text += f"\n\n{heading}"
+        text, heading_shown = f"{text}\n{entry.text}", heading
+        keys += entry.keys
+    if keys:
+        yield Message(text.strip(), keys)
+
+
+def _entries(alerts: list[Alert]) -> Iterator[tuple[str, Message]]:
+    failed = [alert for alert in alerts if alert.key.event == FAILED]
+    for key, run in failed:
+        said = f"❌ {run.task} {_ENDINGS[run.state]} on {inert(run.machine)}"
+        said += f" (started {minute(run.started_at)}){f': {inert(run.error)}' if run.error else ''}"
+        yield f"*{count(len(failed), 'failed run')}*", Message(said, [key])
+    subjects: dict[str, list[Alert]] = {}
+    for alert in sorted((each for each in alerts if each.key.event != FAILED), key=_order):
+        subjects.setdefault(alert.about.subject, []).append(alert)
+    for subject, own in subjects.items():
+        new = sum(alert.key.event == NEW for alert in own)
+        totals = (new and f"{new:,} new", len(own) - new and f"{len(own) - new:,} resolved")
+        heading = (
+            f"*{_escaped(authority_of(subject))}*: {', '.join(each for each in totals if each)}"
+        )
+        for _, alike in groupby(own, lambda alert: _order(alert)[:3]):
+            yield from ((heading, entry) for entry in _listed(list(alike)))
+
+
+def _order(alert: Alert) -> tuple[bool, int, str, str]:
+    finding = alert.about
+    return alert.key.event != NEW, -SEVERITIES.index(finding.severity), finding.check, finding.url
+
+
+def _listed(alike: list[Alert]) -> Iterator[Message]:
+    for key, finding in alike[:MOST_ALIKE]:
+        said = f"{inert(finding.message, 200)} ({finding.check})\n      {_address(finding)}"
+        if key.event == NEW:
+            evidence = f"\n      {inert(finding.evidence)}" if finding.evidence else ""
+            said = f"{_MARKS[finding.severity]} New {finding.severity}: {said}{evidence}"
+        else:
+            said = f"✅ Resolved: {said}"
+        yield Message(said, [key])
+    if rest := [key for key, _ in alike[MOST_ALIKE:]]:
+        yield Message(f"      …and {len(rest):,} more like these, in the site's report.", rest)
+
+
+def _address(finding: Any) -> str:
+    """Only a page on the site itself may become a link."""
+    url = redact(finding.url)
+    link = _escaped(url.translate(_MARKUP_IN_ADDRESS))
+    return link if len(link) <= 500 and site_of(url) == finding.site else inert(url, 150)
+
+
+def _escaped(text: str) -> str:
+    return html.escape(text, quote=False)
