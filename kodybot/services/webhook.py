@@ -1,10 +1,12 @@
 """A Slack-compatible incoming webhook. Its address is a secret, so no message repeats it."""
 
 import asyncio
+import time
 
 from kodybot.errors import WrongCall
 from kodybot.web.addresses import BadAddress, normalise
 from kodybot.web.answers import describe
+from kodybot.web.retry_after import seconds_to_wait
 
 TIMEOUT = 5
 
@@ -45,7 +47,7 @@ class Webhook:
             raise NotDelivered(f"the webhook cannot be reached ({type(error).__name__})") from None
         if not 200 <= status < 300:
             passing = status in (408, 429) or status >= 500
-            wait = float(retry_after) if retry_after.isdecimal() else 0
+            wait = seconds_to_wait(retry_after, time.time()) or 0
             raise NotDelivered(
                 f"the webhook answered {describe(status)}", wait if passing else None
             )
