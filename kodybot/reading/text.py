@@ -1,24 +1,22 @@
 """A page's text: all that a visitor sees, or the part worth reading."""
 
-from resiliparse.extract.html2text import extract_plain_text
 from selectolax.lexbor import LexborNode
 
-from kodybot.reading.document import MAX_DEPTH, Document, check_depth
+from kodybot.reading.content import content
+from kodybot.reading.document import Document
+from kodybot.reading.outline import BLOCK_TAGS, UNSEEN_TAGS, outline
 
-_UNSEEN = (
-    "script, style, template, noscript, svg, iframe, object, canvas, audio, video, datalist, title,"
-    ' [hidden]:not([hidden="until-found"]), dialog:not([open]), .visually-hidden, .sr-only,'
+_UNSEEN = ", ".join(UNSEEN_TAGS) + (
+    ', [hidden]:not([hidden="until-found"]), dialog:not([open]), .visually-hidden, .sr-only,'
     ' [style*="display:none" i], [style*="display: none" i],'
     ' [style*="visibility:hidden" i], [style*="visibility: hidden" i]'
 )
-_BLOCKS = (
-    "address, article, aside, blockquote, br, button, caption, dd, details, dialog, div, dl, dt,"
-    " fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li,"
-    " main, nav, ol, option, p, pre, section, select, summary, table, textarea, tr, ul"
-)
+_BLOCKS = ", ".join(BLOCK_TAGS)
 _APART = "td, th, label, a + a, img"
 # Not white space, so that it can be told from the line ends of the source.
 _BREAK = "\uffff"
+# Text this short may be a placeholder, and gives way to a much longer one elsewhere.
+_THIN, _FAR_MORE = 200, 1000
 
 
 def visible_copy(page: Document) -> LexborNode:
@@ -42,23 +40,25 @@ def remove(root: LexborNode, selector: str) -> None:
 
 
 def take_readable_text(page: Document) -> str:
-    """The main content, without menus and footers. This uses the page up, so call it last."""
+    """The content, without menus and footers: see `content`.
+
+    It is sought in the main element, then in the body, and last in what the page keeps hidden
+    until its scripts have run.
+    """
     if not (body := page.tree.body):
         return ""
-    remove(body, _UNSEEN)
     main = body.css_first('main, [role="main"]')
-    if not main or not main.text(strip=True):
-        main = body
-        remove(main, "body > header, body > * > header:not(article > *), nav, footer, aside")
-    if page.tags > MAX_DEPTH:
-        check_depth(main)
-    text = extract_plain_text(
-        main.html or "", main_content=True, list_bullets=False, alt_texts=False, comments=False
-    )
-    if len(text) * 10 > len(main.text(strip=True)):
-        return text
-    _mark_blocks(main)
-    return "\n".join(lines(main))
+    text = _content_of(main) if main else ""
+    for reveal in (False, True):
+        if len(text) < _THIN:
+            wider = _content_of(body, reveal)
+            if len(wider) > _FAR_MORE or not (text or reveal):
+                text = wider
+    return text or "\n".join(outline(body).lines)
+
+
+def _content_of(root: LexborNode, reveal: bool = False) -> str:
+    return "\n".join(content(outline(root, reveal)))
 
 
 def _mark_blocks(root: LexborNode) -> None:
