@@ -102,11 +102,11 @@ class _Choice:
     def narrow(self) -> None:
         upto = self._running(self.weights)
         for start, end, tag, _ in self.page.regions:
-            if tag == "article" and start <= self.heading < end:
-                if upto[end] - upto[start] > upto[-1] * _IN_ARTICLE:
-                    self._keep_only(start, end)
-                    upto = self._running(self.weights)
-                    break
+            around_heading = tag == "article" and start <= self.heading < end
+            if around_heading and upto[end] - upto[start] > upto[-1] * _IN_ARTICLE:
+                self._keep_only(start, end)
+                upto = self._running(self.weights)
+                break
         inner: list[tuple[int, float]] = []
         for start, end, tag, attributes in self.page.regions:
             if end - start < 2 or tag in _PARAGRAPHS:

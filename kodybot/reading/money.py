@@ -10,30 +10,45 @@ from price_parser import Price
 KRONER = {"DKK", "SEK", "NOK", "ISK"}
 DOLLARS = {"USD", "CAD", "AUD", "NZD"}
 
-_CODES = "DKK|SEK|NOK|ISK|RON|MDL|EUR|USD|GBP|CHF|PLN|CZK|HUF|BGN|CAD|AUD|NZD|JPY|INR"
+_CODES = (
+    "DKK|SEK|NOK|ISK|RON|MDL|EUR|USD|GBP|CHF|PLN|CZK|HUF|BGN|CAD|AUD|NZD|JPY|INR"
+    "|AED|SAR|ZAR|MXN|BRL|ARS|CLP|RUB|UAH|RSD|HRK|CNY|KRW|TWD|HKD|SGD|MYR|IDR|THB|VND|ILS|EGP|PKR"
+)
 _SIGNS = {
     "€": "EUR", "euro": "EUR", "£": "GBP", "lei": "RON", "leu": "RON", "dkr": "DKK", "skr": "SEK",
     "nkr": "NOK", "zł": "PLN", "kč": "CZK", "₹": "INR", "₽": "RUB", "руб": "RUB", "us$": "USD",
     "c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "nz$": "NZD", "r$": "BRL", "¥": "JPY",
+    "￥": "JPY", "円": "JPY", "元": "CNY", "원": "KRW", "₩": "KRW", "₪": "ILS", "₺": "TRY",
+    "tl": "TRY", "₴": "UAH", "грн": "UAH", "лв": "BGN", "ft": "HUF", "₫": "VND", "đ": "VND",
+    "฿": "THB", "₱": "PHP", "rs": "INR", "rp": "IDR", "rm": "MYR", "nt$": "TWD", "hk$": "HKD",
+    "s$": "SGD",
 }  # fmt: skip
 _LETTER = r"[^\W\d_]"
 _CURRENCY = (
     rf"(?:(?<!{_LETTER})(?:{_CODES}|(?i:[dsn]?kr|kron(?:er|or)|le[iu]|ron|dkk|sek(?!\.)|nok|euro?"
-    rf"|zł|kč|руб))(?!{_LETTER})\.?|(?:US|CA?|AU?|NZ|R)?\$|[€£₹₽¥])"
+    rf"|zł|kč|руб|грн|лв))(?!{_LETTER})\.?|(?:US|CA?|AU?|NZ|NT|HK|R|S)?\$|[€£₹₽¥￥₩₪₺₴₫฿₱])"
 )
+# These are words too, or stand on one side only.
+_LEADING = rf"(?<!{_LETTER})(?:Rs\.?|Rp\.?|RM)"
+_TRAILING = rf"(?:TL|Ft|đ)(?!{_LETTER})|[円元원]"
 # Groups of three with one kind of separator, or plain digits; then decimals.
 _NUMBER = (
     r"(?:[1-9]\d{0,2}(?:(?: \d{3}){1,3}|(?:\.\d{3}){1,3}|(?:,\d{3}){1,3}|(?:['’]\d{3}){1,3})"
-    r"|\d{1,9})(?:[.,]\d{1,2}|:\d\d(?= ?kr))?(?![.,]?\d)"
+    r"|[1-9]\d?,\d\d,\d{3}|\d{1,9})(?:[.,]\d{1,2}|:\d\d(?= ?kr))?(?![.,]?\d)"
 )
 _DASH = r"[,.:] ?[-–—]{1,2}(?![\w-])"
 _AMOUNT = re.compile(
-    rf"(?P<before>{_CURRENCY}) ?(?P<led>{_NUMBER})(?:{_DASH})?"
+    rf"(?P<before>{_CURRENCY}|{_LEADING}) ?(?P<led>{_NUMBER})(?:{_DASH})?"
     rf"(?: ?(?P<code>{_CODES})\b(?! ?\d))?"
     rf"|(?<!\d)(?<!\d[.,:])(?P<number>{_NUMBER})"
-    rf"(?:(?:{_DASH})? ?(?:de (?=lei))?(?P<after>{_CURRENCY})(?<![$£](?=\d))"
+    rf"(?:(?:{_DASH})? ?(?:de (?=lei))?(?P<after>{_CURRENCY}|{_TRAILING})(?<![$£](?=\d))"
+    r"(?! ?\d+[.,]\d\d$)"
     rf"(?: (?P<also>{_CODES})\b(?! ?\d))?|(?P<dash>{_DASH}))"
 )
+_BARE = re.compile(rf"(\D{{0,12}}?)(?<![-+−])({_NUMBER})([^\d%]{{0,6}})").fullmatch
+_DIGITS = re.compile(r"\d+").search
+# How far before its first digit an amount can start.
+_REACH_BACK = 9
 _MACHINE = re.compile(r"\d{1,12}(?:\.\d{1,8})?").fullmatch
 
 
@@ -47,12 +62,37 @@ class Amount(NamedTuple):
 
 def amounts(line: str) -> Iterator[Amount]:
     """Each number that stands beside a currency. A quantity or a size does not."""
-    for found in _AMOUNT.finditer(line):
-        number = (found["led"] or found["number"]).replace(":", ",")
+    for found in _matches(line):
         names = ("code", "also", "before", "after", "dash")
         sign = next(filter(None, map(found.group, names)))
-        if value := Price.fromstring(re.sub(r"[ '’]", "", number)).amount:
+        if value := _value(found["led"] or found["number"]):
             yield Amount(value, sign.lower(), *found.span())
+
+
+def bare_amount(text: str) -> Amount | None:
+    """The only number in a short text that is known to be a price, in no currency that we know."""
+    found = _BARE(text)
+    # A small whole number with a word beside it is a count.
+    if not found or (len(found[2]) < 3 and found[2] != text) or not (value := _value(found[2])):
+        return None
+    return Amount(value, "", *found.span(2))
+
+
+def _matches(line: str) -> Iterator[re.Match[str]]:
+    """The pattern is slow to rule a place out, so it is tried only around digits."""
+    done = at = 0
+    while digits := _DIGITS(line, at):
+        start, at = digits.span()
+        for place in range(max(done, start - _REACH_BACK), start + 1):
+            if found := _AMOUNT.match(line, place):
+                yield found
+                at = found.end()
+                break
+        done = at
+
+
+def _value(number: str) -> Decimal | None:
+    return Price.fromstring(re.sub(r"[ '’]", "", number).replace(":", ",")).amount or None
 
 
 def machine_amount(value: object) -> Decimal | None:

@@ -31,7 +31,7 @@ _KINDS = {
     "-text": _TEXT,
     "a": _LINK,
 }
-_KINDS_WITHOUT_SCRIPTS = {**_KINDS, "noscript": _BLOCK}
+_KINDS_REVEALED = {**_KINDS, "noscript": _BLOCK}
 _HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden", re.IGNORECASE).search
 
 Attributes = dict[str, str | None]
@@ -52,18 +52,19 @@ class Outline(NamedTuple):
 def outline(root: LexborNode, reveal: bool = False) -> Outline:
     """With `reveal`, it includes what waits for a script to show it, or stands in for one."""
     lines, linked, tags, regions = found = Outline([], [], [], [])
-    kind_of = (_KINDS_WITHOUT_SCRIPTS if reveal else _KINDS).get
+    kind_of = (_KINDS_REVEALED if reveal else _KINDS).get
     stack: list[tuple[LexborNode, int, str, Attributes, int, str]] = []
     pieces: list[str] = []
     open_links = in_links = 0
-    block = ""
+    block, has_room = "", True
 
     def end_line() -> None:
-        nonlocal in_links
+        nonlocal in_links, has_room
         if text := _tidy("".join(pieces), block):
             lines.append(text)
             linked.append(in_links and min(in_links, len(text)))
             tags.append(block)
+            has_room = len(lines) < MAX_LINES
         pieces.clear()
         in_links = 0
 
@@ -94,7 +95,7 @@ def outline(root: LexborNode, reveal: bool = False) -> Outline:
                         end_line()
                     elif kind == _APART or (kind == _LINK and _follows_link(node)):
                         pieces.append(" ")
-                if child is not None and len(lines) < MAX_LINES:
+                if child is not None and has_room:
                     if kind == _LINK and "href" in attributes:
                         open_links += 1
                     elif kind == _LINK:
@@ -106,7 +107,7 @@ def outline(root: LexborNode, reveal: bool = False) -> Outline:
                         block = tag
                     node = child
                     continue
-        node = node.next if len(lines) < MAX_LINES else None
+        node = node.next if has_room else None
     end_line()
     return found
 

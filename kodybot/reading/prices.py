@@ -1,16 +1,18 @@
-"""A page's prices, the main one first."""
+"""A page's prices, the main one first.
 
-import re
-from collections.abc import Iterator
-from itertools import islice
+Machine-readable offers come before the prices in the text (see `price_tags`), and the offer that
+the page shows most prominently comes before other variants. The shown price leads only when the
+first offer is evidently not what a visitor pays: it is struck out, before tax or in the wrong
+unit, or it is nowhere to be seen while a like amount stands as the price beside the heading.
+"""
 
-from selectolax.lexbor import LexborNode
+from decimal import Decimal
 
 from kodybot.items.kody import Price
 from kodybot.reading.document import Document
-from kodybot.reading.money import amounts, currency_of, plain
+from kodybot.reading.money import currency_of, plain
+from kodybot.reading.price_tags import Tag, price_tags
 from kodybot.reading.structured import Offer, offers
-from kodybot.reading.text import lines, remove, visible_copy
 from kodybot.web.addresses import host_of
 
 _MOST = 200
@@ -28,65 +30,47 @@ _BY_LANGUAGE = {
     "is": "ISK",
     "ro": "RON",
 }
-_FORMER_CLASSES = (
-    "old-price", "price-old", "price--old", "price__old", "oldprice", "old_price", "was-price",
-    "price-was", "price--was", "compare-at", "compare_at", "compare-price", "price--compare",
-    "before-price", "price-before", "original-price", "line-through", "strike",
-)  # fmt: skip
-_STRUCK_OUT = 'del, s, strike, [style*="line-through" i], ' + ", ".join(
-    f'[class*="{name}" i]:not(:has(h1, del, s))' for name in _FORMER_CLASSES
-)
-# Words that make the amount after them a former price, a saving, a limit or a fee.
-_NOT_THE_PRICE_BEFORE = re.compile(
-    r"\b(?:før(?:pris)?|för(?:e|ut)|tidligere|tidigare|normalpris|vejl|veil|ord(?:inarie|inær)?"
-    r"|rek|spar(?:e|er|a|ar)?|besparelse|rabatt?|was|save|rrp|msrp|list price|vechi|prp"
-    r"|economis\w+|reducere|over|över|peste|above|fra[gk]t|porto|levering|leverans|livrare"
-    r"|transport|shipping|delivery)\b\.?"
-    r"(?: (?:\w*pris|price|op til|upp till|up to|fra|från|from|kun|på|de|of))?[ :]*$",
-    re.IGNORECASE,
-).search
-_NOT_THE_PRICE_AFTER = re.compile(
-    r" ?(?:off|i rabatt?|rabatt?|reducere|i fra[gk]t)\b", re.IGNORECASE
-).match
-_RAISED = ':is(sup, [class*="decimal" i], [class*="cents" i], [class*="fraction" i])'
-_CENTS = re.compile(r"[.,]?(\d\d)").fullmatch
-_HEADING = "\ue000"
+# What the shown price is to a stated one that lacks VAT, is in cents, or is written as 1.299.
+_MISSTATED = [
+    *(1 + Decimal(vat) / 100 for vat in (6, 7, 9, 10, 11, 12, 15, *range(19, 26))),
+    Decimal("0.01"),
+    Decimal(1000),
+]
 
 
 def prices(page: Document) -> list[Price]:
     stated = offers(page)[:_MOST]
     declared = (currency_of(offer.currency, None) for offer in stated if offer.currency)
     local = next(filter(None, declared), None) or _local_currency(page)
+    tags, former = price_tags(page)
+    shown = [Offer(tag.amount, tag.sign, "text") for tag in tags[:_MOST]]
+    main = []
+    if stated and tags and not tags[0].is_foreign:
+        main = [offer for offer in stated if offer.amount == tags[0].amount][:1]
+        if not main and _is_misstated(stated[0].amount, tags, former):
+            main = shown[:1]
+    signs = {offer.amount: offer.currency for offer in reversed(shown) if offer.currency}
     found: dict[tuple[str, str | None], Price] = {}
-    shown = list(islice(_shown(visible_copy(page)), _MOST))
-    for amount, sign, source in (*stated, *shown):
-        # Structured data that names no currency means the one shown beside the same amount.
-        sign = sign or next((offer.currency for offer in shown if offer.amount == amount), "")
-        price = Price(plain(amount), currency_of(sign, local), source)
+    for amount, sign, source in (*main, *stated, *shown):
+        # An amount with no currency means the one shown beside the same amount.
+        price = Price(plain(amount), currency_of(sign or signs.get(amount, ""), local), source)
         found.setdefault((price.amount, price.currency), price)
     return list(found.values())
+
+
+def _is_misstated(stated: Decimal, tags: list[Tag], former: set[Decimal]) -> bool:
+    shown = tags[0].amount
+    if any(tag.amount == stated and tag.distance <= tags[0].distance + 5 for tag in tags):
+        return False
+    is_unseen = all(tag.is_foreign or tag.amount != stated for tag in tags)
+    if stated / 4 < shown < stated and stated in former:
+        return True
+    if stated / 4 < shown < stated * 4 and is_unseen and tags[0].is_prominent:
+        return True
+    return any(abs(stated * factor - shown) <= Decimal("0.01") for factor in _MISSTATED)
 
 
 def _local_currency(page: Document) -> str | None:
     language, _, region = page.language.partition("-")
     country = host_of(page.url).rpartition(".")[2]
     return _BY_COUNTRY.get(region) or _BY_LANGUAGE.get(language) or _BY_COUNTRY.get(country)
-
-
-def _shown(body: LexborNode) -> Iterator[Offer]:
-    """The current prices in the text, starting after the main heading."""
-    remove(body, _STRUCK_OUT)
-    for raised in body.css(_RAISED):
-        if cents := _CENTS(raised.text(strip=True)):
-            raised.replace_with(f"\ue001{cents[1]}")
-    if heading := body.css_first("main h1") or body.css_first("h1"):
-        heading.insert_after(_HEADING)
-    text = re.sub(r"[.,]? ?\ue001", ",", "\n".join(lines(body)))
-    before, _, after = text.rpartition(_HEADING)
-    for line in (*after.split("\n"), *before.split("\n")):
-        for amount in amounts(line):
-            lead = max(0, amount.start - 40)
-            if not _NOT_THE_PRICE_BEFORE(line, lead, amount.start) and not _NOT_THE_PRICE_AFTER(
-                line, amount.end
-            ):
-                yield Offer(amount.value, amount.sign, "text")

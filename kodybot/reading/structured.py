@@ -1,6 +1,7 @@
 """Offers in a page's machine-readable data: JSON-LD, microdata and OpenGraph."""
 
 import json
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -14,6 +15,9 @@ from kodybot.reading.money import amounts, machine_amount
 _LEADS_TO_OFFERS = ("@graph", "mainEntity", "offers", "hasVariant", "priceSpecification")
 _FORMER_PRICE = ("ListPrice", "StrikethroughPrice", "MSRP", "SRP")
 _MAX_DEPTH = 12
+_DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)
+# Older templates put comment or CDATA marks around a script.
+_WRAPPING = re.compile(r"\A(?:[\s/*]|<!--|<!\[CDATA\[)*+")
 
 
 class Offer(NamedTuple):
@@ -29,7 +33,7 @@ def offers(page: Document) -> list[Offer]:
 def json_ld(page: Document) -> Iterator[Any]:
     for script in page.tree.css('script[type="application/ld+json" i]'):
         try:
-            yield json.loads(script.text().strip().rstrip(";"), parse_float=Decimal, strict=False)
+            yield _DECODER.raw_decode(_WRAPPING.sub("", script.text(), 1))[0]
         except (ValueError, RecursionError):
             continue
 
@@ -64,19 +68,20 @@ def _microdata(page: Document) -> Iterator[Offer]:
 
 
 def _microdata_amount(node: LexborNode) -> tuple[Decimal | None, str]:
-    if content := node.attrs.get("content"):
-        return machine_amount(content), ""
+    content = node.attrs.get("content")
+    if content and (amount := machine_amount(content)):
+        return amount, ""
     # Without `content` the value is the text shown, which is written for people.
-    text = " ".join(node.text()[:200].split())
+    text = " ".join((content or node.text())[:200].split())
     shown = next(amounts(text), None)
     if shown:
         return shown.value, shown.sign
-    bare = next(amounts(f"{text} kr"), None)
+    bare = None if content else next(amounts(f"{text} kr"), None)
     return bare.value if bare else None, ""
 
 
 def _open_graph(page: Document) -> Iterator[Offer]:
     for prefix in ("product:sale_price", "product:price", "og:price"):
-        if amount := machine_amount(page.meta_value(f"{prefix}:amount")):
+        if amount := machine_amount(page.meta_value(f"{prefix}:amount", prefix)):
             yield Offer(amount, page.meta_value(f"{prefix}:currency") or "", "opengraph")
             return

@@ -46,6 +46,17 @@ def json_ld(data):
         ("ro", "doar 120 de lei", "120 RON"),
         ("en", "Pack of 2 $1,299.50", "1299.50 USD"),
         ("en", "199 kr", "199 None"),
+        ("da", '<span class="price">1.299</span>', "1299 DKK"),
+        ("da", '<b class="price">49</b><b class="price-minor">95</b> kr.', "49.95 DKK"),
+        ("da", '<b class="price">kr. 249</b><b>20% rabat</b>', "249 DKK"),
+        ("da", '<b class="shipping-price">39 kr.</b> 249 kr.', "249 DKK"),
+        ("da", '<b class="price--compare"><s>499 kr.</s> 399 kr.</b>', "399 DKK"),
+        ("sv", "Lägsta pris senaste 30 dagarna: 199 kr<p>249 kr", "249 SEK"),
+        ("nb", "Veiledende pris kr 999,-<p>kr 799,-", "799 NOK"),
+        ("de", "statt 4.50CHF 2.25", "2.25 CHF"),
+        ("fr", '<b class="prix">12€<sup>99</sup></b>', "12.99 EUR"),
+        ("en", "Rs. 1,23,456", "123456 INR"),
+        ("ko", "30,000원", "30000 KRW"),
     ],
 )
 def test_written_prices(lang, shown, price):
@@ -90,6 +101,54 @@ def test_the_main_price_is_the_first_after_the_heading():
 )
 def test_machine_readable_prices_come_first(head, price):
     assert read("7 kr.", "da", head)[0] == price
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "<p>499 kr. ",
+        "<p>83,00 kr./kg<p>",
+        "<p>Jmf-pris 83 kr<p>",
+        "<p>199,20 kr. ekskl. moms<p>",
+        "<p>Rate de la 21 lei<p>",
+        "<p>21 kr/mån<p>",
+        '<a href="/b"><div class="price">99 kr.</div></a>',
+        '<div class="related"><p class="price">99 kr.</div>',
+        '<p>Gaveindpakning 25 kr.<p class="product-price">',
+        '<p class="regular-price">499 kr.<p class="sale-price">',
+    ],
+)
+def test_a_lesser_price_follows_the_main_one(other):
+    found = read(f"<h1>Krus</h1>{other}249 kr.", "da")
+    assert found[0] == "249 DKK" and len(found) == 2
+
+
+@pytest.mark.parametrize(
+    ("stated", "shown"),
+    [
+        (["199", "249"], "249 kr."),
+        (["199.20"], "249 kr."),
+        (["24900"], "249 kr."),
+        (["299"], "<del>299 kr.</del> 249 kr."),
+        (["299"], '<p class="price">249 kr.'),
+        (["249"], "Gaveindpakning 125 kr."),
+        (["249"], '<p class="price">199 kr.<p class="price">249 kr.'),
+    ],
+)
+def test_the_main_price_is_the_one_that_a_visitor_pays(stated, shown):
+    head = json_ld({"offers": [{"price": price} for price in stated]})
+    assert read(f"<h1>Krus</h1>{shown}", "da", head)[0] == "249 DKK"
+
+
+def test_other_products_prices_count_on_a_listing_but_not_for_a_sold_out_product():
+    others = '<div class="carousel"><a href="/b">Kop 99 kr.</a></div>'
+    assert read(f"<h1>Krus</h1>{others}", "da") == ["99 DKK"]
+    assert read(f'<h1>Krus</h1><p class="sold-out">Udsolgt</p>{others}', "da") == []
+
+
+def test_structured_data_is_read_inside_comment_marks():
+    head = '<script type="application/ld+json">//<![CDATA[\n{"price": 5}\n//]]></script>'
+    assert read("", "da", head) == ["5 DKK"]
 
 
 @given(

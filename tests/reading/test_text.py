@@ -1,9 +1,14 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kodybot.errors import Unread
 from kodybot.reading.advert import read_advert
 from kodybot.reading.article import take_article
 from kodybot.reading.document import Document
+from kodybot.reading.outline import MAX_LINES
+from kodybot.reading.text import take_readable_text
+from kodybot.web.directives import Directives
 from tests.support.wire import page
 
 URL = "https://shop.example/a/b"
@@ -39,11 +44,98 @@ def test_buttons_links_and_images_in_their_usual_disguises():
 def test_an_article_is_its_main_text_and_date():
     head = '<meta property="article:published_time" content="2026-03-17T09:30:00Z">'
     body = "<header>Logo</header><nav>Menu</nav><div><p>The bridge opens.</p></div><footer>Fine</footer>"
-    article = take_article(Document(page(body, head=head), URL), URL, 200)
+    article = take_article(Document(page(body, head=head), URL), URL, 200, Directives())
     assert (article.text, article.published_at) == (
         "The bridge opens.",
         "2026-03-17T09:30:00+00:00",
     )
+
+
+def readable(body):
+    return take_readable_text(Document(page(body), URL)).split("\n")
+
+
+def prose(topic, count=6):
+    return [
+        f"{topic} {n}: " + "the river rose and the town waited, " * 8 + "again."
+        for n in range(count)
+    ]
+
+
+def paragraphs(lines):
+    return "".join(f"<p>{line}</p>" for line in lines)
+
+
+STORY = prose("Story")
+LINKS = "".join(f'<li><a href="/{n}">Another page, number {n}</a></li>' for n in range(5))
+FRAME = (
+    f'<header>Logo</header><ul class="main-menu">{LINKS}</ul><script>run()</script>'
+    f'<div id="cookieBanner">{paragraphs(prose("Cookies", 2))}</div>{{}}'
+    f"<aside>Elsewhere</aside><footer>{paragraphs(prose('Terms', 2))}</footer>"
+)
+
+
+@pytest.mark.parametrize(
+    "around", ["{}", "<main>{}</main>", FRAME, FRAME.format("<main>{}</main>")]
+)
+@pytest.mark.parametrize("text", [["Open today."], STORY[:1], STORY])
+def test_plain_text_is_kept_whole_and_without_its_frame(around, text):
+    assert readable(around.format(paragraphs(text))) == text
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        f"<ul>{LINKS}</ul>",
+        '<div class="share-bar">Tell a friend</div>',
+        f'<div id="comments">{paragraphs(prose("Comment", 20))}</div>',
+        "<figure><figcaption>The river</figcaption></figure>",
+        '<p style="display: none">Thanks</p>',
+        paragraphs(STORY[:1]),
+    ],
+)
+def test_what_stands_beside_an_article_is_left_out(beside):
+    assert readable(f"<article><h1>Flood</h1>{paragraphs(STORY)}{beside}</article>") == [
+        "Flood",
+        *STORY,
+    ]
+
+
+def test_teasers_do_not_outweigh_an_article():
+    teasers = "".join(
+        f'<div><h3><a href="/">A headline of another story, {n}</a></h3><p>{line}</p></div>'
+        for n, line in enumerate(prose("Teaser", 8))
+    )
+    assert readable(f"<div>{paragraphs(STORY)}</div><div>{teasers}</div>") == STORY
+
+
+@pytest.mark.parametrize("name", ["comment", "has-sidebar", "author", "hidden md:block"])
+def test_a_name_that_covers_all_the_content_is_not_believed(name):
+    posts = "".join(f'<div class="{name}">{line}</div>' for line in STORY)
+    assert readable(f"<h1>Flood</h1>{posts}") == ["Flood", *STORY]
+
+
+def test_a_listing_keeps_its_links():
+    names = [f"Hand-thrown mug number {n}" for n in range(30)]
+    assert readable("".join(f'<div><a href="/">{name}</a></div>' for name in names)) == names
+
+
+@pytest.mark.parametrize("around", ["<noscript>{}</noscript>", "<div hidden>{}</div>"])
+def test_hidden_text_is_read_only_when_it_is_all_there_is(around):
+    hidden = around.format(paragraphs(prose("Hidden")))
+    assert readable(f"<div></div>{hidden}") == prose("Hidden")
+    assert readable(paragraphs(STORY[:1]) + hidden) == STORY[:1]
+
+
+def test_code_and_tables_keep_their_lines():
+    body = "<pre>if a:\n  <b>b</b>()</pre><table><tr><td>a<td>b<tr><td>c<td>d</table>e<br>f"
+    assert readable(body) == ["if a:", "  b()", "a b", "c d", "e", "f"]
+
+
+def test_a_deep_page_is_refused_and_a_long_one_is_cut():
+    with pytest.raises(Unread, match="nested"):
+        readable("<div>" * 2000 + "x")
+    assert len(readable("x<br>" * (MAX_LINES + 9))) == MAX_LINES
 
 
 TAGS = (
@@ -58,4 +150,4 @@ PIECES = [
 def test_any_tag_soup_is_read(pieces):
     html = "".join(pieces)
     assert "\uffff" not in read_advert(Document(html, URL), URL, 200).text
-    assert b"<" not in take_article(Document(html, URL), URL, 200).text.encode()
+    assert b"<" not in take_readable_text(Document(html, URL)).encode()
