@@ -1,17 +1,23 @@
 """Keeps what an owner has opted out from being stored or exported."""
 
-import re
+import asyncio
 from functools import cached_property
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
 
 from kodybot.items.base import Item, Skipped
 from kodybot.runtime import Component
-from kodybot.storage.blocks import Blocklist
+from kodybot.storage.blocks import Blocklist, family_of
+from kodybot.storage.purge import Purge, saved_images
 from kodybot.tasks.base import Task
-
-_IS_ADDRESS = re.compile(r"https?://[^/]+/").match
 
 
 class BlocksPipeline(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._loose_images: set[str] = set()
+
     @cached_property
     def blocks(self) -> Blocklist:
         return Blocklist.of(self.runtime.state.database)
@@ -21,6 +27,24 @@ class BlocksPipeline(Component):
         assert isinstance(task, Task)
         if not isinstance(item, Skipped):
             for url in (item.url, getattr(item, "final_url", None)):
-                if url and _IS_ADDRESS(url) and (block := self.blocks.find(task.policy.bot, url)):
+                if block := self.blocks.find(task.policy.bot, url):
+                    images = saved_images(ItemAdapter(item).asdict().get("images"))
+                    self._loose_images.update(file for _, file in images)
                     return task.skipped(url=item.url, reason=block.reason)
         return item
+
+    async def close_spider(self) -> None:
+        """Purges again for the blocks that came during the run.
+
+        A long visit may have read a page before the block, and stored what it found after the
+        command's own purge.
+        """
+        task = self.crawler.spider
+        if not isinstance(task, Task) or self.runtime.storage_error:
+            return
+        family, state = family_of(task.policy.bot), self.runtime.state
+        if arrived := [block for block in self.blocks.arrived() if block.bot == family]:
+            # Jobs commit in order, so this one waits for every write before it.
+            await state.ask(lambda tx, calls: None, None)
+            purge = Purge(self.runtime.config, state.database, family, arrived)
+            await asyncio.to_thread(purge.run, self._loose_images)

@@ -1,6 +1,8 @@
 """Owners' opt-outs: a page or a site that one family of bots must leave alone."""
 
+import re
 import time
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Self
@@ -19,6 +21,7 @@ MAX_AGE = 1.0
 """Seconds that a running crawl goes by what it last read."""
 
 _WHOLE_SITE = ""
+_IS_ADDRESS = re.compile(r"https?://(?:[^/\[]+|\[[^/]+\][^/]*)/").match
 _VERSION = select(func.count(), func.max(blocks.c.added_at))
 
 
@@ -35,6 +38,8 @@ class Block:
     url: str
     added_at: float = 0
     note: str = ""
+    via: str | None = None
+    """The blocked page that redirects here, if that is why this one is blocked."""
 
     @classmethod
     def of(cls, bot: str, url: str, whole_site: bool = False, note: str = "") -> Self:
@@ -61,12 +66,34 @@ def listed(connection: Connection) -> list[Block]:
 
 def add(tx: Transaction, new: list[Block]) -> None:
     tx.insert_new(blocks, [asdict(block) | {"added_at": tx.now} for block in new])
+    # A page that is blocked in its own right must outlast the one that redirects to it.
+    for block in new:
+        if block.via is None:
+            same = blocks.update().filter_by(bot=block.bot, site=block.site, page=block.page)
+            tx.execute(same.values(via=None, note=block.note or blocks.c.note))
 
 
-def lift(tx: Transaction, block: Block) -> bool:
-    """Whether there was such a block."""
-    same = blocks.delete().filter_by(bot=block.bot, site=block.site, page=block.page)
-    return bool(tx.execute(same).rowcount)
+def lift(tx: Transaction, block: Block) -> list[Block]:
+    """Removes a block and those that it brought with it, and returns them."""
+    same = (blocks.c.page == block.page) | (blocks.c.via == block.page)
+    gone = blocks.delete().filter_by(bot=block.bot, site=block.site).where(same)
+    return [Block(*row) for row in tx.execute(gone.returning(blocks))]
+
+
+class Blocks:
+    """Some blocks, arranged to be looked up by address."""
+
+    def __init__(self, some: Iterable[Block] = ()) -> None:
+        self._by_site: dict[tuple[str, str], dict[str, Block]] = {}
+        for block in some:
+            self._by_site.setdefault((block.bot, block.site), {})[block.page] = block
+
+    def find(self, family: str, url: str | None) -> Block | None:
+        """The block that covers a normalised address. Any other text has none."""
+        if not (self._by_site and url and _IS_ADDRESS(url)):
+            return None
+        on_site = self._by_site.get((family, site_of(url)))
+        return (on_site.get(_WHOLE_SITE) or on_site.get(page_key(url))) if on_site else None
 
 
 class Blocklist:
@@ -80,7 +107,9 @@ class Blocklist:
         self._database = database
         self._version: object = None
         self._expires = 0.0
-        self._by_site: dict[tuple[str, str], dict[str, Block]] = {}
+        self._first: set[Block] | None = None
+        self._all: list[Block] = []
+        self._blocks = Blocks()
 
     @staticmethod
     @cache
@@ -88,20 +117,23 @@ class Blocklist:
         """The one list of a crawl: `Blocklist.of(runtime.state.database)`."""
         return Blocklist(database)
 
-    def find(self, bot: Bot, url: str) -> Block | None:
+    def find(self, bot: Bot, url: str | None) -> Block | None:
         """The block that covers a normalised address."""
         if time.monotonic() > self._expires:
             self._refresh()
-        if self._by_site and (on_site := self._by_site.get((family_of(bot), site_of(url)))):
-            return on_site.get(_WHOLE_SITE) or on_site.get(page_key(url))
-        return None
+        return self._blocks.find(family_of(bot), url)
+
+    def arrived(self) -> list[Block]:
+        """The blocks that were not there when the list was first asked."""
+        self._refresh()
+        return [block for block in self._all if block not in (self._first or ())]
 
     def _refresh(self) -> None:
         started = time.monotonic()
         with self._database.reading() as connection:
             if (version := tuple(connection.execute(_VERSION).one())) != self._version:
-                by_site: dict[tuple[str, str], dict[str, Block]] = {}
-                for block in listed(connection):
-                    by_site.setdefault((block.bot, block.site), {})[block.page] = block
-                self._by_site, self._version = by_site, version
+                self._all = listed(connection)
+                self._blocks, self._version = Blocks(self._all), version
+        if self._first is None:
+            self._first = set(self._all)
         self._expires = started + MAX_AGE

@@ -13,6 +13,7 @@ def upgrade(op: Operations) -> None:
         required("url"),
         required("added_at", Double),
         required("note"),
+        Column("via", Text),
     )
     op.create_table(
         "notices",

@@ -14,6 +14,7 @@ blocks = Table(
     required("url"),
     required("added_at", Double),
     required("note"),
+    Column("via", Text),
 )
 
 notices = Table(

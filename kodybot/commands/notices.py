@@ -1,0 +1,56 @@
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from datetime import date
+
+from kodybot.cli import BaseCommand, add_json_option
+from kodybot.errors import WrongCall
+
+
+class Command(BaseCommand):
+    """Record, list and close removal, personal-data and illegal-content requests
+
+    The form of `scrapy serve` records them here too. Examples:
+    notices;
+    notices add stiri.ro/articol --kind personal-data --email ana@example.com;
+    notices show 3;
+    notices close 3 --block;
+    notices close 4 --outcome "the sender does not own the site"
+    """
+
+    def syntax(self) -> str:
+        return "[list] [--all] | add ADDRESS --kind KIND | show|close|forget NUMBER [options]"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        add = parser.add_argument
+        add("--all", action="store_true", help="list: closed requests too")
+        add("--kind", type=str.lower, help="add: removal, personal-data or illegal-content")
+        add("--bot", default="codai", help="add: kody, codai (default) or todas")
+        add("--name", default="", help="add: who sent it")
+        add("--email", default="", help="add: where the answer goes")
+        add("--message", default="", help="add: what they wrote")
+        add("--received", type=_day, metavar="YYYY-MM-DD", help="add: when (default: now)")
+        add("--block", action="store_true", help="close: remove and block the page")
+        add("--site", action="store_true", help="close: with --block, the whole site")
+        add("--outcome", default="", help="close: what was decided")
+        add_json_option(parser)
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        from kodybot.config import Config
+        from kodybot.notices import Desk
+
+        match args:
+            case [] | ["list"]:
+                lines = Desk(Config.load(), opts).listing()
+            case ["add" | "show" | "close" | "forget" as action, argument]:
+                lines = getattr(Desk(Config.load(), opts), action)(argument)
+            case _:
+                raise WrongCall(f"Usage: scrapy notices {self.syntax()}")
+        for line in lines:
+            print(line)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a date such as 2027-01-31") from None
