@@ -1,7 +1,7 @@
 """What `scrapy notices` does with removal requests."""
 
 from argparse import Namespace
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import UTC, datetime
 
 from kodybot import removal
@@ -44,7 +44,7 @@ class Desk:
         except BadNotice as error:
             raise WrongCall("\n".join(map(": ".join, error.problems.items()))) from None
         with self._state.writing() as tx:
-            return [self._line(replace(notice, id=notices.record(tx, notice)))]
+            return [self._line(notices.record(tx, notice))]
 
     def show(self, number: str) -> list[str]:
         notice = self._numbered(number)

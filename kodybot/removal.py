@@ -55,7 +55,11 @@ def block(config: Config, state: Database, asked: list[Block]) -> tuple[list[Blo
         )
     if may_be_running:
         time.sleep(_SETTLE_SECONDS)
-    return added, Purge(config, state, asked[0].bot, added).run()
+    purge = Purge(config, state, asked[0].bot, added)
+    removed = purge.run()
+    # Even if nothing was found: an earlier deletion may have left text behind.
+    purge.scrub()
+    return added, removed
 
 
 def lift(state: Database, asked: list[Block]) -> tuple[list[Block], str]:

@@ -40,11 +40,12 @@ class BlocksPipeline(Component):
         command's own purge.
         """
         task = self.crawler.spider
-        if not isinstance(task, Task) or self.runtime.storage_error:
+        if not isinstance(task, Task) or self.runtime.failure:
             return
         family, state = family_of(task.policy.bot), self.runtime.state
         if arrived := [block for block in self.blocks.arrived() if block.bot == family]:
             # Jobs commit in order, so this one waits for every write before it.
             await state.ask(lambda tx, calls: None, None)
             purge = Purge(self.runtime.config, state.database, family, arrived)
-            await asyncio.to_thread(purge.run, self._loose_images)
+            if await asyncio.to_thread(purge.run, self._loose_images):
+                await asyncio.to_thread(purge.scrub)

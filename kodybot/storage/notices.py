@@ -44,11 +44,14 @@ def due(kind: str, received_at: float) -> float:
     return received.replace(year, month, min(received.day, monthrange(year, month)[1])).timestamp()
 
 
-def record(tx: Transaction, notice: Notice) -> int:
-    """Returns its number."""
+def record(tx: Transaction, notice: Notice) -> Notice:
+    """Returns it with its number. One that is sent again while it is open keeps the first's."""
     row = asdict(notice)
     del row["id"]
-    return int(tx.execute(notices.insert().returning(notices.c.id), row).scalar_one())
+    said = {name: value for name, value in row.items() if not name.endswith("_at")}
+    stored = tx.execute(select(notices).filter_by(**said, closed_at=None)).first()
+    stored = stored or tx.execute(notices.insert().returning(notices), row).one()
+    return Notice(**stored._asdict())
 
 
 def listed(connection: Connection, closed_too: bool = False) -> list[Notice]:

@@ -49,9 +49,15 @@ class Purge:
             with closing(open_index(self._config)) as database:
                 self._index(database)
                 self._tables(database, INDEX)
-                scrub(database)
-        scrub(self._state)
         return +self._removed
+
+    def scrub(self) -> None:
+        """Scrubs the database that holds the family's text."""
+        if self._family == "codai":
+            with closing(open_index(self._config)) as database:
+                scrub(database)
+        if self._family != "codai" or self._removed[results.name]:
+            scrub(self._state)
 
     def _covers(self, url: str | None) -> bool:
         return self._blocks.find(self._family, url) is not None
@@ -61,7 +67,8 @@ class Purge:
         query = select(*results.primary_key, item["final_url"].as_string(), item["images"]).where(
             results.c.task.startswith(f"{self._family}_", autoescape=True)
         )
-        doomed, needed_images = [], set()
+        doomed: list[list[str]] = []
+        needed_images: set[str] = set()
         with self._state.reading() as connection:
             for *key, final_url, images in connection.execute(query).yield_per(_AT_ONCE):
                 if gone := self._covers(key[0]) or self._covers(final_url):
@@ -138,8 +145,8 @@ def saved_images(images: object) -> Iterator[tuple[str, str]]:
 def scrub(database: Database) -> None:
     """Takes deleted rows out of SQLite's files.
 
-    `secure_delete` has zeroed their pages. What remains is their words in the full-text index,
-    which only notes a deletion until it is merged, and the old pages in the write-ahead log.
+    `secure_delete` zeroes a row where it stands. That leaves its words in the full-text index
+    until that is merged, stale copies in pages that it was once moved out of, and the log.
     """
     if not database.is_sqlite:
         return
@@ -148,6 +155,7 @@ def scrub(database: Database) -> None:
         for name in tx.connection.exec_driver_sql(full_text).scalars().all():
             tx.connection.exec_driver_sql(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
     with database.reading() as connection:
+        connection.exec_driver_sql("VACUUM")
         # It waits for readers and writers, but fails at once while another checkpoint runs.
         for _ in range(5):
             if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():

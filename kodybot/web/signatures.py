@@ -13,6 +13,11 @@ from http_message_signatures import HTTPMessageSigner, MappingKeyResolver, algor
 LABEL = "sig1"
 VALID_FOR = timedelta(seconds=60)
 
+DIRECTORY_PATH = "/.well-known/http-message-signatures-directory"
+DIRECTORY_TYPE = "application/http-message-signatures-directory+json"
+DIRECTORY_CACHED_FOR = timedelta(hours=1)
+_DIRECTORY_VALID_FOR = timedelta(days=1)
+
 
 def public_jwk(key: Ed25519PrivateKey) -> dict[str, str]:
     """The public key, with its RFC 7638 thumbprint as `kid`."""
@@ -37,18 +42,39 @@ class Signer:
         if self._as_dictionary:
             value, component = f"{LABEL}={value}", f'"{component}";key="{LABEL}"'
         headers = {"Signature-Agent": value}
+        message = SimpleNamespace(method=method, url=url, headers=headers)
+        self._sign(message, "web-bot-auth", VALID_FOR, ("@authority", component))
+        return headers
+
+    def directory_headers(self, url: str, body: bytes) -> dict[str, str]:
+        """Proves that whoever serves this key directory at this host holds the key."""
+        headers: dict[str, str] = {}
+        request = SimpleNamespace(method="GET", url=url, headers={})
+        message = SimpleNamespace(status_code=200, url=url, headers=headers, request=request)
+        tag = "http-message-signatures-directory"
+        self._sign(message, tag, _DIRECTORY_VALID_FOR, ('"@authority";req',), body)
+        return headers
+
+    def _sign(
+        self,
+        message: SimpleNamespace,
+        tag: str,
+        valid_for: timedelta,
+        components: tuple[str, ...],
+        body: bytes | None = None,
+    ) -> None:
         now = datetime.now(UTC)
         self._signer.sign(
-            SimpleNamespace(method=method, url=url, headers=headers),
+            message,
             key_id=self._key_id,
             label=LABEL,
-            tag="web-bot-auth",
+            tag=tag,
             created=now,
-            expires=now + VALID_FOR,
+            expires=now + valid_for,
             nonce=base64.b64encode(secrets.token_bytes(64)).decode(),
-            covered_component_ids=("@authority", component),
+            covered_component_ids=components,
+            body=body,
         )
-        return headers
 
 
 def _base64url(data: bytes) -> str:

@@ -1,0 +1,1 @@
+"""`scrapy serve`: pages for people, an API for programs, MCP for agents."""

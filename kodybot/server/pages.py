@@ -1,0 +1,42 @@
+"""Renders the server's HTML. Whatever a template is given is escaped."""
+
+from importlib.resources import files
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, PlainTextResponse
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+from kodybot.bots import CODAI_SEARCH
+
+router = APIRouter(include_in_schema=False)
+
+
+def _read(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+
+
+_TEMPLATES = Environment(
+    loader=FunctionLoader(_read),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    contact = request.app.state.service.config.identity(CODAI_SEARCH).contact
+    return HTMLResponse(_TEMPLATES.get_template(template).render(values, contact=contact), status)
+
+
+@router.get("/style.css")
+async def style() -> Response:
+    headers = {"Cache-Control": "public, max-age=600"}
+    return Response(_read("style.css"), headers=headers, media_type="text/css")
+
+
+@router.get("/robots.txt")
+async def robots_file() -> Response:
+    # A crawler that followed links to searches would make us download other people's pages.
+    return PlainTextResponse("User-agent: *\nDisallow: /?\nDisallow: /search\nDisallow: /notice?\n")

@@ -1,0 +1,100 @@
+"""Search and fetch, with the rules that the page, the API and MCP have in common."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from kodybot.errors import Failure, Unread, where_it_failed
+from kodybot.items.base import Skipped
+from kodybot.items.codai import QUOTE_LENGTH, FetchedPage, Result
+from kodybot.items.limits import within_limits
+from kodybot.server.access import Caller, RateLimit
+from kodybot.storage.blocks import Blocklist
+from kodybot.tasks.base import Task
+from kodybot.tasks.fetching import Format, fetch_page
+from kodybot.tasks.verified_search import VerifiedSearch, verified_search
+from kodybot.web.addresses import BadAddress, from_user
+
+logger = logging.getLogger(__name__)
+
+MOST_RESULTS_WITHOUT_KEY = 50
+SEARCHES_A_MINUTE = 60
+FETCH_SECONDS = 60
+
+
+@dataclass
+class Results:
+    results: list[Result]
+    skipped: list[Skipped]
+    """The pages that could not be verified or have left the index, and why."""
+
+
+class Service:
+    def __init__(self, searching: Task, fetching: Task) -> None:
+        self.config, self.state = searching.runtime.config, searching.runtime.state
+        self._searching, self._fetching = searching, fetching
+        self._searches = RateLimit(SEARCHES_A_MINUTE, 60, "searches")
+
+    async def search(self, caller: Caller, search: VerifiedSearch) -> Results:
+        if search.length > QUOTE_LENGTH:
+            caller.require_key(f"A quote of more than {QUOTE_LENGTH} characters")
+        if search.limit > MOST_RESULTS_WITHOUT_KEY:
+            caller.require_key(f"A limit above {MOST_RESULTS_WITHOUT_KEY}")
+        if not caller.has_key:
+            self._searches.spend(caller.client)
+        with contained():
+            answer = await verified_search(self._searching, search)
+            results = [each for each in answer.results if not self._is_blocked(each.url)]
+            unread = [each for each in answer.unread.items() if not self._is_blocked(each[0])]
+            return Results([*map(within_limits, results)], [skipped(*each) for each in unread])
+
+    async def fetch(self, caller: Caller, typed: str, format: Format) -> FetchedPage:
+        """Raises `Unread`."""
+        caller.require_key("Fetching a page")
+        try:
+            url = from_user(typed)
+        except BadAddress as error:
+            raise HTTPException(422, f"url is {error}.") from None
+        with contained():
+            try:
+                # Each request has its own limit, but the queue for a site's pace has none.
+                async with asyncio.timeout(FETCH_SECONDS):
+                    return await fetch_page(self._fetching, url, format)
+            except TimeoutError:
+                raise Unread(f"timeout: it was not read within {FETCH_SECONDS} s") from None
+
+    def _is_blocked(self, url: str) -> bool:
+        """A block counts from the moment it is made, though the purge may still be running."""
+        return bool(Blocklist.of(self.state.database).find(self._searching.policy.bot, url))
+
+
+def skipped(url: str, unread: Unread) -> Skipped:
+    return within_limits(Skipped(url=url, reason=unread.reason, status=unread.status))
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """A failure costs one answer. Neither that nor the log gets a message that may quote a page."""
+    try:
+        yield
+    except (Unread, HTTPException):
+        raise
+    except Failure as error:
+        logger.error("%s", error)
+        raise HTTPException(503, "The service cannot use its storage. Try again later.") from None
+    except Exception as error:
+        logger.error("Failed on a request: %s", where_it_failed(error))
+        raise HTTPException(500, "The service failed on this request.") from None
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+TheService = Annotated[Service, Depends(_service)]

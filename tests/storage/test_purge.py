@@ -1,0 +1,78 @@
+import random
+from datetime import UTC, datetime
+
+import pytest
+from sqlalchemy import JSON, Boolean, Text, func, select
+
+from kodybot import removal
+from kodybot.config import Config
+from kodybot.storage import notices, results
+from kodybot.storage.blocks import FAMILIES, Block
+from kodybot.storage.opening import open_state
+from kodybot.storage.tables import INDEX, STATE
+
+KEPT = {"ledger", "paces", "pauses", "asked", "registered", "blocks", "notices"}
+PURGED_BY_NAME = {"results", "robots", "frontier"}
+SITES = ("blocked.test", "other.test")
+
+
+def test_every_table_about_a_site_is_purged_or_known_to_stay():
+    for table in (*STATE.tables.values(), *INDEX.tables.values()):
+        if "bot" in table.info:
+            assert table.info["bot"] in FAMILIES and "site" in table.c, table.name
+            assert len(table.primary_key), table.name
+        elif {"site", "url"} & set(table.c.keys()):
+            assert table.name in KEPT | PURGED_BY_NAME
+
+
+def made_up_row(table, site):
+    def value(column):
+        if isinstance(column.type, Text | JSON):
+            return site if column.name == "site" else f"https://{site}/"
+        return True if isinstance(column.type, Boolean) else SITES.index(site) + 1
+
+    return {column.name: value(column) for column in table.c}
+
+
+def test_a_site_block_empties_its_own_bots_tables_of_that_site_alone(database):
+    state = open_state(database)
+    tables = [table for table in STATE.sorted_tables if "bot" in table.info]
+    with state.writing() as tx:
+        for table in tables:
+            tx.execute(table.insert(), [made_up_row(table, site) for site in SITES])
+    for number, family in enumerate(FAMILIES, 1):
+        removal.block(database, state, [Block.of(family, "http://www.blocked.test/", True)])
+        with state.reading() as connection:
+            for table in tables:
+                left = sorted(connection.execute(select(table.c.site)).scalars())
+                assert tuple(left) == SITES[table.info["bot"] in FAMILIES[:number] :], table.name
+    state.close()
+
+
+def test_no_copy_stays_in_pages_that_rows_were_moved_out_of(cli):
+    config, chance = Config.load(cli.env), random.Random(1)
+    state = open_state(config)
+    for _ in range(40):
+        rows = [
+            dict(url=f"http://s{n % 5}.test/{n}", kind="page", task="kody_page", site=f"s{n % 5}.test")
+            | {"item": {"text": f"secret{n % 5} " * chance.randint(1, 150)}}
+            for n in chance.sample(range(3000), 200)
+        ]
+        with state.writing() as tx:
+            results.save(tx, rows)
+    removal.block(config, state, [Block.of("kody", "http://s0.test/", True)])
+    with state.reading() as connection:
+        assert connection.execute(select(func.count()).select_from(STATE.tables["results"])).scalar()
+    assert cli.files_holding("secret0") == [] != cli.files_holding("secret1")
+    state.close()
+
+
+@pytest.mark.parametrize(
+    ("received", "due"),
+    [("2027-01-31", "2027-02-28"), ("2028-01-30", "2028-02-29"), ("2027-12-15", "2028-01-15")],
+)
+def test_personal_data_is_due_in_a_calendar_month(received, due):
+    def moment(day):
+        return datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp()
+
+    assert notices.due("personal-data", moment(received)) == moment(due)
