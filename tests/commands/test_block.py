@@ -27,7 +27,9 @@ def test_a_blocked_page_leaves_the_index_and_the_files_and_stays_out(cli, serve,
     assert cli.files_holding("Zyxwvut") or not database.database_url.startswith("sqlite")
 
     typed = f"HTTPS://WWW.News.test:{site.port}/știri?utm_source=mail&id=7#top"
-    done = cli.run("block", typed, site.url + "/old", site.url + "/deleted", "--bot", "codai-crawler")
+    done = cli.run(
+        "block", typed, site.url + "/old", site.url + "/deleted", "--bot", "codai-crawler"
+    )
     assert "2 indexed pages" in done.out
     assert found(cli, "ferry") == ["stays"]
     for word in ("Zyxwvut", "Qponm", "Jihgfed", "Kjihgzz"):
@@ -48,7 +50,9 @@ def test_a_site_block_takes_one_bots_results_and_images_and_leaves_the_ledger(cl
     def shop(word):
         images = {"/own.png": word, "/logo.png": "shared logo"}
         body = f"<p>{word} for sale</p>" + "".join(f'<img src="{path}">' for path in images)
-        return {"/": page(body)} | {p: Answer(f"PNG {b}", type="image/png") for p, b in images.items()}
+        return {"/": page(body)} | {
+            p: Answer(f"PNG {b}", type="image/png") for p, b in images.items()
+        }
 
     site, other = serve(shop("Zyxwvut"), "www.shop.test"), serve(shop("Qponm"))
     site.routes["/robots.txt"] = text_file("User-agent: *\nDisallow: /hiddenfolder")
@@ -111,7 +115,9 @@ def test_what_a_running_task_stores_after_the_purge_goes_when_it_ends(cli, serve
     wait_until(lambda: images.seen)
     state = open_state(config)
     removal.block(config, state, [blocks.Block.of("kody", site.url + "/")])
-    late = dict(url=site.url + "/", kind="late", task="kody_page", site="127.0.0.3", item={"text": "Qponm"})
+    late = dict(
+        url=site.url + "/", kind="late", task="kody_page", site="127.0.0.3", item={"text": "Qponm"}
+    )
     with state.writing() as tx:
         results.save(tx, [late])
     answer_now.set()

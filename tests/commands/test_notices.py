@@ -5,7 +5,14 @@ def test_requests_are_listed_by_due_date_and_closed_with_or_without_a_block(cli,
     site = serve({"/": page("About Zyxwvut")})
     cli.crawl("codai_crawler", site.url)
     cli.run("notices", "add", "other.test", "--kind", "removal")
-    sender = ("--email", "ana@example.com", "--message", "That is \x1b[2Jme.", "--received", "2024-01-31")
+    sender = (
+        "--email",
+        "ana@example.com",
+        "--message",
+        "That is \x1b[2Jme.",
+        "--received",
+        "2024-01-31",
+    )
     cli.run("notices", "add", site.url, "--kind", "personal-data", *sender)
 
     first, second = cli.run("notices").out.splitlines()

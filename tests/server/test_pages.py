@@ -66,7 +66,7 @@ def test_a_person_on_a_phone_finds_a_page_and_reports_it(cli, serve):
     assert notice["due_at"][:10] in receipt
 
 
-def test_the_form_is_limited_for_each_client(cli, database):
+def test_the_form_is_limited_for_each_client(cli):
     with serving(cli) as server:
 
         def send(headers=None, **changes):

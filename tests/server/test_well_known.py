@@ -14,7 +14,11 @@ DIRECTORY = "/.well-known/http-message-signatures-directory"
 
 
 def accepted_at(host, answer):
-    given = {"url": f"https://{host}{DIRECTORY}", "headers": dict(answer.headers), "body": answer.text}
+    given = {
+        "url": f"https://{host}{DIRECTORY}",
+        "headers": dict(answer.headers),
+        "body": answer.text,
+    }
     script = ROOT / "tests/support/verify_directory.js"
     return json.loads(subprocess.check_output(["node", script], input=json.dumps(given), text=True))
 
@@ -28,7 +32,9 @@ def test_the_directory_is_signed_with_the_key_that_signs_requests(cli, serve):
         [key] = answer.json()["keys"]
         assert cloudflare_accepts(key, [(site.url + "/", site.seen[-1])]) == [True]
         assert "d" not in key
-        assert answer.headers["Content-Type"] == "application/http-message-signatures-directory+json"
+        assert (
+            answer.headers["Content-Type"] == "application/http-message-signatures-directory+json"
+        )
         assert accepted_at("portal.todas.se", answer)
         assert not accepted_at("elsewhere.example", answer)
         covered = answer.headers["Signature-Input"]

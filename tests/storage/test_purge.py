@@ -54,7 +54,12 @@ def test_no_copy_stays_in_pages_that_rows_were_moved_out_of(cli):
     state = open_state(config)
     for _ in range(40):
         rows = [
-            dict(url=f"http://s{n % 5}.test/{n}", kind="page", task="kody_page", site=f"s{n % 5}.test")
+            dict(
+                url=f"http://s{n % 5}.test/{n}",
+                kind="page",
+                task="kody_page",
+                site=f"s{n % 5}.test",
+            )
             | {"item": {"text": f"secret{n % 5} " * chance.randint(1, 150)}}
             for n in chance.sample(range(3000), 200)
         ]
@@ -62,7 +67,9 @@ def test_no_copy_stays_in_pages_that_rows_were_moved_out_of(cli):
             results.save(tx, rows)
     removal.block(config, state, [Block.of("kody", "http://s0.test/", True)])
     with state.reading() as connection:
-        assert connection.execute(select(func.count()).select_from(STATE.tables["results"])).scalar()
+        assert connection.execute(
+            select(func.count()).select_from(STATE.tables["results"])
+        ).scalar()
     assert cli.files_holding("secret0") == [] != cli.files_holding("secret1")
     state.close()
 
