@@ -20,8 +20,8 @@ _SYLLABLES = "ba ce di fo gu ha je ki lo mu na pe ri so tu va er in on al ing io
 _COMMON = "the and of to is that with for a in on it as by".split()
 
 _CONFIGURATION = """
-daemon off; worker_processes 1; pid nginx.pid; worker_rlimit_nofile 8192;
-events {{ worker_connections 4096; }}
+daemon off; worker_processes 1; pid nginx.pid; worker_rlimit_nofile 16384;
+events {{ worker_connections 12288; }}
 http {{
   client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
   uwsgi_temp_path tmp; scgi_temp_path tmp;

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from kodybot import bots
 from kodybot.bots import Bot
+from kodybot.web.addresses import redact
 from kodybot.web.answers import HTML
 from kodybot.web.robots import MAX_BYTES as ROBOTS_BYTES
 
@@ -121,6 +122,10 @@ class Policy:
         if method == "POST" and self.post_paths:
             return bool(re.fullmatch(self.post_paths, unquote(path), re.DOTALL))
         return method in ("GET", "HEAD")
+
+    def recorded(self, url: str) -> str:
+        """An address as the ledger and the log may show it."""
+        return redact(url if self.ledger_query else url.partition("?")[0])
 
     @cached_property
     def implied(self) -> tuple["Policy", ...]:

@@ -8,7 +8,7 @@ from scrapy.http import Response
 
 from kodybot.policy import DEFAULT_GAP, Delivery, Policy, Robots
 from kodybot.storage.database import Transaction
-from kodybot.web.addresses import authority_of, normalise, redact, site_of
+from kodybot.web.addresses import authority_of, normalise, site_of
 
 Steer = Callable[[str], Awaitable[Mapping[str, str]]]
 """Told each redirect target; returns headers for it, or raises `Unread` to stop there."""
@@ -85,7 +85,7 @@ class BotRequest(Request):
     @property
     def recorded_url(self) -> str:
         """The address as the ledger and the log may show it."""
-        return redact(self.url) if self.policy.ledger_query else self.url.partition("?")[0]
+        return self.policy.recorded(self.url)
 
     def __repr__(self) -> str:
         return f"<{self.method} {self.recorded_url}>"

@@ -22,6 +22,7 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from kodybot.config import Config
+        from kodybot.inputs.arguments import site_named
         from kodybot.storage.ledger import requests_to
         from kodybot.storage.opening import open_state
 
@@ -29,7 +30,7 @@ class Command(BaseCommand):
             raise WrongCall(f"Name one site. Usage: scrapy ledger {self.syntax()}")
         if opts.since and opts.until and opts.since > opts.until:
             raise WrongCall("--since is after --until.")
-        site = _site(args[0])
+        site = site_named(args[0])
         since = opts.since and datetime.combine(opts.since, time.min, UTC).timestamp()
         before = opts.until and datetime.combine(opts.until, time.max, UTC).timestamp()
         rows = partial(requests_to, open_state(Config.load()), site, since, before)
@@ -52,11 +53,3 @@ def _day(typed: str) -> date:
         return date.fromisoformat(typed)
     except ValueError:
         raise ArgumentTypeError(f"{typed!r} is not a date such as 2027-01-31") from None
-
-
-def _site(typed: str) -> str:
-    from kodybot.inputs.arguments import address
-    from kodybot.web.addresses import site_of
-
-    bare_ipv6 = typed.count(":") > 1 and "/" not in typed and "[" not in typed
-    return site_of(address(f"[{typed}]" if bare_ipv6 else typed))

@@ -12,7 +12,7 @@ from kodybot.errors import WrongCall
 from kodybot.inputs.files import read_text
 from kodybot.inputs.table import read_table
 from kodybot.items.findings import Severity
-from kodybot.web.addresses import BadAddress, from_user, redact
+from kodybot.web.addresses import BadAddress, from_user, redact, site_of
 
 _FROM_SCRAPYD = ("_job", "_version")
 # A comma may be part of an address, so it separates only before a space or the next scheme.
@@ -34,7 +34,11 @@ class Arguments(BaseModel):
             )
         except ValidationError as error:
             problem = error.errors()[0]
+        if not problem["loc"]:
+            raise WrongCall(f"{task}: {problem['msg'].removeprefix('Value error, ')}.")
         name = problem["loc"][0]
+        if problem["type"] == "missing":
+            raise WrongCall(f"{task} needs -a {name}=...")
         if problem["type"] == "extra_forbidden":
             raise WrongCall(
                 f"{task} has no argument {name!r}. It takes: {', '.join(cls.model_fields)}."
@@ -74,6 +78,12 @@ def address(typed: str) -> str:
         return from_user(typed)
     except BadAddress as error:
         raise WrongCall(f"{_without_secrets(typed)[:200]!r} is {error}.") from None
+
+
+def site_named(typed: str) -> str:
+    """The site of a name or an address."""
+    bare_ipv6 = typed.count(":") > 1 and "/" not in typed and "[" not in typed
+    return site_of(address(f"[{typed}]" if bare_ipv6 else typed))
 
 
 def _without_secrets(typed: str) -> str:

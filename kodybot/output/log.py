@@ -10,7 +10,7 @@ from scrapy.logformatter import LogFormatterResult
 
 from kodybot.errors import StorageError
 from kodybot.items.base import Item, Skipped
-from kodybot.web.addresses import redact
+from kodybot.tasks.base import Task
 
 
 class LogFormatter(logformatter.LogFormatter):
@@ -26,8 +26,8 @@ class LogFormatter(logformatter.LogFormatter):
 
     def scraped(self, item: Any, response: Any, spider: Spider) -> Any:
         if isinstance(item, Skipped):
-            return _line(logging.INFO, f"{_name(item)}: {item.reason}")
-        return _line(logging.DEBUG, _name(item)) if self._debug else None
+            return _line(logging.INFO, f"{_name(item, spider)}: {item.reason}")
+        return _line(logging.DEBUG, _name(item, spider)) if self._debug else None
 
     def dropped(
         self, item: Any, exception: BaseException, response: Any, spider: Spider
@@ -37,11 +37,13 @@ class LogFormatter(logformatter.LogFormatter):
     def item_error(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
         # The task reports a storage error, once, as it stops.
         level = logging.DEBUG if isinstance(exception, StorageError) else logging.ERROR
-        return _line(level, f"Could not keep {_name(item)}")
+        return _line(level, f"Could not keep {_name(item, spider)}")
 
 
-def _name(item: Any) -> str:
-    return f"{item.kind} {redact(item.url)}" if isinstance(item, Item) else "an item"
+def _name(item: Any, spider: Spider) -> str:
+    if isinstance(item, Item) and isinstance(spider, Task):
+        return f"{item.kind} {spider.policy.recorded(item.url)}"
+    return "an item"
 
 
 def _line(level: int, message: str) -> LogFormatterResult:

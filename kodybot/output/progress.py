@@ -13,7 +13,7 @@ from scrapy.crawler import Crawler
 from kodybot.items.base import Item
 from kodybot.output.terminal import count, plain
 from kodybot.runtime import Component
-from kodybot.web.addresses import redact
+from kodybot.tasks.base import Task
 
 logger = logging.getLogger(__name__)
 
@@ -42,11 +42,11 @@ class Progress(Component):
         if self._interactive and not to_terminal:
             self._ticker = asyncio.get_event_loop().create_task(self._tick())
 
-    def kept(self, item: Item) -> None:
+    def kept(self, item: Item, spider: Task) -> None:
         label = item.label()
         self._labels[label] += 1
         if self._labels[label] <= _SHOWN_PER_LABEL:
-            self._examples.setdefault(label, []).append((redact(item.url), item.summary()))
+            self._examples.setdefault(label, []).append((spider.policy.recorded(item.url), item.summary()))
 
     def closed(self, reason: str) -> None:
         if self._ticker:

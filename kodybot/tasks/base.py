@@ -30,7 +30,7 @@ from kodybot.storage.registry import Entry, entries
 from kodybot.storage.robots import Key
 from kodybot.tasks.pool import SIZE, Pool
 from kodybot.web import answers
-from kodybot.web.addresses import host_of, origin_of, redact, site_of
+from kodybot.web.addresses import host_of, origin_of, site_of
 
 # A visit starts this long before its site is due, so that its look-ups are done by then.
 _HEAD_START = 0.25
@@ -228,7 +228,7 @@ class Task(Spider):
         except Failure:
             raise
         except Exception as error:
-            self.logger.error("Failed on %s: %s", redact(url), where_it_failed(error))
+            self.logger.error("Failed on %s: %s", self.policy.recorded(url), where_it_failed(error))
             self.failed = True
             unread = Unread(f"kodybot failed on it ({type(error).__name__}); see the log")
         for each in keeping:
