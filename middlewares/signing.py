@@ -2,6 +2,7 @@
 
 from kodybot.request import BotRequest
 from kodybot.runtime import Component
+from kodybot.web.addresses import origin_of
 
 
 class SigningMiddleware(Component):
@@ -13,4 +14,5 @@ class SigningMiddleware(Component):
     def _headers(self, request: BotRequest) -> dict[str, str]:
         agent = self.runtime.identity(request.policy.bot).signature_agent
         assert agent
-        return self.runtime.signer.headers(request.method, request.url, agent)
+        # Only the authority is covered, and the library refuses some addresses that browsers send.
+        return self.runtime.signer.headers(request.method, f"{origin_of(request.url)}/", agent)

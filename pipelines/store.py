@@ -5,6 +5,7 @@ from itemadapter import ItemAdapter
 from kodybot.items.base import Item
 from kodybot.runtime import Component
 from kodybot.storage import results
+from kodybot.storage.blocks import Blocklist
 from kodybot.tasks.base import Task
 from kodybot.web.addresses import BadAddress, normalise, site_of
 
@@ -16,6 +17,9 @@ class StorePipeline(Component):
             try:
                 site = site_of(normalise(item.url))
             except BadAddress:
+                return item
+            # Only a `skipped` item gets this far, and even that is not kept for a blocked address.
+            if Blocklist.of(self.runtime.state.database).find(task.policy.bot, item.url):
                 return item
             row = {"url": item.url, "kind": item.kind, "task": task.name, "site": site}
             await self.runtime.state.ask(results.save, {**row, "item": ItemAdapter(item).asdict()})

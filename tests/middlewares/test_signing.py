@@ -13,7 +13,7 @@ from tests.support.wire import page
 
 def test_every_request_verifies_with_cloudflares_package_for_its_own_host(cli, serve):
     target = serve({"/": page()}, name="xn--bl-zia.example", tls=True)
-    start = serve({"/": redirect(target.url)})
+    start = serve({"/": redirect(f"{target.url}/?filter[size]=a|b^%")})
     cli.crawl("todas_ranking_pages", start.url)
     [key] = json.loads(cli.run("keys").out)["keys"]
 
