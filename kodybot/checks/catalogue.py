@@ -9,6 +9,7 @@ from kodybot.storage.findings import EVERY_PAGE
 from kodybot.web.addresses import redact
 
 MOST_PER_FACT = 25
+LONGEST_ABOUT = 300
 
 
 class Problem(NamedTuple):
@@ -33,7 +34,10 @@ class Check:
     severity: Severity
     fix: str
     reads: type
-    """The type of fact that it looks at. Every fact has a `url`."""
+    """The type of fact that it looks at. Every fact has a `url`.
+
+    A fact that covers only one side of its page, such as its entry in a feed, has an `about` too.
+    """
     rule: Rule
 
 
@@ -57,15 +61,15 @@ class Report:
 
     checks: tuple[Check, ...] = ()
     found: list[Finding] = field(default_factory=list)
-    checked: set[tuple[str, str]] = field(default_factory=set)
-    """Each (check, address), where `EVERY_PAGE` stands for the whole subject."""
+    checked: set[tuple[str, ...]] = field(default_factory=set)
+    """Each (check, address), perhaps with an `about`. `EVERY_PAGE` stands for the whole subject."""
 
     def wants(self, kind: type) -> bool:
         return any(issubclass(kind, each.reads) for each in self.checks)
 
     def examine(self, fact: Any) -> None:
         """Runs each listed check that reads this type of fact."""
-        url = redact(fact.url)
+        url, about = redact(fact.url), getattr(fact, "about", "")[:LONGEST_ABOUT]
         for each in self.checks:
             if isinstance(fact, each.reads):
                 try:
@@ -73,21 +77,21 @@ class Report:
                 except CannotTell:
                     continue
                 if len(problems) <= MOST_PER_FACT:
-                    self.checked.add((each.id, url))
-                self.found += (_finding(each, url, one) for one in problems[:MOST_PER_FACT])
+                    self.checked.add((each.id, url, about) if about else (each.id, url))
+                self.found += (_finding(each, url, about, one) for one in problems[:MOST_PER_FACT])
 
     def close(self, url: str = EVERY_PAGE, checks: Iterable[Check] | None = None) -> None:
         """Counts checks as run on a page that is known to need them no more."""
         self.checked.update((each.id, redact(url)) for each in checks or self.checks)
 
 
-def _finding(source: Check, url: str, problem: Problem) -> Finding:
+def _finding(source: Check, url: str, about: str, problem: Problem) -> Finding:
     return Finding(
         url=url,
         check=source.id,
         severity=problem.severity or source.severity,
         message=problem.message,
         evidence=problem.evidence,
-        about=problem.about,
+        about=about or problem.about,
         fix=source.fix,
     )

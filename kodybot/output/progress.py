@@ -46,7 +46,9 @@ class Progress(Component):
         label = item.label()
         self._labels[label] += 1
         if self._labels[label] <= _SHOWN_PER_LABEL:
-            self._examples.setdefault(label, []).append((spider.policy.recorded(item.url), item.summary()))
+            self._examples.setdefault(label, []).append(
+                (spider.policy.recorded(item.url), item.summary())
+            )
 
     def closed(self, reason: str) -> None:
         if self._ticker:

@@ -29,8 +29,8 @@ class Outcome(NamedTuple):
     task: str
     subject: str
     found: list[Finding]
-    checked: Collection[tuple[str, str]]
-    """Each (check, address) that really ran. Only those can resolve a finding."""
+    checked: Collection[tuple[str, ...]]
+    """Each (check, address) or (check, address, about) that ran. Only those resolve a finding."""
 
 
 class Mutes:
@@ -100,8 +100,8 @@ def _settle(tx: Transaction, outcome: Outcome) -> list[Finding]:
         settled.append(replace(finding, state="open" if row else "new", first_seen=first_seen))
     gone = [
         row
-        for row in known.values()
-        if (row.check, row.url) in checked or (row.check, EVERY_PAGE) in checked
+        for key, row in known.items()
+        if key in checked or key[:2] in checked or (row.check, EVERY_PAGE) in checked
     ]
     tx.execute_many(findings.insert(), new)
     tx.execute_many(_UPDATE, again)

@@ -18,6 +18,8 @@ class StoreTask(Task):
     how_to_register = "scrapy sites add ADDRESS --bot todas --status connected"
     whole_store: ClassVar[bool] = True
     """Any address in a store stands for the store, which is visited once."""
+    skips_other_hosts: ClassVar[bool] = False
+    """For a list that may stray outside the store, as an export of a whole domain does."""
 
     @cached_property
     def stores(self) -> dict[str, Entry]:
@@ -50,13 +52,24 @@ class StoreTask(Task):
 
     def prepare(self) -> None:
         named = [url for queue in self.queues.values() for url in queue]
-        stores = dict.fromkeys(self.store_of(url).url for url in named)
+        self.named: dict[str, list[str]] = {}
+        """The addresses that the call names in each store."""
+        known = [url for url in named if authority_of(url) in self.stores]
+        self._strays = []
+        if self.skips_other_hosts and known:
+            self._strays = [url for url in named if authority_of(url) not in self.stores]
+        for url in known if self._strays else named:
+            self.named.setdefault(self.store_of(url).url, []).append(url)
         if self.whole_store:
             for queue in self.queues.values():
                 queue.clear()
             self.total -= len(named)
-            self.enqueue(stores)
+            self.enqueue(self.named)
         super().prepare()
+
+    async def run(self) -> None:
+        await self.skip_all(self._strays, "it is not on a connected store's hosts")
+        await super().run()
 
     async def take_turn(self, site: str) -> bool:
         queue = self.queues[site]

@@ -1,0 +1,17 @@
+from collections.abc import Iterator
+
+from kodybot.items.base import Item
+from kodybot.items.stores import CitedSource, StoreClaim
+from kodybot.owner.hearsay import HearsayTask, ai_claim, cited_sources, store_claims
+from kodybot.owner.survey import SURVEY, Survey
+
+
+class AiSourceMap(HearsayTask):
+    """Maps which sources AI services cite for each claim about a store, and which are wrong."""
+
+    name = "todas_ai_source_map"
+    policy = SURVEY.but(word="AI-kallkarta", keeps=(*SURVEY.keeps, StoreClaim, CitedSource))
+
+    def conclude(self, survey: Survey) -> Iterator[Item]:
+        yield from store_claims(survey)
+        yield from cited_sources(survey, [ai_claim(survey, each) for each in self.judged(survey)])

@@ -1,0 +1,26 @@
+from kodybot.checks import channels, store
+from kodybot.owner.front import open_store
+from kodybot.owner.products import find_stock
+from kodybot.owner.purchase import TEST_PURCHASE, buy
+from kodybot.owner.survey import SURVEY, Survey, WatchTask
+from kodybot.schedule import Schedule
+from kodybot.storage.registry import Entry
+
+
+class CheckoutTest(WatchTask):
+    """Adds one item to the cart and opens checkout, and names the step that failed."""
+
+    name = "todas_checkout_test"
+    policy = SURVEY.but(word="Nattvakt kassaprov")
+    borrows = (TEST_PURCHASE,)
+    schedule = Schedule(hours=(9, 12, 15, 18), minute=20, needs="store")
+    checks = (*store.OPEN, *store.STOCK, *channels.PURCHASE)
+
+    def objection(self, store: Entry) -> str | None:
+        on_trial = store.status == "trial"
+        return "a store on trial gets no test purchase" if on_trial else super().objection(store)
+
+    async def look(self, survey: Survey) -> None:
+        if await open_store(survey):
+            await find_stock(survey)
+            await buy(survey)

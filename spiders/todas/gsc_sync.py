@@ -1,0 +1,30 @@
+from kodybot.checks import search_engines
+from kodybot.inputs.search_console import RankedArguments
+from kodybot.items.todas import RankingPage
+from kodybot.owner.pages import read_single_page
+from kodybot.owner.search_engines import read_sitemap
+from kodybot.owner.survey import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.tasks.sitemaps import for_sitemaps
+
+SITEMAP_FILES = 10
+
+
+class GscSync(SurveyTask):
+    """Holds a Search Console export against how its pages answer now, and against the sitemap."""
+
+    name = "todas_gsc_sync"
+    policy = SINGLE_PAGES.but(word="GscSynk", keeps=(*SINGLE_PAGES.keeps, RankingPage))
+    borrows = (for_sitemaps(policy),)
+    checks = (*search_engines.RANKING, search_engines.sitemap_broken)
+    Arguments = RankedArguments
+    skips_other_hosts = True
+
+    async def look(self, survey: Survey) -> None:
+        urls = self.named.get(survey.store.url, [])
+        sitemap = await read_sitemap(survey, self.borrows[0], SITEMAP_FILES, set(urls))
+        is_known = sitemap.is_whole and not sitemap.broken
+        for url in urls:
+            if answer := await read_single_page(survey, url):
+                answer.clicks, answer.impressions = self.args.traffic.get(url) or (None, None)
+                listed = url in sitemap.holds or (False if is_known else None)
+                survey.examine(search_engines.Ranked(url, answer, listed))

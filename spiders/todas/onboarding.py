@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+
+from kodybot.items.base import Item
+from kodybot.items.stores import Checklist
+from kodybot.owner.overview import LAUNCH, checklist, look_over
+from kodybot.owner.survey import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.schedule import Schedule
+from kodybot.storage.registry import Entry
+from kodybot.tasks.sitemaps import for_sitemaps
+
+
+class Onboarding(SurveyTask):
+    """Goes through the launch checklist of a store that is being set up."""
+
+    name = "todas_onboarding"
+    policy = SINGLE_PAGES.but(word="Onboarding", keeps=(*SINGLE_PAGES.keeps, Checklist))
+    borrows = (for_sitemaps(policy),)
+    schedule = Schedule(hours=(7,), minute=10, needs="store")
+    checks = tuple(check for step in LAUNCH.values() for check in step)
+
+    def is_due(self, store: Entry) -> bool:
+        return store.setting_up and super().is_due(store)
+
+    async def look(self, survey: Survey) -> None:
+        await look_over(survey, self.borrows[0])
+
+    def conclude(self, survey: Survey) -> Iterator[Item]:
+        yield checklist(survey)

@@ -1,0 +1,36 @@
+from itertools import chain, zip_longest
+
+from kodybot.checks import pages, search_engines
+from kodybot.items.todas import RankingPage
+from kodybot.owner.pages import read_single_page
+from kodybot.owner.search_engines import read_sitemap
+from kodybot.owner.survey import MOST_PAGES, SINGLE_PAGES, Survey, SurveyTask
+from kodybot.policy import Role
+from kodybot.tasks.sitemaps import for_sitemaps
+
+MOST_FILES = 100
+
+
+class Sitemap(SurveyTask):
+    """Reads a store's sitemap, and sees whether 25 of its pages belong in it."""
+
+    name = "todas_sitemap"
+    policy = SINGLE_PAGES.but(word="Sitemap", keeps=(*SINGLE_PAGES.keeps, RankingPage))
+    borrows = (for_sitemaps(policy).but(role=Role.CONTROL),)
+    checks = (
+        *(*search_engines.SITEMAP, search_engines.sitemap_page_redirects),
+        *(pages.page_broken, pages.noindex, pages.canonical_wrong),
+    )
+
+    async def look(self, survey: Survey) -> None:
+        flagged = {finding.url for finding in survey.earlier}
+        sitemap = await read_sitemap(survey, self.borrows[0], MOST_FILES, flagged)
+        if sitemap.is_whole and not sitemap.broken:
+            for url in flagged - {*sitemap.holds, sitemap.url}:
+                survey.report.close(url)
+        # One of each kind in turn, so that the products do not crowd out the rest.
+        mixed = [url for url in chain(*zip_longest(*survey.listed.values())) if url]
+        urls = dict.fromkeys((*sitemap.holds, *survey.next_of("sitemap pages", mixed, MOST_PAGES)))
+        for url in list(urls)[:MOST_PAGES]:
+            if answer := await read_single_page(survey, url):
+                survey.examine(search_engines.Listed(url, answer))

@@ -1,0 +1,34 @@
+"""Sample Shopify stores, served and registered."""
+
+from kodybot import sites
+from kodybot.config import Config
+from kodybot.demo.shopify import Store
+from kodybot.storage.opening import open_state
+
+
+def register(cli, url, status="connected", **details):
+    database = open_state(Config.load(cli.env))
+    with database.writing() as tx:
+        sites.add(tx, url, "todas", None, {"status": status, **details})
+    database.close()
+
+
+def open_shop(cli, serve, *faults, products=3, routes=None, served=None, feed=False, **details):
+    """The site, with the store behind it as `site.store`."""
+    store = Store(*faults, products=products, scheme="https" if served else "http")
+    site = serve(store.routes | (routes or {}), **(served or {}))
+    site.store = store
+    register(cli, site.url, feeds=[f"{site.url}/feed.xml"] * feed, **details)
+    return site
+
+
+def items(done, site, kind="finding"):
+    return [i for i in done.items if i["kind"] == kind and i["url"].startswith(f"{site.url}/")]
+
+
+def states(done, site):
+    return {(item["check"], item["state"]) for item in items(done, site)}
+
+
+def found(done, site):
+    return {item["check"] for item in items(done, site) if item["state"] != "resolved"}
