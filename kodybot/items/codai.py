@@ -43,6 +43,22 @@ class Unchanged(Item):
 
 
 @dataclass(kw_only=True)
+class Rechecked(Item):
+    """The page still exists, and the index has it as it is now."""
+
+    kind: str = kind("checked")
+    final_url: Url
+    status: int
+    changed: bool
+
+    def label(self) -> str:
+        return "moved" if self.final_url != self.url else "updated" if self.changed else "unchanged"
+
+    def summary(self) -> str:
+        return f"to {self.final_url}" if self.final_url != self.url else ""
+
+
+@dataclass(kw_only=True)
 class Result(Item):
     kind: str = kind("result")
     title: Line

@@ -1,6 +1,7 @@
 """What codai's index keeps of a page."""
 
 import re
+from hashlib import sha256
 
 from kodybot.items.codai import INDEXED_LENGTH, IndexedPage
 from kodybot.reading.document import Document
@@ -48,6 +49,12 @@ def take_article(page: Document, url: str, status: int, directives: Directives) 
         max_snippet=directives.max_snippet,
         unavailable_after=None if expires is None else iso(expires),
     )
+
+
+def digest_of(page: IndexedPage) -> int:
+    """Tells contents apart. It fits a 64-bit column, and is never 0."""
+    content = f"{page.title[:300]}\n{page.text}".encode(errors="replace")
+    return int.from_bytes(sha256(content).digest()[:7]) + 1
 
 
 def _first_date(*stated: str | None) -> str | None:

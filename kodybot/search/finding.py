@@ -22,6 +22,8 @@ CANDIDATES = 10_000
 # So many further pages get the chance to move up by holding the query word for word.
 _RUNNERS_UP = 10
 _MOST_RANKED = 20_000
+# Pages that share less than this, such as "Loading…", may be about different things.
+_TELLING_TEXT = 100
 
 
 class Hit(NamedTuple):
@@ -95,7 +97,7 @@ def _distinct(rows: Iterator[Row[Any]], now: float) -> Iterator[Row[Any]]:
     """Only within a site: across sites, a copy could push out the original."""
     seen = set()
     for row in rows:
-        key = (row.site, row.text or row.title)
+        key = (row.site, row.text if len(row.text) >= _TELLING_TEXT else row.url)
         if key not in seen and (row.expires_at is None or row.expires_at > now):
             seen.add(key)
             yield row

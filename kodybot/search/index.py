@@ -58,13 +58,20 @@ def put(tx: Transaction, batch: list[Analysed]) -> None:
         backend.put(tx.connection, new_terms)
 
 
-def renew(tx: Transaction, batch: list[Analysed]) -> list[bool]:
-    """Replaces the copy of each page's `url`, unless it has been taken out meanwhile."""
-    known = set(tx.execute(_LIMITS, {"urls": [each.page.url for each in batch]}).scalars())
+def renew(tx: Transaction, batch: list[Analysed]) -> list[bool | None]:
+    """Replaces the copy at each page's `url`, and says whether it differs.
+
+    None for a page that has been taken out meanwhile: it stays out.
+    """
+    rows = tx.execute(_KNOWN, {"urls": [each.page.url for each in batch]}).all()
+    known = {row.url: (row.title, row.text) for row in rows}
     wanted = [each for each in batch if each.page.url in known]
     remove(tx, [[page.url] for page, _, _ in wanted if page.url != page.final_url])
     put(tx, wanted)
-    return [each.page.url in known for each in batch]
+    return [
+        known[page.url] != (page.title, page.text) if page.url in known else None
+        for page, _, _ in batch
+    ]
 
 
 def confirm(tx: Transaction, batch: list[tuple[str, Directives]]) -> None:

@@ -1,6 +1,7 @@
-"""Picks the links worth adding to the frontier."""
+"""Picks the addresses worth adding to the frontier, and spells each one way."""
 
 import re
+from collections import Counter
 
 from kodybot.reading.document import Document
 from kodybot.web.addresses import origin_of, path_of, resolve, site_of
@@ -11,17 +12,53 @@ _NOT_A_PAGE = re.compile(
     r"|mp[34]|m4[av]|wav|ogg|flac|webm|mov|avi|mkv|woff2?|ttf|otf|eot)$",
     re.IGNORECASE,
 ).search
+_TRACKING = re.compile(
+    r"(?:(?:utm|mtm|pk|hsa|gad)_\w+|[gd]clid|gclsrc|[gw]braid|(?:fb|ms|tt|tw|y)cl[ik]*d|srsltid"
+    r"|igshid|mc_[ce]id|mkt_tok|_hs(?:enc|mi)|_g[al]|li_fat_id|phpsessid|jsessionid)(?:=|$)",
+    re.IGNORECASE,
+).match
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+_MOST_REPEATS = 3
 _REMEMBERED = 300_000
+
+
+def without_tracking(url: str) -> str:
+    """The address without the parameters that tell visitors apart, not pages."""
+    if "?" not in url and ";" not in url:
+        return url
+    path, _, query = url.partition("?")
+    kept = "&".join(part for part in query.split("&") if part and not _TRACKING(part))
+    return _SESSION_IN_PATH.sub("", path) + (kept and f"?{kept}")
+
+
+def may_be_page(url: str, site: str) -> bool:
+    if site_of(url) != site or _NOT_A_PAGE(path := path_of(url)):
+        return False
+    # A relative link on a page that answers at any depth makes /a/b/a/b/... without end.
+    if path.count("/") > _MOST_REPEATS:
+        return max(Counter(filter(None, path.split("/"))).values(), default=0) <= _MOST_REPEATS
+    return True
+
+
+def canonical_of(page: Document) -> str | None:
+    """The other address on its own site that the page would rather be known by."""
+    if not (stated := page.canonical) or (url := without_tracking(stated)) == page.url:
+        return None
+    # A template that names the front page on every page is a common mistake.
+    if path_of(url) == "/" and "?" not in url and page.url.partition("?")[0] != url:
+        return url if path_of(page.url) == "/" and "?" not in page.url else None
+    return url if may_be_page(url, site_of(page.url)) else None
 
 
 class Discovery:
     """Most links repeat from page to page, so those are dropped as they are written, unparsed.
 
-    Forgetting is harmless: the frontier knows every address anyway.
+    It remembers hashes, so that long addresses take no more room than short ones. Forgetting is
+    harmless: the frontier knows every address anyway.
     """
 
     def __init__(self) -> None:
-        self._seen: dict[str, set[str]] = {}
+        self._seen: dict[str, set[int]] = {}
         self._count = 0
 
     def new_links(self, page: Document) -> list[str]:
@@ -32,16 +69,16 @@ class Discovery:
         seen = self._seen.setdefault(f"{site} {origin_of(base)}", set())
         known = len(seen)
         links = []
-        for href in page.followable_hrefs():
-            if href in seen or href.startswith("#"):
+        for href in dict.fromkeys(page.followable_hrefs()):
+            if hash(href) in seen or href.startswith("#"):
                 continue
             url = resolve(href, base)
-            if url and url not in seen:
-                seen.add(url)
-                if site_of(url) == site and not _NOT_A_PAGE(path_of(url)):
+            if url and hash(url := without_tracking(url)) not in seen:
+                seen.add(hash(url))
+                if may_be_page(url, site):
                     links.append(url)
             # Any other form means something else on the next page.
             if href.startswith(("/", "http://", "https://")):
-                seen.add(href)
+                seen.add(hash(href))
         self._count += len(seen) - known
         return links

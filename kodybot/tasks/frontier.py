@@ -1,40 +1,32 @@
-"""A task that crawls whole sites into the index, from a frontier in the database."""
+"""A task that takes its addresses from the frontier, and reports back what became of each."""
 
 import asyncio
+import math
 import re
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from pydantic import PositiveInt
-from scrapy.http import Response
 
-from kodybot.errors import Closed, Excluded, NotSent, Unread, WrongCall
+from kodybot.errors import NotSent, Unread, WrongCall
 from kodybot.inputs import arguments
-from kodybot.reading.document import Document
 from kodybot.search import index
-from kodybot.storage import frontier
-from kodybot.storage.frontier import Entry, Visited
+from kodybot.storage import blocks, frontier
+from kodybot.storage.blocks import Block, Blocklist
+from kodybot.storage.frontier import Entry, Found
 from kodybot.tasks.base import Task
-from kodybot.tasks.discovery import Discovery
+from kodybot.tasks.discovery import without_tracking
 from kodybot.tasks.pool import SIZE
-from kodybot.web.addresses import host_of, redact, site_of
-from kodybot.web.answers import header
+from kodybot.tasks.refreshing import remove_expired
+from kodybot.tasks.revisits import LASTING, Trail, outcomes
+from kodybot.tasks.site_terms import refuse_if_resting
+from kodybot.web.addresses import host_of, site_of
 
-REVISIT, RETRY = 24 * 3600, 3600
+MOST_EMPTY_STEPS = 30
+"""Links in a row that are followed through pages with next to no text, as in a calendar."""
 
-_VALIDATOR = re.compile(r"[ -~]{1,200}").fullmatch
-
-
-@dataclass
-class Trail:
-    """One visit: the address that was taken, then each one that it redirected to."""
-
-    entries: list[Entry]
-    named: bool
-    validators: tuple[str | None, str | None] = (None, None)
-    unchanged: bool = False
-    links: list[str] = field(default_factory=list)
+_IS_SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE).search
 
 
 class FrontierTask(Task):
@@ -43,36 +35,17 @@ class FrontierTask(Task):
 
     class Arguments(arguments.Arguments):
         max_pages: PositiveInt | None = None
-
-    async def fetch_if_changed(self, url: str) -> Response:
-        """The page's answer, which is 304 if the last one still holds."""
-        trail = self._trails[url]
-        headers, steer = _conditions(trail.entries[0]), partial(self._steer, trail)
-        response = await self.fetch(url, headers=headers, steer=steer)
-        trail.unchanged = response.status == 304
-        if trail.unchanged and not _conditions(trail.entries[-1]):
-            raise Unread("it answered 304 to a request that was not conditional", 304)
-        return response
-
-    def remember(self, url: str, response: Response) -> None:
-        """Makes the next visit conditional on this answer."""
-        trail = self._trails[url]
-        if trail.unchanged:
-            trail.validators = (trail.entries[-1].etag, trail.entries[-1].last_modified)
-        else:
-            trail.validators = (_validator(response, "ETag"), _validator(response, "Last-Modified"))
-
-    def follow(self, url: str, page: Document) -> None:
-        self._trails[url].links = self._discovery.new_links(page)
+        max_per_site: PositiveInt = 50_000
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
         self.total = 0
+        self.trails: dict[str, Trail] = {}
+        """The visits under way, by the address that `visit()` was given."""
         self._started = 0.0
         self._seeds: list[str] = []
         self._pages_left: int | None = self.args.max_pages
-        self._trails: dict[str, Trail] = {}
-        self._discovery = Discovery()
+        self._full_sites: set[str] = set()
 
     def prepare(self) -> None:
         if not self.queues:
@@ -82,8 +55,10 @@ class FrontierTask(Task):
         if not self.queues:
             with self.runtime.state.database.reading() as connection:
                 known = self._seeds + frontier.some_addresses(connection)
-            if not known:
-                raise WrongCall(f"{self.name} knows no site yet: -a url=ADDRESS or -a urls=FILE.")
+                if not known and not blocks.listed(connection):
+                    raise WrongCall(
+                        f"{self.name} knows no site yet: -a url=ADDRESS or -a urls=FILE."
+                    )
             self.runtime.guard.require_operator_for(map(host_of, known))
 
     def pool_size(self) -> int:
@@ -93,9 +68,10 @@ class FrontierTask(Task):
         state = self.runtime.state
         # What this run visits comes due after this moment, so the run ends.
         self._started = self.runtime.now()
-        for site, queue in self.queues.items():
-            state.tell(frontier.add, (site, list(queue)))
-        await asyncio.gather(*(state.ask(frontier.add, (site_of(s), [s])) for s in self._seeds))
+        given = [*self._seeds, *(url for queue in self.queues.values() for url in queue)]
+        lots = (self._given(url) for url in given if not self.block_on(url))
+        await asyncio.gather(*(state.ask(frontier.add, lot) for lot in lots))
+        await remove_expired(self)
         if not self.queues:
             for site in await state.ask(frontier.due_sites, self._started):
                 self.pool.add(site)
@@ -109,87 +85,99 @@ class FrontierTask(Task):
 
     async def take_turn(self, site: str) -> bool:
         state, queue = self.runtime.state, self.queues.get(site)
-        if named := bool(queue):
-            assert queue
-            entry = await self._take(queue.popleft(), even_if_not_due=True)
-        else:
-            entry = await state.ask(frontier.take_next, (site, self._started))
-        if entry:
-            more = await self._attend_trail(Trail([entry], named))
-        elif more := await state.ask(frontier.has_due, (site, self._started)):
+        turn = frontier.Turn(site, self.token, self._started)
+        if queue:
+            more = await self._attend_named(turn, queue.popleft())
+        elif entry := await state.ask(frontier.take_next, turn):
+            more = await self._attend_trail(turn, entry.url, Trail([entry], named=False))
+        elif more := await state.ask(frontier.has_due, turn):
             # Another process holds what is due. It will finish it, or its hold will run out.
             await asyncio.sleep(1)
         return bool(queue) or (more and (site, self.token) not in self.runtime.left_sites)
 
-    async def _attend_trail(self, trail: Trail) -> bool:
-        state, url = self.runtime.state, trail.entries[0].url
-        self._trails[url] = trail
+    def block_on(self, url: str) -> Block | None:
+        return self._blocks.find(self.policy.bot, url)
+
+    def found(self, site: str, urls: Iterable[str], depth: int = 0, **options: Any) -> Found:
+        """Addresses for the frontier, without those that are blocked."""
+        wanted = [url for url in urls if not self.block_on(url)]
+        kept = {url: urls[url] for url in wanted} if isinstance(urls, dict) else wanted
+        return Found(site, kept, self.args.max_per_site, depth, **options)
+
+    async def take(self, url: str, depth: int, even_if_not_due: bool) -> Entry | None:
+        """Holds an address for this visit, unless another has it or has had it."""
+        lot = Found(site_of(url), [url], depth=depth)
+        due_by = math.inf if even_if_not_due else self._started
+        return await self.runtime.state.ask(frontier.take, (lot, due_by))
+
+    @cached_property
+    def _blocks(self) -> Blocklist:
+        return Blocklist.of(self.runtime.state.database)
+
+    def _given(self, url: str) -> Found:
+        return Found(site_of(url), [without_tracking(url)], are_sitemaps=bool(_IS_SITEMAP(url)))
+
+    async def _attend_named(self, turn: frontier.Turn, url: str) -> bool:
+        """A named address is visited even if it is not due, but once for all runs under way."""
+        state, address = self.runtime.state, without_tracking(url)
+        try:
+            while not (block := self.block_on(url)):
+                await refuse_if_resting(self, turn.site, self.policy)
+                if entry := await self.take(address, 0, even_if_not_due=True):
+                    if not self._started <= (entry.visited_at or 0) <= self.runtime.now():
+                        return await self._attend_trail(turn, url, Trail([entry], named=True))
+                    state.tell(frontier.give_back, address)
+                    raise NotSent("it has already been visited since this run began")
+                await asyncio.sleep(1)
+            raise NotSent(block.reason)
+        except NotSent as unread:
+            await self.skip(url, unread.reason)
+        return await state.ask(frontier.has_due, turn)
+
+    async def _attend_trail(self, turn: frontier.Turn, url: str, trail: Trail) -> bool:
+        state = self.runtime.state
+        self.trails[url] = trail
         try:
             unread = await self.attend(url)
-            *hops, last = trail.entries
-            gone = trail.entries if isinstance(unread, Closed | Excluded) else hops
-            if gone:
-                await self.runtime.index.ask(index.remove, [entry.url for entry in gone])
+            visits = outcomes(trail, unread, max(self.runtime.now(), self._started + 0.001))
+            settled = not unread or isinstance(unread, LASTING)
+            # A killed run may have indexed a page that the frontier does not know to be indexed.
+            gone = [after.url for _, after in visits if not (after.digest or after.is_sitemap)]
+            if settled and gone:
+                await self.runtime.index.ask(index.remove, gone)
         except BaseException:
             for entry in trail.entries:
-                state.tell(frontier.give_back, entry.id)
+                state.tell(frontier.give_back, entry.url)
             raise
         finally:
-            del self._trails[url]
-        if self._pages_left and (hops or not isinstance(unread, NotSent)):
-            self._pages_left -= 1
-        visits = [
-            Visited(entry.id, REVISIT, None, None, f"it redirects to {redact(target.url)}")
-            for entry, target in zip(hops, trail.entries[1:], strict=True)
-        ]
-        visits.append(_outcome(last, trail, unread))
-        site, final_site = site_of(url), site_of(last.url)
+            del self.trails[url]
+        self._count(trail, unread)
+        last = trail.entries[-1]
+        for entry in trail.entries:
+            if self.block_on(entry.url):
+                state.tell(frontier.forget, entry.url)
+        depth = 0 if trail.has_content else last.depth + 1
+        if trail.links and depth <= MOST_EMPTY_STEPS:
+            trail.found.append(self.found(site_of(last.url), trail.links, depth))
         # Only now that the index has the page: a kill in between costs a download, not the page.
-        report = frontier.Report(site, self._started, visits, (final_site, trail.links))
-        more = await state.ask(frontier.finish, report)
-        if final_site != site:
-            self.pool.add(final_site)
-        return more
+        finished = await state.ask(frontier.finish, frontier.Report(turn, visits, trail.found))
+        for lot in trail.found:
+            if lot.site != turn.site:
+                self.pool.add(lot.site)
+        if finished.over_budget and turn.site not in self._full_sites:
+            self._full_sites.add(turn.site)
+            budget = f"max_per_site={self.args.max_per_site}"
+            await self.skip(finished.over_budget, f"it and others are beyond the budget ({budget})")
+        return finished.more_due
 
-    async def _steer(self, trail: Trail, target: str) -> dict[str, str]:
-        """Lets a redirect through if its target is part of the crawl, and is not visited twice."""
-        site = site_of(target)
-        if not trail.named and site != site_of(trail.entries[0].url):
-            raise Excluded(f"it redirects to another site: {redact(target)}")
-        if not (entry := await self._take(target, even_if_not_due=trail.named)):
-            raise Excluded(f"it redirects to {redact(target)}, which is crawled under that address")
-        trail.entries.append(entry)
-        return _conditions(entry)
-
-    async def _take(self, url: str, even_if_not_due: bool) -> Entry | None:
-        due_by = None if even_if_not_due else self._started
-        return await self.runtime.state.ask(frontier.take, (site_of(url), url, due_by))
+    def _count(self, trail: Trail, unread: Unread | None) -> None:
+        was_sent = len(trail.entries) > 1 or not isinstance(unread, NotSent)
+        if self._pages_left and was_sent and not trail.entries[0].is_sitemap:
+            self._pages_left -= 1
 
     async def _renew_holds(self) -> None:
         while True:
             await asyncio.sleep(frontier.HOLD / 3)
-            for trail in self._trails.values():
+            for trail in self.trails.values():
                 for entry in trail.entries:
-                    self.runtime.state.tell(frontier.renew, entry.id)
-
-
-def _outcome(entry: Entry, trail: Trail, unread: Unread | None) -> Visited:
-    if not unread:
-        return Visited(
-            entry.id, REVISIT, *trail.validators, entry.reason if trail.unchanged else None
-        )
-    if isinstance(unread, Closed | Excluded):
-        return Visited(entry.id, REVISIT, *trail.validators, unread.reason)
-    # A passing failure changes nothing but when the page is tried again.
-    due_in = 0 if isinstance(unread, NotSent) else RETRY
-    return Visited(entry.id, due_in, entry.etag, entry.last_modified, entry.reason)
-
-
-def _conditions(entry: Entry) -> dict[str, str]:
-    headers = {"If-None-Match": entry.etag, "If-Modified-Since": entry.last_modified}
-    return {name: value for name, value in headers.items() if value}
-
-
-def _validator(response: Response, name: str) -> str | None:
-    value = header(response, name)
-    return value if _VALIDATOR(value) else None
+                    self.runtime.state.tell(frontier.renew, entry.url)

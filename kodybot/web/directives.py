@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from kodybot.web.dates import parse_date
 
+EXPIRED = "its unavailable_after date has passed"
+
 _RULES_WITH_VALUES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
 _PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)", re.DOTALL).match
 _WORDS = re.compile(r"[\w-]+(?:\s*:\s*[\w-]+)?").findall
@@ -33,21 +35,22 @@ class Directives:
         token: str,
         headers: Iterable[tuple[str, str]],
         meta_tags: Iterable[tuple[str, str]] = (),
+        *other_tokens: str,
     ) -> "Directives":
-        """Adds up the restrictions that bind `token`. Names are expected in lower case."""
-        token = token.lower()
+        """Adds up the restrictions that bind the tokens. Names are expected in lower case."""
+        names = ("robots", token.lower(), *map(str.lower, other_tokens))
         lines: list[str] = []
         no_search = False
         reservations: list[str] = []
         for name, value in headers:
             if name == "x-robots-tag":
-                lines.append(",".join(_binding_parts(value.lower(), token)))
+                lines.append(",".join(_binding_parts(value.lower(), names)))
             elif name == "content-signal":
                 no_search |= bool(_NO_SEARCH(value))
             elif name == "tdm-reservation":
                 reservations += value.split(",")
         for name, value in meta_tags:
-            if name in ("robots", token):
+            if name in names:
                 lines.append(value.lower())
             elif name == "tdm-reservation":
                 reservations.append(value)
@@ -72,12 +75,16 @@ class Directives:
             return "the page says Content-Signal: search=no"
         return "the page is marked noindex" if self.noindex else None
 
+    def objection_at(self, now: float) -> str | None:
+        expired = self.unavailable_after is not None and self.unavailable_after <= now
+        return self.objection or (EXPIRED if expired else None)
 
-def _binding_parts(value: str, token: str) -> Iterator[str]:
+
+def _binding_parts(value: str, names: tuple[str, ...]) -> Iterator[str]:
     """A bot's name and a colon narrow the rest of the line to that bot."""
     binding = True
     for part in value.split(","):
         if (prefix := _PREFIX(part)) and prefix[1] not in _RULES_WITH_VALUES:
-            binding, part = prefix[1] in (token, "robots"), prefix[2]
+            binding, part = prefix[1] in names, prefix[2]
         if binding:
             yield part

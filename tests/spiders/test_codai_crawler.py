@@ -1,10 +1,15 @@
+import json
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+
 import pytest
 
 from kodybot.demo import sites
 from kodybot.demo.server import Answer, redirect, text_file
-from tests.support.wire import gaps, links, page, paths, wait_until
+from tests.support.wire import gaps, in_turn, links, page, paths, wait_until
 
 TASK = "codai_crawler"
+CONTROL = ["/robots.txt", "/.well-known/tdmrep.json"]
 
 
 def found(cli, query):
@@ -57,8 +62,8 @@ def test_it_follows_html_pages_of_the_given_site_only(cli, serve):
         name="news.test",
     )
     cli.crawl(TASK, site.url)
-    assert paths(site) == ["/robots.txt", "/", "/a", "/data", "/away"]
-    assert paths(blog) == ["/robots.txt", "/"] and other.seen == []
+    assert paths(site) == [*CONTROL, "/", "/a", "/data", "/away"]
+    assert paths(blog) == [*CONTROL, "/"] and other.seen == []
     assert cli.files_holding("MARKER") == []
 
 
@@ -114,7 +119,7 @@ def test_max_pages_is_exact_and_the_next_run_carries_on(cli, serve, most):
     served = [serve({"*": links("/a", "/b"), "/robots.txt": text_file("")}) for _ in range(3)]
 
     def pages():
-        return [site.url + path for site in served for path in paths(site) if path != "/robots.txt"]
+        return [site.url + path for site in served for path in paths(site) if path not in CONTROL]
 
     cli.crawl(TASK, *(site.url for site in served), max_pages=most)
     assert len(pages()) == most
@@ -129,15 +134,17 @@ def test_a_redirects_target_is_fetched_once_and_a_moved_site_is_crawled(cli, ser
     new.routes["/a"] = page("quinces")
     moved = serve({"/": redirect(new.url)})
     cli.crawl(TASK, moved.url)
-    assert paths(new) == ["/robots.txt", "/", "/old", "/a", "/older"]
+    assert paths(new) == [*CONTROL, "/", "/old", "/a", "/older"]
     assert found(cli, "quinces") == [f"{new.url}/a"]
 
 
 def test_after_a_429_the_rest_of_the_site_waits_for_the_next_run(cli, serve):
     site = serve({"/": links("/a", "/b"), "/a": Answer(status=429), "/b": page()})
     cli.crawl(TASK, site.url)
-    assert paths(site) == ["/robots.txt", "/", "/a"]
-    assert list(cli.crawl(TASK).by_path) == ["/b"]
+    assert paths(site) == [*CONTROL, "/", "/a"]
+    site.routes["/a"] = page()
+    assert list(cli.crawl(TASK).by_path) == ["/b", "/a"]
+    assert site.seen[4].at - site.seen[3].at >= 4
 
 
 def test_two_processes_share_a_frontier(cli, serve, database):
@@ -145,7 +152,7 @@ def test_two_processes_share_a_frontier(cli, serve, database):
     cli.crawl(TASK, site.url, max_pages=1)
     runs = [cli.start_crawl(TASK) for _ in range(2)]
     assert sum(len(run.wait().items) for run in runs) == 8
-    assert len(site.seen) == len(set(paths(site))) == 10
+    assert len(site.seen) == len(set(paths(site))) == 11
     assert min(gaps(site.seen)) >= 1.0
 
 
@@ -157,3 +164,65 @@ def test_a_killed_crawl_resumes_with_nothing_lost(cli, serve):
     run.wait(code=-9)
     cli.crawl(TASK)
     assert sorted(found(cli, "figs")) == [f"{site.url}/a", f"{site.url}/b"]
+
+
+def test_a_long_retry_after_outlasts_the_run_and_a_short_one_is_waited_out(cli, serve, database):
+    def busy(status, seconds):
+        first = Answer(status=status, headers={"Retry-After": seconds})
+        return serve({"/": links("/a", "/b"), "/a": in_turn(first, page()), "/b": page()})
+
+    short, long, limited = busy(503, "5"), busy(503, "7200"), busy(429, "7200")
+    cli.crawl(TASK, short.url, long.url, limited.url)
+    assert paths(short) == [*CONTROL, "/", "/a", "/a", "/b"] and gaps(short.seen)[3] >= 5
+    assert "left alone until" in cli.crawl(TASK, f"{long.url}/b").item["reason"]
+    assert cli.crawl(TASK).items == []
+    assert paths(long) == paths(limited) == [*CONTROL, "/", "/a"]
+
+
+def test_a_site_can_reserve_pages_or_refuse_search_outside_its_html(cli, serve):
+    def site(path, text):
+        routes = {"/": links("/open/a", "/b"), "/open/a": page("plums"), "/b": page("plums")}
+        return serve(routes | {path: text_file(text)})
+
+    rules = [
+        {"location": "/open/*", "tdm-reservation": 0},
+        {"location": "/", "tdm-reservation": 1},
+    ]
+    reserved = site(CONTROL[1], json.dumps(rules))
+    refusing = site("/robots.txt", "User-agent: *\nContent-Signal: search=no\nAllow: /")
+    later = site("/robots.txt", "User-agent: *\nContent-Signal: search=yes, ai-train=no")
+    cli.crawl(TASK, reserved.url, refusing.url, later.url)
+    assert paths(reserved) == [*CONTROL, "/", "/open/a"] and paths(refusing) == ["/robots.txt"]
+    assert len(found(cli, "plums link")) == 4
+
+    later.routes[CONTROL[1]] = text_file('[{"location": "/b$", "tdm-reservation": 1}]')
+    cli.move_clock(days=2)
+    cli.crawl(TASK)
+    assert sorted(found(cli, "plums")) == [f"{reserved.url}/open/a", f"{later.url}/open/a"]
+
+
+def test_snippet_limits_and_dates_reach_the_results(cli, serve):
+    text = "<p>Medlars ripen late. They are eaten soft.</p>"
+    soon = format_datetime(datetime.now(UTC) + timedelta(days=1))
+    linked_data = '{"datePublished": "2020-05-01", "dateModified": "2021-06-02T10:00:00Z"}'
+    heads = {
+        "none": '<meta name="robots" content="nosnippet">',
+        "short": '<meta name="codai-crawler" content="max-snippet:20">',
+        "soon": f'<meta name="robots" content="unavailable_after: {soon}">',
+        "past": '<meta name="robots" content="unavailable_after: 2020-01-01">',
+        "dated": f'<script type="application/ld+json">{linked_data}</script>',
+    }
+    body = f"{text}<p><span data-nosnippet>Medlars MARKER</span></p>"
+    urls = {serve({"/": page(body, head=head)}).url + "/": name for name, head in heads.items()}
+
+    def results():
+        return {urls[line["url"]]: line for line in cli.run("search", "medlar", "--json").lines}
+
+    cli.crawl(TASK, *urls)
+    shown = results()
+    assert set(shown) == {"none", "short", "soon", "dated"} and cli.files_holding("MARKER") == []
+    assert (shown["none"]["quote"], shown["short"]["quote"]) == ("", "Medlars ripen late.")
+    assert shown["dated"]["published_at"] == "2020-05-01T00:00:00+00:00"
+    assert shown["dated"]["changed_at"] == "2021-06-02T10:00:00+00:00"
+    cli.move_clock(days=2)
+    assert set(results()) == {"none", "short", "dated"}

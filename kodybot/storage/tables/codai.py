@@ -1,7 +1,12 @@
-"""codai's frontier and index."""
+"""codai's frontier, what it knows of each site, and its index."""
+
+from typing import Any
 
 from sqlalchemy import (
     DDL,
+    JSON,
+    BigInteger,
+    Boolean,
     Column,
     Double,
     Index,
@@ -9,24 +14,79 @@ from sqlalchemy import (
     Table,
     Text,
     event,
+    text,
 )
 
 from kodybot.storage.tables.base import INDEX, STATE, Id, key, required
+
+_CODAI = {"bot": "codai"}
+
+
+def where_set(name: str) -> dict[str, Any]:
+    """Leaves the many rows without a value out of an index."""
+    return dict.fromkeys(("sqlite_where", "postgresql_where"), text(f"{name} IS NOT NULL"))
+
 
 frontier = Table(
     "frontier",
     STATE,
     key("id", Id),
     required("url"),
+    # A sitemap belongs to the site that named it, wherever it is kept.
     required("site"),
+    required("is_sitemap", Boolean),
+    # Links since the last page with real text; for a sitemap, the indexes above it.
+    required("depth", Integer),
     required("due_at", Double),
     Column("held_until", Double),
     Column("visited_at", Double),
+    Column("revisit_in", Double),
+    required("failures", Integer),
     Column("etag", Text),
     Column("last_modified", Text),
+    # Of the title and text, as long as the page is in the index.
+    Column("digest", BigInteger),
+    # The address that is indexed in its place.
+    Column("copy_of", Text),
+    # Why it is not in the index.
     Column("reason", Text),
     Index("frontier_by_url", "url", unique=True),
     Index("frontier_by_due", "site", "due_at", "id"),
+    Index("frontier_by_digest", "digest", **where_set("digest")),
+    Index("frontier_by_original", "copy_of", **where_set("copy_of")),
+    info=_CODAI,
+)
+
+frontier_sizes = Table(
+    "frontier_sizes",
+    STATE,
+    key("site"),
+    required("addresses", Integer),
+    required("with_query", Integer),
+    info=_CODAI,
+)
+
+origins = Table(
+    "origins",
+    STATE,
+    key("origin"),
+    required("site"),
+    # What tdmrep.json said, and when.
+    Column("reservations", JSON),
+    Column("read_at", Double),
+    # A fingerprint of the rules that the indexed pages were last held against.
+    Column("applied", Text),
+    info=_CODAI,
+)
+
+# Like the paces, these keep a promise to the site, so a block does not delete them.
+backoffs = Table(
+    "backoffs",
+    STATE,
+    key("site"),
+    key("token"),
+    required("step", Double),
+    required("until", Double),
 )
 
 pages = Table(
@@ -53,7 +113,7 @@ pages = Table(
     Index("pages_by_site", "site", "host", "language", "dated_at"),
     Index("pages_by_check", "checked_at"),
     Index("pages_by_expiry", "expires_at"),
-    info={"bot": "codai"},
+    info=_CODAI,
 )
 
 for _dialect, _statement in (

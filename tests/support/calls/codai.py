@@ -23,5 +23,6 @@ def fetch(cli, serve):
 CALLS = {
     "codai_crawler": crawler,
     "codai_search": on_a_crawled_site("codai_search", query="ferry"),
+    "codai_recheck": on_a_crawled_site("codai_recheck"),
     "codai_fetch": fetch,
 }

@@ -1,0 +1,41 @@
+from collections.abc import AsyncIterator
+
+from pydantic import PositiveInt
+
+from kodybot import bots
+from kodybot.errors import NotSent
+from kodybot.inputs import arguments
+from kodybot.items.codai import Rechecked
+from kodybot.policy import CODAI
+from kodybot.search import index
+from kodybot.tasks.base import Task
+from kodybot.tasks.discovery import without_tracking
+from kodybot.tasks.refreshing import refresh, remove_expired
+from kodybot.tasks.site_terms import for_control_files
+
+
+class Recheck(Task):
+    """Checks that indexed pages still exist: those named, or those longest unchecked."""
+
+    name = "codai_recheck"
+    policy = CODAI.but(bot=bots.CODAI_SEARCH, keeps=(Rechecked,))
+    borrows = (for_control_files(policy),)
+    stores_results = False
+
+    class Arguments(arguments.Arguments):
+        max_pages: PositiveInt = 1000
+
+    def registered(self) -> list[str]:
+        with self.runtime.index.database.reading() as connection:
+            return index.longest_unchecked(connection, self.args.max_pages)
+
+    async def run(self) -> None:
+        await super().run()
+        await remove_expired(self)
+
+    async def visit(self, url: str) -> AsyncIterator[Rechecked]:
+        if not await self.runtime.index.ask(index.holds, address := without_tracking(url)):
+            raise NotSent("it is not in the index")
+        checked = await refresh(self, address, self.policy, *self.borrows, conditional=True)
+        checked.url = url
+        yield checked
