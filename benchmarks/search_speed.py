@@ -1,0 +1,110 @@
+"""How long a top ten with quotes takes on SQLite, in an index of generated pages.
+
+Words follow Zipf's law, and each query takes its words from one page, so common words are asked
+for as often as they are written.
+"""
+
+import argparse
+import os
+import random
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import accumulate
+from statistics import median, quantiles
+from typing import Any
+
+from sqlalchemy import func, select
+
+from kodybot.config import Config
+from kodybot.items.codai import IndexedPage
+from kodybot.search import index
+from kodybot.search.finding import find
+from kodybot.search.query import Search
+from kodybot.storage.database import Database
+from kodybot.storage.opening import open_index
+from kodybot.storage.tables.codai import pages
+
+_SYLLABLES = "ba ce di fo gu ha je ki lo mu na pe ri so tu va er in on al".split()
+_COMMON = "the of and to a in is that for it with as was on be by at this from or are".split()
+_SITES = 500
+
+
+def fill(database: Database, first: int, count: int, words: int) -> None:
+    chance = random.Random(1)
+    made_up = ("".join(chance.choices(_SYLLABLES, k=chance.randint(3, 5))) for _ in range(200_000))
+    vocabulary = [*_COMMON, *made_up]
+    zipf = list(accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
+    sentences = [
+        " ".join(chance.choices(vocabulary, cum_weights=zipf, k=15)).capitalize() + "."
+        for _ in range(100_000)
+    ]
+    for start in range(first, count, 1000):
+        batch = []
+        for number in range(start, min(start + 1000, count)):
+            url = f"https://site{number % _SITES}.test/{number}"
+            text = " ".join(chance.choices(sentences, k=words // 15))
+            title = " ".join(text.split()[:6])
+            page = IndexedPage(
+                url=url,
+                final_url=url,
+                status=200,
+                title=title,
+                text=text,
+                language="en",
+                published_at=f"{2010 + number % 16}-01-01",
+            )
+            batch.append(index.analyse(page))
+        with database.writing() as tx:
+            index.put(tx, batch)
+
+
+def kinds(chance: random.Random) -> dict[str, Callable[[list[str]], dict[str, Any]]]:
+    """Each kind of query, made from the words of a sentence."""
+
+    def keywords(words: list[str], count: int) -> str:
+        return " ".join(chance.sample([word for word in words if word not in _COMMON], count))
+
+    return {
+        "one word": lambda words: {"query": keywords(words, 1)},
+        "three words": lambda words: {"query": keywords(words, 3)},
+        "question": lambda words: {"query": f"what is the {' '.join(words[:9])}?"},
+        "phrase": lambda words: {"query": f'"{" ".join(words[:3])}"'},
+        "on one site": lambda words: {"query": keywords(words, 3), "site": "site7.test"},
+        "since a date": lambda words: {"query": keywords(words, 3), "since": "2020-01-01"},
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=int, default=100_000)
+    parser.add_argument("--words", type=int, default=450, help="per page")
+    parser.add_argument("--queries", type=int, default=100, help="of each kind")
+    parser.add_argument("--home", help="keeps the index here, and uses it again")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        settings = {"KODYBOT_HOME": options.home or scratch, "KODYBOT_DATABASE_URL": ""}
+        database, chance = open_index(Config.load({**os.environ, **settings})), random.Random(2)
+        with database.reading() as connection:
+            if (held := connection.scalar(select(func.count(pages.c.id))) or 0) < options.pages:
+                fill(database, held, options.pages, options.words)
+            ids = chance.sample(range(1, options.pages + 1), options.queries)
+            texts = connection.scalars(select(pages.c.text).where(pages.c.id.in_(ids))).all()
+        sentences = [chance.choice(text.lower().split(". ")).split() for text in texts]
+        times: dict[str, list[tuple[float, float]]] = {}
+        for name, make in kinds(chance).items():
+            for words in sentences:
+                search, cpu, wall = Search(**make(words)), time.process_time(), time.monotonic()
+                find(database, search)
+                spent = (time.process_time() - cpu, time.monotonic() - wall)
+                times.setdefault(name, []).append(spent)
+    times["all"] = [spent for kind in times.values() for spent in kind]
+    print(f"{'ms':14}{'CPU p50':>9}{'CPU p95':>9}{'wall p95':>10}")
+    for name, kind in times.items():
+        cpus, walls = ([seconds * 1000 for seconds in column] for column in zip(*kind, strict=True))
+        slow_cpu, slow_wall = (quantiles(column, n=20)[-1] for column in (cpus, walls))
+        print(f"{name:14}{median(cpus):9.0f}{slow_cpu:9.0f}{slow_wall:10.0f}")
+
+
+if __name__ == "__main__":
+    main()
