@@ -1,0 +1,1 @@
+"""The facts in a product text, and what its sources say to them. Rules only, no model."""

@@ -1,0 +1,1 @@
+"""Moves a WooCommerce catalogue into the files that Shopify imports."""

@@ -1,0 +1,58 @@
+"""What a migration must have before it sends anything, and how it ends."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from kodybot.errors import Failure, Unread, WrongCall
+from kodybot.inputs import arguments
+from kodybot.items.migration import MigrationTotals
+from kodybot.migration.job import Migration
+from kodybot.migration.woocommerce import Api, home_of
+from kodybot.storage.locks import locked
+from kodybot.tasks.store import StoreTask
+from kodybot.web.addresses import authority_of
+
+
+class MigrationTask(StoreTask):
+    # WordPress may stand in a folder, and the old store on another of the store's hosts.
+    whole_store = False
+    stores_results = False
+
+    class Arguments(arguments.Arguments):
+        out: Path | None = None
+        weight_unit: Literal["kg", "g", "lbs", "oz"] | None = None
+        category_base: str | None = None
+        auth: Literal["header", "query"] = "header"
+
+    def prepare(self) -> None:
+        named = [url for queue in self.queues.values() for url in queue]
+        if self.total != 1:
+            raise WrongCall(
+                f"{self.name} needs the one store that the keys are for: -a url=ADDRESS"
+            )
+        super().prepare()
+        self.api = Api(self, named[0], keys_in_query=self.args.auth == "query")
+        name = authority_of(named[0]).replace(":", "-")
+        out = self.args.out or self.runtime.config.folder("migrations", name)
+        self.folder: Path = out.expanduser().absolute()
+        with suppress(OSError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+        if not (self.folder.is_dir() and os.access(self.folder, os.W_OK)):
+            raise Failure(f"Cannot write to the folder {self.folder}.")
+
+    async def migrate(self, url: str) -> AsyncIterator[MigrationTotals]:
+        store = home_of(url)
+        try:
+            # A killed run's lock runs out within seconds, and a live one must finish first.
+            async with locked(self.runtime.state, f"{self.name} {store}"):
+                job = Migration(self, self.api, store, self.folder)
+                totals = await job.run(self.args.weight_unit, self.args.category_base)
+        except Unread as unread:
+            self.logger.error("Stopped: %s. The next run goes on from here.", unread.reason)
+            raise
+        if not totals.complete:
+            self.logger.error("Not everything was read: %s.", totals.summary())
+        yield totals

@@ -1,0 +1,1 @@
+"""Watches the platforms: their news, documentation, releases, incidents and themes."""
