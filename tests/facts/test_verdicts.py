@@ -59,6 +59,7 @@ CASES = [
     ("Skiva av ek och ben av stål.", "Material: björk", [NO, SILENT]),
     ("En mugg i stengods.", table(["Material", "Porcelain"]), [NO]),
     ("En väska i läder.", "Material: vegan leather", [NO]),
+    ("Ett ekbord med stålben.", "Oak top, steel legs.", [YES, YES]),
     ("Gjord av trä.", "Material: oak", [YES]),
     ("Gjord av ek.", "Material: wood", [SILENT]),
     ("Gjord av ek.", "<nav>Ek</nav><p>Ett bord.</p>", [SILENT]),
