@@ -134,11 +134,8 @@ class OutsideSurvey(Survey):
         return chosen
 
     async def _read_policies(self) -> None:
-        self._wanting += (
-            f"the {name} policy: no link to it was found"
-            for name in POLICIES
-            if name not in self._policies
-        )
+        if unlinked := [name for name in POLICIES if name not in self._policies]:
+            self._wanting.append(f"policies ({', '.join(unlinked)}): no link was found")
         for url in dict.fromkeys(self._policies.values()):
             if url not in self._pages and (response := await self.get(url)):
                 self.examine(PolicyAnswer(url, response.status))
