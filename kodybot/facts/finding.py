@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborNode
 from kodybot.facts.facts import Fact
 from kodybot.facts.making import is_heading, materials, origins
 from kodybot.facts.quantities import labels, quantities
-from kodybot.reading.main_part import content_of
 from kodybot.reading.document import Document, squeeze
+from kodybot.reading.main_part import content_of
 from kodybot.reading.text import lines
 
 MOST_FACTS, MOST_CHARACTERS = 2000, 500_000

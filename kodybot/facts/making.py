@@ -50,7 +50,9 @@ def is_heading(text: str) -> bool:
 
 
 def materials(sentence: str) -> Iterator[Fact]:
-    vocabulary, families = _vocabulary("materials", after=f"(?:s?(?:{words()['compounds']})(?:e?n|e?t)?)?")
+    vocabulary, families = _vocabulary(
+        "materials", after=f"(?:s?(?:{words()['compounds']})(?:e?n|e?t)?)?"
+    )
     named = vocabulary.find(sentence)
     # In "cotton 80 %, polyester 20 %" each share follows its material.
     shares_lead = bool(named and _SHARE_BEFORE(sentence[: named[0][1].start()][-_NEAR:]))

@@ -30,7 +30,9 @@ class Survey:
     unread: Unread | None = None
     """Why the retailer page was not read."""
 
-    def result(self, url: str, client: Client, linked: bool | None, was_on: str | None) -> OffpageResult:
+    def result(
+        self, url: str, client: Client, linked: bool | None, was_on: str | None
+    ) -> OffpageResult:
         """`linked` is whether the site linked to the client last time, and `was_on` from where."""
         sightings = self.sightings[site_of(client.url)]
         linking = [(each.link, each.page) for each in sightings if each.link]

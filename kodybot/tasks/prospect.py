@@ -13,11 +13,11 @@ from kodybot.items.todas import Prospect
 from kodybot.owner.front import open_store
 from kodybot.owner.search_engines import read_sitemap
 from kodybot.owner.survey import Survey, SurveyTask
-from kodybot.storage.registry import Entry
 from kodybot.policy import Policy
 from kodybot.reading.shop_page import Role, ShopPage
 from kodybot.reading.storefront import POLICIES, Storefront, as_a_visitor, role_in_shop
 from kodybot.reading.terms import TOPICS
+from kodybot.storage.registry import Entry
 from kodybot.web import answers
 from kodybot.web.addresses import origin_of, resolve, site_of
 from kodybot.web.robots import Rules

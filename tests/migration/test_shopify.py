@@ -22,7 +22,10 @@ def test_a_sale_stock_and_weight_carry_over():
     [row], losses = converted(record, unit="lbs")
     assert (row["Title"], row["Status"], losses) == ("Kopp & fat", "draft", [])
     assert (row["Price"], row["Compare-at price"]) == ("99.50", "149.00")
-    assert (row["Inventory quantity"], row["Continue selling when out of stock"]) == ("-2", "continue")
+    assert (row["Inventory quantity"], row["Continue selling when out of stock"]) == (
+        "-2",
+        "continue",
+    )
     assert (row["Weight value (grams)"], row["Weight unit for display"]) == ("680", "lb")
     assert (row["Option1 name"], row["Option1 value"]) == ("Title", "Default Title")
 
@@ -42,7 +45,10 @@ def test_any_value_becomes_each_value_and_the_rest_is_listed():
     ]
     record = variable(9, Färg=["Röd", "Blå"], Storlek=["S", "M"]) | {"manage_stock": True}
     rows, losses = converted(record, variations)
-    assert [(row["Option2 value"], row["Price"]) for row in rows] == [("S", "99.00"), ("M", "120.00")]
+    assert [(row["Option2 value"], row["Price"]) for row in rows] == [
+        ("S", "99.00"),
+        ("M", "120.00"),
+    ]
     assert rows[0]["Variant image URL"] == rows[1]["Product image URL"] == "r.jpg"
     assert "Title" not in rows[1] and losses == ["variation-left-out", "stock-shared"]
 
@@ -55,7 +61,11 @@ def test_shopifys_limits_are_reported():
     assert (len(rows), losses) == (250, ["too-many-images"])
 
 
-@given(st.lists(st.tuples(st.sampled_from(["", "a", "b"]), st.sampled_from(["", "c", "d"])), min_size=1))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["", "a", "b"]), st.sampled_from(["", "c", "d"])), min_size=1
+    )
+)
 def test_each_variation_is_written_or_listed(choices):
     variations = [variation(n, {"X": x, "Y": y}) for n, (x, y) in enumerate(choices, 1)]
     rows, losses = converted(variable(99, X=["a", "b"], Y=["c", "d"]), variations)
@@ -73,5 +83,8 @@ def test_full_files_are_split_and_no_two_products_share_a_handle(tmp_path, monke
     parts = [path for path in export.publish() if path.name.startswith("products")]
     rows = [row for path in parts for row in csv.DictReader(path.read_text("utf-8").splitlines())]
     assert len(parts) > 1 and all(path.stat().st_size <= 1500 for path in parts)
-    assert [row["URL handle"] for row in rows] == ["bla-mugg", *(f"bla-mugg-{n}" for n in range(2, 11))]
+    assert [row["URL handle"] for row in rows] == [
+        "bla-mugg",
+        *(f"bla-mugg-{n}" for n in range(2, 11)),
+    ]
     assert not (tmp_path / "redirects-2.csv").exists()

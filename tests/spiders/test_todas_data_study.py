@@ -26,7 +26,9 @@ def test_each_indicator_is_yes_no_or_unknown_within_ten_requests(cli, serve):
             "*": home.replace("<body>", '<body class="home woocommerce-no-js">'),
         }
     )
-    www = serve(READY | {"/policies/refund-policy": redirect("/eleventh")}, name="www.shop.example.com")
+    www = serve(
+        READY | {"/policies/refund-policy": redirect("/eleventh")}, name="www.shop.example.com"
+    )
     moved = serve({"/": redirect(www.url)}, name="shop.example.com")
     shy = serve({"/robots.txt": Answer(status=403), "/": page("Hej"), "*": Answer(status=500)})
     down = serve({"/robots.txt": Answer(status=503), "/": page()})
@@ -41,7 +43,9 @@ def test_each_indicator_is_yes_no_or_unknown_within_ten_requests(cli, serve):
         closed: (None, True, *[None] * 5),
         refusing: (None, True, *[None] * 5),
     }
-    (stores := cli.folder / "stores.csv").write_text("\n".join(site.url for site in (*expected, www)))
+    (stores := cli.folder / "stores.csv").write_text(
+        "\n".join(site.url for site in (*expected, www))
+    )
     done = cli.crawl("todas_data_study", urls=stores)
 
     rows = {item["url"]: item for item in done.items if item["kind"] == "indicators"}
@@ -50,8 +54,12 @@ def test_each_indicator_is_yes_no_or_unknown_within_ten_requests(cli, serve):
     assert rows[f"{bare.url}/"]["ai_robots_shut_out"] == ["GPTBot"] and "/produkt/a/" in paths(bare)
     assert len(moved.seen + www.seen) == 10 and min(gaps(moved.seen + www.seen)) >= 1
     assert paths(down) == paths(closed) == ["/robots.txt"] and len(refusing.seen) == 2
-    assert {seen.agent for seen in ready.seen} == {"TodasDatastudie/1.0 (+https://todas.se/robotar)"}
+    assert {seen.agent for seen in ready.seen} == {
+        "TodasDatastudie/1.0 (+https://todas.se/robotar)"
+    }
     assert all(seen.headers["Signature"] for seen in ready.seen)
-    totals = {each["indicator"]: (each["yes"], each["no"], each["unknown"]) for each in done.items[-8:]}
+    totals = {
+        each["indicator"]: (each["yes"], each["no"], each["unknown"]) for each in done.items[-8:]
+    }
     assert (totals["llms_txt"], totals["platform shopify"]) == ((2, 1, 4), (2, 1, 4))
     assert cli.files_holding("PAGE_MARKER") == []

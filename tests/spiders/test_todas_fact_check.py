@@ -8,7 +8,9 @@ TEXT = "# Pall\n\nPallen är **45 cm** hög och väger 2,4 kg. Den är gjord av 
 def test_each_fact_has_its_verdict_and_the_sources_words(cli, serve):
     (text := cli.folder / "pall.md").write_text(TEXT, "utf-8")
     rows = "<tr><th>Height</th><td>450 mm</td></tr><tr><th>Weight</th><td>3.1 kg</td></tr>"
-    maker = serve({"/a": page(f"<p>Solid oak. PAGE_MARKER.</p><table>{rows}</table>"), "/b": page()})
+    maker = serve(
+        {"/a": page(f"<p>Solid oak. PAGE_MARKER.</p><table>{rows}</table>"), "/b": page()}
+    )
     closed = serve({"/robots.txt": text_file("User-agent: TodasBot\nDisallow: /")})
     refusing, model = serve({"/": Answer(status=403)}), serve({})
     cli.env |= {"ANTHROPIC_API_KEY": "key", "ANTHROPIC_BASE_URL": model.url}

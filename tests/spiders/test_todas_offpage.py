@@ -19,8 +19,14 @@ def test_links_names_and_what_changed(cli, serve, database):
         serve({"/": page(to_list), "/af": page(LINK)}),
         serve({"/": page(lookalikes)}),
     ]
-    linking, naming, brand, other = results(cli.crawl(TASK, *(s.url for s in sites), client=CLIENT), sites)
-    assert (linking["links"], linking["rel"], linking["change"]) == (True, "nofollow sponsored", None)
+    linking, naming, brand, other = results(
+        cli.crawl(TASK, *(s.url for s in sites), client=CLIENT), sites
+    )
+    assert (linking["links"], linking["rel"], linking["change"]) == (
+        True,
+        "nofollow sponsored",
+        None,
+    )
     assert (naming["links"], naming["mention"]) == (False, "Vi handlar hos Kaffe Hörnan.")
     assert brand["found_on"] == brand["retailer_page"] == f"{sites[2].url}/af"
     assert brand["listed_as_retailer"] and paths(sites[2]) == ["/robots.txt", "/", "/af"]

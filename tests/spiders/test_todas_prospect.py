@@ -23,7 +23,9 @@ def test_any_shop_is_audited_from_its_rows_pages_within_robots_txt(cli, serve):
             "/robots.txt": text_file("Sitemap: /wp-sitemap.xml"),
             "/wp-sitemap.xml": "<urlset><url><loc>/produkt-kategori/kok/</loc></url></urlset>",
             "/": page(home, head=WOO),
-            "/produkt/mugg/": page("<h1>Mugg</h1>PAGE_MARKER", head='<meta name="robots" content="noindex">'),
+            "/produkt/mugg/": page(
+                "<h1>Mugg</h1>PAGE_MARKER", head='<meta name="robots" content="noindex">'
+            ),
             "/kopvillkor/": page("<main>Du har 60 dagars öppet köp.</main>"),
         }
     )
@@ -32,7 +34,11 @@ def test_any_shop_is_audited_from_its_rows_pages_within_robots_txt(cli, serve):
 
     assert found(done, healthy) == found(done, guarded) == found(done, refusing) == set()
     assert all(re.fullmatch(ITS_ROW, path) for path in paths(healthy))
-    assert {path.split("/")[1] for path in paths(healthy)} >= {"products", "collections", "policies"}
+    assert {path.split("/")[1] for path in paths(healthy)} >= {
+        "products",
+        "collections",
+        "policies",
+    }
     assert min(gaps(healthy.seen)) >= 1 and "Prospektlasning" in healthy.seen[0].agent
     assert not any(path.startswith("/policies") for path in paths(guarded))
     [overview] = items(done, guarded, "prospect")

@@ -53,7 +53,9 @@ def test_github_with_etags_paging_and_its_rate_limit(cli, serve):
 
     github.latest, github.remaining = 150, 2
     done = cli.crawl(PLATFORMS, repo, f"{api.url}/repos/o/next/releases")
-    assert [each["tag"] for each in of_kind(done, "release")] == [f"v{n}" for n in range(150, 3, -1)]
+    assert [each["tag"] for each in of_kind(done, "release")] == [
+        f"v{n}" for n in range(150, 3, -1)
+    ]
     assert "rate limit" in of_kind(done, "skipped")[0]["reason"]
     assert "rate limit" in cli.crawl(PLATFORMS, repo).item["reason"]
     assert 403 not in [seen.status for seen in api.seen] and cli.files_holding("TOKEN_MARKER") == []
@@ -80,7 +82,11 @@ def test_each_theme_is_asked_once_a_night(cli, serve, database):
     for state in ("new", "open"):
         done = cli.crawl(THEMES)
         [theme], [finding], [gone] = (of_kind(done, k) for k in ("theme", "finding", "skipped"))
-        assert (theme["version"], theme["released"], theme["notes"]) == ("15.10.0", "2026-12-03", "Faster.")
+        assert (theme["version"], theme["released"], theme["notes"]) == (
+            "15.10.0",
+            "2026-12-03",
+            "Faster.",
+        )
         assert [store["behind"] for store in theme["stores"]] == [True, False]
         assert (finding["url"], finding["state"]) == ("https://a.example/", state)
         assert "404" in gone["reason"] and len(shop.seen) == 4
@@ -92,4 +98,8 @@ def test_the_next_night_shows_a_new_version(cli, serve):
     shop.routes |= theme_pages("dawn", "2.0.0")
     cli.move_clock(days=1, hours=1)
     theme = cli.crawl(THEMES, f"{shop.url}/themes/dawn").item
-    assert (theme["name"], theme["previous_version"], theme["version"]) == ("Dawn", "1.0.0", "2.0.0")
+    assert (theme["name"], theme["previous_version"], theme["version"]) == (
+        "Dawn",
+        "1.0.0",
+        "2.0.0",
+    )

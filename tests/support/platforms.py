@@ -23,7 +23,9 @@ def feed(*titles, **headers):
         "<description>&lt;p&gt;About it&lt;/p&gt;</description></item>"
         for title in titles
     )
-    body = f'<?xml version="1.0"?><rss version="2.0"><channel><title>N</title>{items}</channel></rss>'
+    body = (
+        f'<?xml version="1.0"?><rss version="2.0"><channel><title>N</title>{items}</channel></rss>'
+    )
     return Answer(body, headers=headers, type="application/rss+xml")
 
 

@@ -71,7 +71,9 @@ class WooCommerce:
         header = None if self.strips_header else seen.headers["Authorization"]
         in_query = (asked.get("consumer_key"), asked.get("consumer_secret")) == (KEY, SECRET)
         if header != f"Basic {BASIC}" and not in_query:
-            return _error(f"woocommerce_rest_{'authentication_error' if header else 'cannot_view'}", 401)
+            return _error(
+                f"woocommerce_rest_{'authentication_error' if header else 'cannot_view'}", 401
+            )
         if answer := self.fault(route, page):
             return answer
         if route == "settings/products/woocommerce_weight_unit":
