@@ -14,6 +14,10 @@ from kodybot.reading.money import amounts, machine_amount
 # Where the page's own product is found. Other keys lead to related products and shipping rates.
 _LEADS_TO_OFFERS = ("@graph", "mainEntity", "offers", "hasVariant", "priceSpecification")
 _FORMER_PRICE = ("ListPrice", "StrikethroughPrice", "MSRP", "SRP")
+_PRICE_PROPERTIES = (
+    ':is([itemprop~="price" i], [itemprop="lowPrice"], [property="price"],'
+    ' [property="schema:price"])'
+)
 _MAX_DEPTH = 12
 _DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)
 # Older templates put comment or CDATA marks around a script.
@@ -61,7 +65,7 @@ def _offers_in(data: Any, currency: str, depth: int) -> Iterator[Offer]:
 def _microdata(page: Document) -> Iterator[Offer]:
     declared = page.tree.css_first('[itemprop="priceCurrency"]')
     currency = (declared.attrs.get("content") or declared.text()) if declared else ""
-    for node in page.tree.css('[itemprop="price"], [itemprop="lowPrice"]')[:100]:
+    for node in page.tree.css(_PRICE_PROPERTIES)[:100]:
         amount, sign = _microdata_amount(node)
         if amount:
             yield Offer(amount, currency or sign, "microdata")

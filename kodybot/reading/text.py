@@ -1,5 +1,7 @@
 """A page's text: all that a visitor sees, or the part worth reading."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from kodybot.reading.content import content
@@ -15,8 +17,9 @@ _BLOCKS = ", ".join(BLOCK_TAGS)
 _APART = "td, th, label, a + a, img"
 # Not white space, so that it can be told from the line ends of the source.
 _BREAK = "\uffff"
-# Text this short may be a placeholder, and gives way to a much longer one elsewhere.
+# Text this short, with no sentence in it, is a placeholder and gives way to a much longer one.
 _THIN, _FAR_MORE = 200, 1000
+_SENTENCE_END = re.compile(r"\w[.!?]$", re.MULTILINE).search
 
 
 def visible_copy(page: Document) -> LexborNode:
@@ -50,7 +53,7 @@ def take_readable_text(page: Document) -> str:
     main = body.css_first('main, [role="main"]')
     text = _content_of(main) if main else ""
     for reveal in (False, True):
-        if len(text) < _THIN:
+        if len(text) < _THIN and not _SENTENCE_END(text):
             wider = _content_of(body, reveal)
             if len(wider) > _FAR_MORE or not (text or reveal):
                 text = wider

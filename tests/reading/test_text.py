@@ -124,7 +124,7 @@ def test_a_listing_keeps_its_links():
 def test_hidden_text_is_read_only_when_it_is_all_there_is(around):
     hidden = around.format(paragraphs(prose("Hidden")))
     assert readable(f"<div></div>{hidden}") == prose("Hidden")
-    assert readable(paragraphs(STORY[:1]) + hidden) == STORY[:1]
+    assert readable(f"<p>Open today.</p>{hidden}") == ["Open today."]
 
 
 def test_code_and_tables_keep_their_lines():
