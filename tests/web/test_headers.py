@@ -2,6 +2,7 @@ import pytest
 
 from kodybot.web.directives import Directives
 from kodybot.web.retry_after import seconds_to_wait
+from kodybot.web.tdmrep import Reservations
 
 FIVE_O_CLOCK = 1798779600
 
@@ -46,3 +47,32 @@ def test_a_date_counts_from_the_servers_clock():
 )
 def test_x_robots_tag(value, noindex):
     assert Directives.read("codai-crawler", [("x-robots-tag", value)]).noindex is noindex
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "2030-01-05",
+        "2030-01-05T00:00:00Z",
+        "Sat, 05 Jan 2030 00:00:00 GMT",
+        "Saturday, 05-Jan-30 00:00:00 GMT",
+        "4 Jan 2030 16:00:00 PST",
+    ],
+)
+def test_unavailable_after_is_read_in_every_form_beside_other_rules(date):
+    line = f"codai-crawler: max-snippet: 50, unavailable_after: {date}, nofollow"
+    said = Directives.read("codai-crawler", [("x-robots-tag", line)])
+    assert (said.unavailable_after, said.max_snippet, said.nofollow) == (1893801600, 50, True)
+    assert Directives.read("other", [("x-robots-tag", line)]) == Directives()
+
+
+def test_limits_that_make_no_sense_are_ignored():
+    content = "max-snippet:-1, max-snippet:many, unavailable_after: tomorrow"
+    assert Directives.read("codai-crawler", [], [("robots", content)]) == Directives()
+
+
+@pytest.mark.parametrize(
+    "body", [b"<html>", b"null", b'[1, {"location": 2}]', b"[" * 9999, b"\xff"]
+)
+def test_a_tdmrep_file_of_the_wrong_shape_reserves_nothing(body):
+    assert not Reservations.parse(body).reserves("https://a.test/")
