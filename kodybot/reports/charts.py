@@ -1,0 +1,73 @@
+"""The figures behind the charts. The templates draw them, in shares of the width on offer."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta, tzinfo
+from itertools import pairwise
+from typing import NamedTuple
+
+from kodybot.items.findings import SEVERITIES
+from kodybot.reports.stored import Spell
+
+FEWEST_DAYS, MOST_DAYS = 14, 60
+
+
+class Column(NamedTuple):
+    day: date
+    counts: dict[str, int] | None
+    """By kind, from the bottom up. None for a day still to come."""
+
+
+class Chart(NamedTuple):
+    kinds: tuple[str, ...]
+    columns: list[Column]
+
+    @property
+    def top(self) -> int:
+        """The end of the scale: a round number whose half is whole."""
+        highest = max((sum((each.counts or {}).values()) for each in self.columns), default=0)
+        size = 10 ** max(len(str(highest)) - 1, 0)
+        steps = (4, 6, 8, 10) if size == 1 else (1, 2, 3, 4, 6, 8, 10)
+        return int(next(step * size for step in steps if step * size >= highest))
+
+
+def findings_by_day(
+    spells: list[Spell], first_check: float | None, now: float, zone: tzinfo | None
+) -> Chart:
+    """How many findings were open when each day ended."""
+    days = _days(min(filter(None, (first_check, now, *(each.began for each in spells)))), now, zone)
+    ends = [datetime.combine(day + timedelta(days=1), time.min, zone).timestamp() for day in days]
+    changes: list[Counter[str]] = [Counter() for _ in range(len(days) + 1)]
+    for spell in spells:
+        changes[bisect_right(ends, spell.began)][spell.row.severity] += 1
+        if spell.ended:
+            changes[bisect_right(ends, spell.ended)][spell.row.severity] -= 1
+    for before, after in pairwise(changes):
+        after.update(before)
+    return _chart(SEVERITIES[::-1], days, changes)
+
+
+def events_by_day(
+    kinds: tuple[str, ...], events: list[tuple[float, str]], now: float, zone: tzinfo | None
+) -> Chart:
+    days = _days(min((moment for moment, _ in events), default=now), now, zone)
+    counts: dict[date, Counter[str]] = {day: Counter() for day in days}
+    for moment, kind in events:
+        counts.get(datetime.fromtimestamp(moment, zone).date(), Counter())[kind] += 1
+    return _chart(kinds, days, counts.values())
+
+
+def _days(first: float, now: float, zone: tzinfo | None) -> list[date]:
+    start, today = (datetime.fromtimestamp(moment, zone).date() for moment in (first, now))
+    span = min(max((today - start).days + 1, 1), MOST_DAYS)
+    return [today - timedelta(days=back) for back in reversed(range(span))]
+
+
+def _chart(kinds: tuple[str, ...], days: list[date], counts: Iterable[Counter[str]]) -> Chart:
+    columns = [
+        Column(day, {kind: counted[kind] for kind in kinds})
+        for day, counted in zip(days, counts, strict=False)
+    ]
+    ahead = range(1, FEWEST_DAYS - len(days) + 1)
+    return Chart(kinds, columns + [Column(days[-1] + timedelta(days=n), None) for n in ahead])

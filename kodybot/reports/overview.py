@@ -1,0 +1,79 @@
+"""The report on all sites and runs, for the operator."""
+
+from typing import NamedTuple
+
+from kodybot.catalogue import Tasks
+from kodybot.config import Config
+from kodybot.items.findings import SEVERITIES
+from kodybot.operations.status import statuses
+from kodybot.reports import charts, stored
+from kodybot.reports.rendering import render
+from kodybot.reports.site import Tally
+from kodybot.storage import registry, runs
+from kodybot.storage.database import Database
+from kodybot.web.addresses import site_of
+
+MOST_RUNS = 50
+
+_CLIENTS = ("store", "customer", "advert")
+
+
+class SiteRow(NamedTuple):
+    site: str
+    roles: list[str]
+    tally: Tally
+    checked_at: float | None
+
+
+def overview(config: Config, database: Database, tasks: Tasks, days: int) -> str:
+    health = list(statuses(config, database, tasks))
+    now, zone = database.now(), config.time_zone
+    since = now - days * 86400
+    with database.reading() as connection:
+        spells, _ = stored.spells(connection, None, now)
+        entries, checked = registry.entries(connection), stored.last_results(connection)
+        recent = runs.since(connection, min(since, now - charts.MOST_DAYS * 86400), now)
+    in_period = [run for run in recent if run.started_at >= since]
+    endings = [(run.started_at, "failed" if run.is_failure else "good") for run in recent]
+    return render(
+        "overview",
+        zone,
+        now=now,
+        days=days,
+        tally=Tally.of(spells, since),
+        sites=_sites(entries, spells, checked, since),
+        chart=charts.findings_by_day(spells, None, now, zone),
+        health=sorted(health, key=lambda each: not (each.failure or each.overdue_since)),
+        unwell=sum(bool(each.failure or each.overdue_since) for each in health),
+        runs=in_period[::-1][:MOST_RUNS],
+        run_count=len(in_period),
+        failed_count=sum(run.is_failure for run in in_period),
+        run_chart=charts.events_by_day(("good", "failed"), endings, now, zone),
+    )
+
+
+def _sites(
+    entries: list[registry.Entry],
+    spells: list[stored.Spell],
+    checked: dict[str, float],
+    since: float,
+) -> list[SiteRow]:
+    """The clients' sites and any other with a finding, those worst off first."""
+    roles: dict[str, set[str]] = {}
+    for entry in entries:
+        if entry.role in _CLIENTS:
+            role = f"{entry.role} ({entry.status})" if entry.status else entry.role
+            roles.setdefault(site_of(entry.url), set()).add(role)
+    own: dict[str, list[stored.Spell]] = {site: [] for site in roles}
+    for spell in spells:
+        own.setdefault(spell.row.site, []).append(spell)
+    rows = [
+        SiteRow(
+            site,
+            sorted(roles.get(site, ())),
+            Tally.of(found, since),
+            max((checked.get(site, 0), *(spell.row.last_seen for spell in found))) or None,
+        )
+        for site, found in sorted(own.items())
+    ]
+    return sorted(rows, key=lambda row: [-row.tally.severities[x] for x in SEVERITIES[::-1]])

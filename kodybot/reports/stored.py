@@ -1,0 +1,126 @@
+"""What the reports read from the database."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, case, func, or_, select
+
+from kodybot.items.findings import SEVERITIES
+from kodybot.storage import findings
+from kodybot.storage.tables.core import ledger, results, runs
+
+STUDY = "todas_data_study"
+
+# The other tasks read a site for someone else's sake, so they say nothing to its owner.
+_FOR_OTHERS = (
+    STUDY,
+    "kody_news",
+    "kody_source_check",
+    "todas_fact_check",
+    "todas_offpage",
+    "todas_platform_watch",
+    "todas_theme_watch",
+)
+
+
+@dataclass
+class Spell:
+    """One problem, from when a task first found it until the last one no longer did."""
+
+    row: Any
+    """Its latest row in `findings`."""
+    began: float
+    ended: float | None
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.row.site, self.row.check, self.row.url, self.row.about
+
+    @property
+    def rank(self) -> int:
+        return -SEVERITIES.index(self.row.severity)
+
+    def is_open_at(self, moment: float) -> bool:
+        return self.began <= moment and (self.ended is None or self.ended > moment)
+
+
+class Visit(NamedTuple):
+    """A task's last run on a site."""
+
+    task: str
+    began: float
+    ended: float
+    requests: int
+    pages_read: int
+
+
+def spells(connection: Connection, site: str | None, now: float) -> tuple[list[Spell], int]:
+    """The problems that are not muted, and how many open ones are."""
+    rows = findings.history(connection, site)
+    mutes = findings.Mutes(connection, {row.subject for row in rows}, now)
+    muted = {row.id for row in rows if mutes.cover(row.subject, row.check, row.url)}
+    hidden = merged(row for row in rows if row.id in muted)
+    shown = merged(row for row in rows if row.id not in muted)
+    return shown, sum(spell.ended is None for spell in hidden)
+
+
+def merged(rows: Iterable[Any]) -> list[Spell]:
+    """A problem that two tasks have found at the same time is one problem."""
+    all_spells: list[Spell] = []
+    latest: dict[tuple[str, ...], Spell] = {}
+    for row in sorted(rows, key=lambda row: row.first_seen):
+        new = Spell(row, row.first_seen, row.resolved_at)
+        if (spell := latest.get(new.key)) and spell.is_open_at(row.first_seen):
+            spell.ended = spell.ended and row.resolved_at and max(spell.ended, row.resolved_at)
+            spell.row = max(spell.row, row, key=lambda each: (not each.resolved_at, each.last_seen))
+        else:
+            latest[new.key] = new
+            all_spells.append(new)
+    return all_spells
+
+
+def last_visits(connection: Connection, site: str) -> list[Visit]:
+    """Newest first."""
+    is_read = (ledger.c.role == "page") & (ledger.c.status < 300)
+    began = func.coalesce(func.min(runs.c.started_at), func.min(ledger.c.at))
+    ended = func.max(ledger.c.at)
+    query = (
+        select(ledger.c.task, began, ended, func.count(), func.count(case((is_read, 1))))
+        .outerjoin(runs, runs.c.run == ledger.c.run)
+        .where(ledger.c.site == site, _for_the_owner(ledger.c.task))
+        .group_by(ledger.c.task, ledger.c.run)
+        .order_by(ended)
+    )
+    last = {row.task: Visit(*row) for row in connection.execute(query)}
+    return sorted(last.values(), key=lambda visit: -visit.ended)
+
+
+def first_visit(connection: Connection, site: str) -> float | None:
+    query = select(func.min(ledger.c.at)).where(_for_the_owner(ledger.c.task))
+    return connection.scalar(query.where(ledger.c.site == site))
+
+
+def last_results(connection: Connection) -> dict[str, float]:
+    """When each site last had a result other than `skipped`."""
+    query = select(results.c.site, func.max(results.c.stored_at)).group_by(results.c.site)
+    query = query.where(results.c.kind != "skipped", _for_the_owner(results.c.task))
+    return dict(connection.execute(query).all())
+
+
+def results_for(connection: Connection, site: str) -> list[Any]:
+    """The site's rows, and every dead link, as one to elsewhere may stand on its pages."""
+    is_dead = (results.c.kind == "link") & (results.c.item["verdict"].as_string() == "dead")
+    query = select(results).where(or_(results.c.site == site, is_dead))
+    query = query.where(_for_the_owner(results.c.task), results.c.kind.not_in(("finding", "product")))
+    return list(connection.execute(query.order_by(results.c.stored_at)))
+
+
+def studied(connection: Connection) -> list[Any]:
+    """The latest indicators of each store."""
+    query = select(results).filter_by(task=STUDY, kind="indicators").order_by(results.c.stored_at)
+    return list({row.site: row for row in connection.execute(query)}.values())
+
+
+def _for_the_owner(task: Any) -> Any:
+    return task.not_in(_FOR_OTHERS) & ~task.startswith("codai")
