@@ -41,7 +41,7 @@ class Command(BaseCommand):
         elif opts.study:
             name, report = "study", study_report(config, database)
         else:
-            tasks = all_tasks(self.settings)
+            tasks = all_tasks()
             name, report = "overview", overview(config, database, tasks, opts.days)
         today = datetime.fromtimestamp(database.now(), config.time_zone).date()
         _write(report.encode(errors="replace"), opts.output, f"report-{name}-{today}.html")

@@ -99,13 +99,17 @@ def _link(item: dict[str, Any]) -> Verdict:
 
 
 def _advert(item: dict[str, Any]) -> Verdict:
-    price = [f"its price is {x['amount']} {x['currency'] or ''}".strip() for x in item["prices"][:1]]
+    price = [
+        f"its price is {x['amount']} {x['currency'] or ''}".strip() for x in item["prices"][:1]
+    ]
     notes = [item["reason"], *item["changes"], *item["notes"], *price]
     if item["reachable"] is None:
         return Verdict("unknown", "unknown", notes)
     if not item["reachable"]:
         return Verdict("error", "unreachable", notes)
-    return Verdict("warning", "changed", notes) if item["changes"] else Verdict("good", "opens", notes)
+    return (
+        Verdict("warning", "changed", notes) if item["changes"] else Verdict("good", "opens", notes)
+    )
 
 
 def _pixel(item: dict[str, Any]) -> Verdict:

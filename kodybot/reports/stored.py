@@ -98,7 +98,8 @@ def last_visits(connection: Connection, site: str) -> list[Visit]:
 
 def first_visit(connection: Connection, site: str) -> float | None:
     query = select(func.min(ledger.c.at)).where(_for_the_owner(ledger.c.task))
-    return connection.scalar(query.where(ledger.c.site == site))
+    first: float | None = connection.scalar(query.where(ledger.c.site == site))
+    return first
 
 
 def last_results(connection: Connection) -> dict[str, float]:
@@ -112,7 +113,9 @@ def results_for(connection: Connection, site: str) -> list[Any]:
     """The site's rows, and every dead link, as one to elsewhere may stand on its pages."""
     is_dead = (results.c.kind == "link") & (results.c.item["verdict"].as_string() == "dead")
     query = select(results).where(or_(results.c.site == site, is_dead))
-    query = query.where(_for_the_owner(results.c.task), results.c.kind.not_in(("finding", "product")))
+    query = query.where(
+        _for_the_owner(results.c.task), results.c.kind.not_in(("finding", "product"))
+    )
     return list(connection.execute(query.order_by(results.c.stored_at)))
 
 
