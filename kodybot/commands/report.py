@@ -24,8 +24,8 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from kodybot.catalogue import all_tasks
-        from kodybot.commands.ledger import _site as site_named
         from kodybot.config import Config
+        from kodybot.inputs.arguments import site_named
         from kodybot.reports.overview import overview
         from kodybot.reports.site import site_report
         from kodybot.reports.study import study_report
