@@ -14,6 +14,10 @@ def run(*command, **options):
     return done.stdout
 
 
+def report_named_last(shown):
+    return Path(shown.splitlines()[-1].partition(": ")[2]).read_text()
+
+
 def test_the_wheel_works_outside_the_checkout(cli, serve, tmp_path):
     source, venv = tmp_path / "source", tmp_path / "venv"
     ignored = shutil.ignore_patterns(".*", "*.egg-info", "build", "tests", "__pycache__")
@@ -32,6 +36,9 @@ def test_the_wheel_works_outside_the_checkout(cli, serve, tmp_path):
     assert Path(where).is_relative_to(venv)
     run(venv / "bin/kodybot", "crawl", "codai_crawler", "-a", f"url={site.url}", **options)
     assert site.url in run(venv / "bin/kodybot", "search", "damson", **options)
+    assert (
+        "codai_crawler" in Path(run(venv / "bin/kodybot", "report", **options).strip()).read_text()
+    )
 
 
 def test_make_run_tours_the_sample_sites(cli):
@@ -42,9 +49,11 @@ def test_make_run_tours_the_sample_sites(cli):
         "Podul se redeschide luni",
         "301 → 200",
         "What the shop saw",
+        "price-differs",
     ):
         assert expected in shown
     assert not cli.home.exists()
+    assert "add-to-cart-failed" in report_named_last(shown)
 
 
 def test_make_run_tours_a_site_of_the_users(cli, serve):
@@ -56,3 +65,4 @@ def test_make_run_tours_a_site_of_the_users(cli, serve):
         "codai-crawler",
         "TodasBot",
     }
+    assert "1 dead link" in report_named_last(shown)

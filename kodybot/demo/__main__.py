@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -10,12 +11,18 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import pairwise
+from pathlib import Path
 
 from kodybot.demo import sites
 from kodybot.demo.server import Route, Site
+from kodybot.demo.shopify import Store
 from kodybot.output.progress import ALWAYS_SHOW
 
 _OWN_SITE_PAGES = 10
+_FAULTS = ("page-price", "cart-error")
+_SAMPLE_REPORT, _OWN_REPORT = Path("build/sample-report.html"), Path("build/report.html")
+# With these, the samples would reach the user's own database, webhook or paid services.
+_OURS = re.compile("KODYBOT_|FIRECRAWL_|ANTHROPIC_").match
 
 
 def main() -> int:
@@ -27,26 +34,50 @@ def _sample_tour() -> int:
         shop = stack.enter_context(_serve(sites.shop(), "127.0.0.11"))
         news = stack.enter_context(_serve(sites.news(), "127.0.0.12"))
         directory = stack.enter_context(_serve(sites.directory(), "127.0.0.13"))
-        environment = {name: value for name, value in os.environ.items() if name[:8] != "KODYBOT_"}
+        store = stack.enter_context(_serve(Store(*_FAULTS).routes, "127.0.0.14"))
+        environment = {name: value for name, value in os.environ.items() if not _OURS(name)}
         environment["KODYBOT_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
         environment["KODYBOT_ALLOW_NETWORKS"] = "127.0.0.0/8"
-        print(f"Sample sites: a shop at {shop.url}, a news site at {news.url}")
-        print(f"and a directory at {directory.url}. At one page a second, this takes a moment.")
+        print(f"Sample sites: a shop at {shop.url}, a news site at {news.url},")
+        print(f"a directory at {directory.url} and a Shopify store with two faults at {store.url}.")
+        print("At one page a second, this takes a moment.")
 
         def at(site: Site, *paths: str) -> str:
             return "url=" + " ".join(site.url + path for path in paths)
 
-        code = _run(
-            environment,
-            ["crawl", "kody_page", "-a", at(shop, "/", "/products/havkrus", "/intern/indkob")],
-            ["crawl", "kody_link_check", "-a", at(shop, "/pages/om-os", "/krus", "/udsalg")],
-            ["crawl", "codai_crawler", "-a", at(news, "/")],
-            ["crawl", "todas_ranking_pages", "-a", at(directory, "/krukmakare", "/for-foretag")],
-        ) or _run(environment, ["search", "cand se redeschide podul"])
+        code = (
+            _run(
+                environment, ["sites", "add", store.url, "--bot", "todas", "--status", "connected"]
+            )
+            or _run(
+                environment,
+                ["crawl", "kody_page", "-a", at(shop, "/", "/products/havkrus", "/intern/indkob")],
+                ["crawl", "kody_link_check", "-a", at(shop, "/pages/om-os", "/krus", "/udsalg")],
+                ["crawl", "codai_crawler", "-a", at(news, "/")],
+                [
+                    "crawl",
+                    "todas_ranking_pages",
+                    "-a",
+                    at(directory, "/krukmakare", "/for-foretag"),
+                ],
+                # The weekly checks would need Chromium.
+                ["crawl", "todas_night_watch", "-a", "weekly=no"],
+            )
+            or _run(
+                environment,
+                ["search", "cand se redeschide podul"],
+                ["report", store.url, "-o", str(_SAMPLE_REPORT)],
+            )
+        )
         for name, site in (("shop", shop), ("news site", news), ("directory", directory)):
             _show_log(name, site)
     print("\nNext, a site of your own: make run URL=https://...")
-    return code
+    return code or _point_to(_SAMPLE_REPORT)
+
+
+def _point_to(report: Path) -> int:
+    print(f"Open the report in a browser: {report.absolute()}")
+    return 0
 
 
 def _tour_of(address: str) -> int:
@@ -66,7 +97,8 @@ def _tour_of(address: str) -> int:
         or _run(
             environment, ["search", "--limit", "3", page.get("title", "").lstrip("-") or address]
         )
-        or _run(environment, ["ledger", address])
+        or _run(environment, ["ledger", address], ["report", address, "-o", str(_OWN_REPORT)])
+        or _point_to(_OWN_REPORT)
     )
 
 
@@ -74,7 +106,7 @@ def _serve(routes: Mapping[str, Route], ip: str) -> Site:
     try:
         return Site(routes, ip)
     except OSError:
-        # macOS has only this one. The three then count as one site, and share its pace.
+        # macOS has only this one. They then count as one site, and share its pace.
         return Site(routes, "127.0.0.1")
 
 

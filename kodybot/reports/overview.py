@@ -1,12 +1,12 @@
 """The report on all sites and runs, for the operator."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kodybot.catalogue import Tasks
 from kodybot.config import Config
 from kodybot.items.findings import SEVERITIES
 from kodybot.operations.status import statuses
-from kodybot.reports import charts, stored
+from kodybot.reports import charts, results, stored
 from kodybot.reports.rendering import render
 from kodybot.reports.site import Tally
 from kodybot.storage import registry, runs
@@ -22,6 +22,8 @@ class SiteRow(NamedTuple):
     site: str
     roles: list[str]
     tally: Tally
+    faults: dict[str, int]
+    """Besides findings, such as dead links."""
     checked_at: float | None
 
 
@@ -32,6 +34,7 @@ def overview(config: Config, database: Database, tasks: Tasks, days: int) -> str
     with database.reading() as connection:
         spells, _ = stored.spells(connection, None, now)
         entries, checked = registry.entries(connection), stored.last_results(connection)
+        kept = results.by_site(stored.results_for(connection, None))
         recent = runs.since(connection, min(since, now - charts.MOST_DAYS * 86400), now)
     in_period = [run for run in recent if run.started_at >= since]
     endings = [(run.started_at, "failed" if run.is_failure else "good") for run in recent]
@@ -41,7 +44,7 @@ def overview(config: Config, database: Database, tasks: Tasks, days: int) -> str
         now=now,
         days=days,
         tally=Tally.of(spells, since),
-        sites=_sites(entries, spells, checked, since),
+        sites=_sites(entries, spells, kept, checked, since),
         chart=charts.findings_by_day(spells, None, now, zone),
         health=sorted(health, key=lambda each: not (each.failure or each.overdue_since)),
         unwell=sum(bool(each.failure or each.overdue_since) for each in health),
@@ -55,16 +58,17 @@ def overview(config: Config, database: Database, tasks: Tasks, days: int) -> str
 def _sites(
     entries: list[registry.Entry],
     spells: list[stored.Spell],
+    kept: dict[str, list[Any]],
     checked: dict[str, float],
     since: float,
 ) -> list[SiteRow]:
-    """The clients' sites and any other with a finding, those worst off first."""
+    """The clients' sites and any other that was checked, those worst off first."""
     roles: dict[str, set[str]] = {}
     for entry in entries:
         if entry.role in _CLIENTS:
             role = f"{entry.role} ({entry.status})" if entry.status else entry.role
             roles.setdefault(site_of(entry.url), set()).add(role)
-    own: dict[str, list[stored.Spell]] = {site: [] for site in roles}
+    own: dict[str, list[stored.Spell]] = {site: [] for site in (*roles, *kept)}
     for spell in spells:
         own.setdefault(spell.row.site, []).append(spell)
     rows = [
@@ -72,8 +76,15 @@ def _sites(
             site,
             sorted(roles.get(site, ())),
             Tally.of(found, since),
+            results.to_fix(results.sections(site, kept.get(site, []))),
             max((checked.get(site, 0), *(spell.row.last_seen for spell in found))) or None,
         )
         for site, found in sorted(own.items())
     ]
-    return sorted(rows, key=lambda row: [-row.tally.severities[x] for x in SEVERITIES[::-1]])
+    return sorted(rows, key=_trouble, reverse=True)
+
+
+def _trouble(row: SiteRow) -> list[int]:
+    counts = row.tally.severities
+    counts["error"] += sum(row.faults.values())
+    return [counts[severity] for severity in reversed(SEVERITIES)]

@@ -1,6 +1,6 @@
 """A site's stored results, as lists that its owner can act on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from kodybot.output.terminal import count
@@ -63,6 +63,21 @@ def sections(site: str, rows: list[Any]) -> Iterator[Section]:
             yield Section(title, about, _lines(site, _latest(chosen), judge))
 
 
+def to_fix(listed: Iterable[Section]) -> dict[str, int]:
+    """How many lines are faults, by the title of each section that has any."""
+    faults = {each.title: sum(line.tone == "error" for line in each.lines) for each in listed}
+    return {title: number for title, number in faults.items() if number}
+
+
+def by_site(rows: list[Any]) -> dict[str, list[Any]]:
+    """A link belongs to the sites that it stands on, where they are known."""
+    own: dict[str, list[Any]] = {}
+    for row in rows:
+        for site in set(map(site_of, row.item.get("found_on", ()))) or {row.site}:
+            own.setdefault(site, []).append(row)
+    return own
+
+
 def ai_access(site: str, rows: list[Any]) -> list[Any]:
     return _latest([row for row in rows if row.kind == "ai_access" and row.site == site])
 
@@ -71,7 +86,7 @@ def unread(site: str, rows: list[Any], visits: list[Visit]) -> list[Line]:
     """What each task's last run left unread."""
     began = {visit.task: visit.began for visit in visits}
     own = (row for row in rows if row.site == site and row.stored_at >= began.get(row.task, 0))
-    last = {(row.task, row.url): row for row in own if row.kind != "visit"}
+    last = {(row.task, row.url): row for row in own}
     skipped = _latest([row for row in last.values() if row.kind == "skipped"])
     return _lines(site, skipped, lambda item: Verdict("unknown", "not read", [item["reason"]]))
 

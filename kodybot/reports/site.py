@@ -48,7 +48,7 @@ def site_report(config: Config, database: Database, site: str, days: int) -> str
     examined = bool(spells or muted or sections or ai_access or any(v.pages_read for v in visits))
     if not (examined or unread or visits or registered):
         raise WrongCall(f"Nothing is stored about {site}. `scrapy report` lists the sites.")
-    to_fix = len(tally.open) + sum(x.tone == "error" for each in sections for x in each.lines)
+    to_fix = len(tally.open) + sum(results.to_fix(sections).values())
     return render(
         "site",
         config.time_zone,

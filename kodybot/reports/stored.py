@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, case, func, or_, select
+from sqlalchemy import Connection, Text, case, cast, func, select
 
 from kodybot.items.findings import SEVERITIES
 from kodybot.storage import findings
@@ -109,14 +109,16 @@ def last_results(connection: Connection) -> dict[str, float]:
     return dict(connection.execute(query).all())
 
 
-def results_for(connection: Connection, site: str) -> list[Any]:
-    """The site's rows, and every dead link, as one to elsewhere may stand on its pages."""
-    is_dead = (results.c.kind == "link") & (results.c.item["verdict"].as_string() == "dead")
-    query = select(results).where(or_(results.c.site == site, is_dead))
-    query = query.where(
-        _for_the_owner(results.c.task), results.c.kind.not_in(("finding", "product"))
-    )
-    return list(connection.execute(query.order_by(results.c.stored_at)))
+def results_for(connection: Connection, site: str | None) -> list[Any]:
+    """A site's rows and the links that may stand on its pages, or those of all sites."""
+    kind, task = results.c.kind, results.c.task
+    wanted = kind.in_(("link", "destination", "pixel", "store")) | (task == "todas_ranking_pages")
+    if site:
+        # A page that was read counts, as it overrules an earlier `skipped`.
+        own = (results.c.site == site) & kind.not_in(("finding", "store", "product"))
+        wanted = own | ((kind == "link") & cast(results.c.item, Text).contains(site))
+    query = select(results).where(wanted, _for_the_owner(task)).order_by(results.c.stored_at)
+    return list(connection.execute(query))
 
 
 def studied(connection: Connection) -> list[Any]:

@@ -13,12 +13,12 @@ from kodybot.web import ai_robots
 MOST_PLATFORMS, MOST_ROBOTS = 8, 12
 
 QUESTIONS = {
-    "ai_robots_allowed": ("AI robots", "robots.txt shuts no known AI robot out."),
+    "ai_robots_allowed": ("Open to AI", "robots.txt shuts no known AI robot out."),
     "product_data": ("Product data", "A product page describes its product as structured data."),
     "sitemap": ("Sitemap", "A sitemap lists the store's pages."),
     "policies": ("Policies", "Terms for returns, shipping or purchase are published."),
     "llms_txt": ("llms.txt", "The file exists. Some platforms make it for every store."),
-    "ucp": ("UCP", "A Universal Commerce Protocol profile lets agents shop there."),
+    "ucp": ("UCP", "It has a Universal Commerce Protocol profile."),
 }
 
 

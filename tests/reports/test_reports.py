@@ -103,7 +103,10 @@ def test_a_site_report_has_the_results_that_its_owner_can_act_on(database, state
     assert texts(report, ".lead") == ["3 things to fix."]
     assert "away.example/gone On shop.example/about" in shown["Dead links"]
     assert not any(absent in report for absent in ("rival", "taken-out", "mended"))
-    assert "unreachable shop.example/sale It answered 404. Its price is 249 DKK." in shown["Advert pages"]
+    assert (
+        "unreachable shop.example/sale It answered 404. Its price is 249 DKK."
+        in shown["Advert pages"]
+    )
     assert "unknown shop.example/busy" in shown["Advert pages"]
     assert "silent shop.example It sent nothing." in shown["Pixel"]
     assert "shut out AI search OAI-SearchBot Advice Let it in." in shown["AI access"]
@@ -141,13 +144,15 @@ def test_the_overview_lists_the_worst_site_and_the_failing_task_first(cli, state
     cli.run("sites", "add", "new.example", "--bot", "kody")
     found(state, finding(severity="info", site="https://a.example/"), site="https://a.example/")
     found(state, finding(severity="critical"))
+    kept(state, "kody_link_check", link("https://away.example/", "dead", "https://b.example/"))
     ran(state, "1", "done", "kody_page")
     ran(state, "2", "failed", "todas_render", error=HOSTILE)
     done = cli.run("report", "-o", file := tmp_path / "made" / "all.html")
     assert done.out == f"{file}\n"
     report = file.read_text()
-    worst, mild, unchecked = texts(report, "tbody tr")
+    worst, linking, mild, unchecked = texts(report, "tbody tr")
     assert worst.startswith("shop.example 1 critical") and mild.startswith("a.example 1 info")
+    assert linking.startswith("b.example dead links: 1")
     assert unchecked.startswith("new.example customer not checked")
     assert sections(report)["Tasks"].startswith("Tasks failing todas_render")
     assert "2 runs in the last 7 days, of which 1 failed" in report and "<script" not in report
