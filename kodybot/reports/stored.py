@@ -112,11 +112,12 @@ def last_results(connection: Connection) -> dict[str, float]:
 def results_for(connection: Connection, site: str | None) -> list[Any]:
     """A site's rows and the links that may stand on its pages, or those of all sites."""
     kind, task = results.c.kind, results.c.task
-    wanted = kind.in_(("link", "destination", "pixel", "store")) | (task == "todas_ranking_pages")
+    wanted = kind.in_(("link", "destination", "pixel")) | (task == "todas_ranking_pages")
     if site:
-        # A page that was read counts, as it overrules an earlier `skipped`.
-        own = (results.c.site == site) & kind.not_in(("finding", "store", "product"))
+        own = (results.c.site == site) & (wanted | kind.in_(("ai_access", "skipped")))
         wanted = own | ((kind == "link") & cast(results.c.item, Text).contains(site))
+    else:
+        wanted |= kind == "store"
     query = select(results).where(wanted, _for_the_owner(task)).order_by(results.c.stored_at)
     return list(connection.execute(query))
 

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kodybot.demo.server import Answer
+from kodybot.demo.shopify import Store
 from kodybot.operations.alert_messages import LONGEST, inert
 from kodybot.operations.alerts import WEBHOOK, deliver
 from kodybot.storage import findings, locks, runs
@@ -66,6 +67,17 @@ def test_a_finding_goes_out_once_when_new_and_once_when_resolved(state, chat):
     assert new.index("New critical: About no-checkout.") < new.index("New warning: About noindex.")
     assert f"{SHOP}mug" in new and "It said so." in new
     assert "1 resolved" in resolved and "Resolved: About noindex." in resolved
+
+
+def test_the_first_run_with_a_webhook_sends_its_own_findings_and_no_older_ones(cli, serve, chat):
+    store, webhook = Store("noindex"), cli.env.pop(WEBHOOK)
+    url = serve(store.routes).url
+    cli.run("sites", "add", url, "--bot", "todas", "--status", "connected")
+    assert "noindex" in {item.get("check") for item in cli.crawl("todas_page_audit", url).items}
+    cli.env[WEBHOOK], store.faults = webhook, {"cart-error"}
+    cli.crawl("todas_checkout_test", url)
+    [text] = chat.texts
+    assert "New critical" in text and "add-to-cart-failed" in text and "noindex" not in text
 
 
 def test_muted_and_removed_findings_do_not_alert(state, chat):

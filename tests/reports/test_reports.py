@@ -199,7 +199,7 @@ HOURS = st.integers(0, 24 * 80)
 def test_each_day_of_the_chart_counts_what_was_open_when_it_ended(spans):
     start, row = 1_700_006_400, SimpleNamespace(severity="error")
     spells = [
-        Spell(row, start + began * 3600, hours and start + (began + hours) * 3600 or None)
+        Spell(row, start + began * 3600, (hours and start + (began + hours) * 3600) or None)
         for began, hours in spans
     ]
     chart = charts.findings_by_day(spells, None, start + 81 * 86400, UTC)
