@@ -1,12 +1,15 @@
-"""What KodyBot keeps."""
+"""What KodyBot keeps of pages, links and news."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from kodybot import times
 from kodybot.items.base import Item, Line, Reason, Skipped, Url, Word, kind
 from kodybot.items.limits import Max
 from kodybot.output.terminal import count
+
+MOST_PLACES = 100
+Places = Annotated[list[Url], Max(MOST_PLACES)]
 
 
 @dataclass
@@ -39,6 +42,9 @@ class Price:
     currency: Word | None
     source: Word
 
+    def __str__(self) -> str:
+        return f"{self.amount} {self.currency or ''}".strip()
+
 
 @dataclass(kw_only=True)
 class AdvertPage(Item):
@@ -52,15 +58,19 @@ class AdvertPage(Item):
     buttons: Annotated[list[Line], Max(100)]
     links: Annotated[list[Link], Max(1000)]
     prices: Annotated[list[Price], Max(50)]
+    read_by: Word = "direct"
+    """vendor or direct"""
+    reason: Reason | None = None
+    """Why the vendor did not read it, if there is one."""
 
     def label(self) -> str:
         return "read"
 
     def summary(self) -> str:
-        price = [f"{main.amount} {main.currency or ''}".strip() for main in self.prices[:1]]
+        price = map(str, self.prices[:1])
         parts = {"word": len(self.text.split()), "image": len(self.images), "link": len(self.links)}
         counts = ", ".join(count(number, noun) for noun, number in parts.items())
-        return " · ".join(filter(None, (self.title, *price, counts)))
+        return " · ".join(filter(None, (self.title, *price, counts, self.reason)))
 
 
 @dataclass(kw_only=True)
@@ -75,6 +85,8 @@ class LinkAnswer(Item):
     stored: bool = False
     """The link was asked earlier this week, and this is what it answered then."""
     age_seconds: int = 0
+    found_on: Places = field(default_factory=list)
+    """In a review, the customer's pages that it stands on."""
 
     def label(self) -> str:
         return self.verdict
@@ -82,9 +94,37 @@ class LinkAnswer(Item):
     def summary(self) -> str:
         answer = f"{self.status} to {self.location}" if self.location else self.reason
         age = f" (stored answer, {times.age(self.age_seconds)} old)" if self.stored else ""
-        return f"{answer or f'it answered {self.status}'}{age}"
+        return f"{answer or f'it answered {self.status}'}{age}{_places(self.found_on)}"
 
 
 @dataclass(kw_only=True)
 class UncheckedLink(Skipped):
     verdict: Word = "unknown"
+    found_on: Places = field(default_factory=list)
+
+    def summary(self) -> str:
+        return f"{self.reason}{_places(self.found_on)}"
+
+
+@dataclass(kw_only=True)
+class Article(Item):
+    kind: str = kind("article")
+    feed: Url
+    title: Line
+    published_at: Word | None = None
+    """In UTC. None where no whole date is stated."""
+    summary_text: Annotated[str, Max(1000)] = ""
+    text: Annotated[str, Max(60_000)] | None = None
+    reason: Reason | None = None
+    """Why there is no text."""
+
+    def label(self) -> str:
+        return "new"
+
+    def summary(self) -> str:
+        return " · ".join(filter(None, (self.title, (self.published_at or "")[:10], self.reason)))
+
+
+def _places(pages: list[str]) -> str:
+    others = f" and {count(len(pages) - 1, 'other page')}" if pages[1:] else ""
+    return f"; on {pages[0]}{others}" if pages else ""

@@ -39,7 +39,7 @@ def read_advert(page: Document, url: str, status: int) -> AdvertPage:
         headings=headings,
         images=list(_images(body, page.base)),
         buttons=list(dict.fromkeys(filter(None, map(_label, body.css(_BUTTONS))))),
-        links=_links(body, page.base),
+        links=links_in(body, page.base),
         prices=prices(page),
     )
 
@@ -53,7 +53,7 @@ def _label(node: LexborNode) -> str:
     return _text(node) or squeeze(value or node.attrs.sget("aria-label"))
 
 
-def _links(body: LexborNode, base: str) -> list[Link]:
+def links_in(body: LexborNode, base: str) -> list[Link]:
     texts: dict[str, str] = {}
     for node in body.css('a[href]:not([href^="#"])'):
         if (url := resolve(node.attrs.get("href"), base)) and not texts.get(url):
@@ -66,12 +66,18 @@ def _images(body: LexborNode, base: str) -> Iterator[Image]:
     seen = set()
     for node in body.css("img"):
         # Fetching a counting pixel would leave a false visit in the site's figures.
-        if {node.attrs.get("width"), node.attrs.get("height")} <= {"0", "1", "1px"}:
-            continue
-        url = next(filter(None, (resolve(source, base) for source in _sources(node))), None)
+        url = None if is_counting_pixel(node) else image_address(node, base)
         if url and url not in seen:
             seen.add(url)
             yield Image(url, squeeze(node.attrs.sget("alt")))
+
+
+def is_counting_pixel(image: LexborNode) -> bool:
+    return {image.attrs.get("width"), image.attrs.get("height")} <= {"0", "1", "1px"}
+
+
+def image_address(image: LexborNode, base: str) -> str | None:
+    return next(filter(None, (resolve(source, base) for source in _sources(image))), None)
 
 
 def _sources(image: LexborNode) -> Iterator[str]:

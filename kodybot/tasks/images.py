@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import mimetypes
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 from kodybot.errors import Unread
 from kodybot.items.kody import Image
@@ -24,6 +25,7 @@ class ImageSaver:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._saved: dict[str, Image] = {}
+        self._fetching: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def save(self, images: list[Image]) -> list[Image]:
         saved = await asyncio.gather(*map(self._save, images[:MOST_PER_PAGE]))
@@ -31,14 +33,16 @@ class ImageSaver:
         return [*saved, *(replace(image, reason=reason) for image in images[MOST_PER_PAGE:])]
 
     async def _save(self, image: Image) -> Image:
-        if not (saved := self._saved.get(image.url)):
-            try:
-                saved = await self._fetch(image.url)
-            except Unread as error:
-                saved = Image(image.url, "", reason=error.reason)
-            if len(self._saved) >= _REMEMBERED:
-                self._saved.clear()
-            self._saved[image.url] = saved
+        # Pages that are read at the same time wait for each other's fetch.
+        async with self._fetching.setdefault(image.url, asyncio.Lock()):
+            if not (saved := self._saved.get(image.url)):
+                try:
+                    saved = await self._fetch(image.url)
+                except Unread as error:
+                    saved = Image(image.url, "", reason=error.reason)
+                if len(self._saved) >= _REMEMBERED:
+                    self._saved.clear()
+                self._saved[image.url] = saved
         return replace(saved, alt=image.alt)
 
     async def _fetch(self, url: str) -> Image:

@@ -1,19 +1,22 @@
 """KodyBot's link check: HEAD, one GET if that is rejected, and no link twice in a week."""
 
 import asyncio
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 
 from scrapy.http import Response
 
 from kodybot.errors import AlreadyAsked, NoAnswer, Unread
 from kodybot.items.kody import LinkAnswer
+from kodybot.items.limits import within_limits
 from kodybot.policy import KODY, NO_BODY, Busy, CrawlDelay, Policy, Redirects
 from kodybot.storage import results
 from kodybot.tasks.base import Task
 from kodybot.times import iso
 from kodybot.web import answers
+from kodybot.web.addresses import site_of
 
+_WEEK = timedelta(days=7)
 LINK_CHECK = KODY.but(
     word="linktjek",
     crawl_delay=CrawlDelay.ANY,
@@ -21,19 +24,19 @@ LINK_CHECK = KODY.but(
     when_busy=Busy.LEAVE_SITE,
     redirects=Redirects.NONE,
     reads=NO_BODY,
-    once_per=timedelta(days=7),
+    once_per=_WEEK,
 )
 
 _PATIENCE = 5
 
 
 async def probe(task: Task, url: str, policy: Policy = LINK_CHECK) -> LinkAnswer:
-    if stored := await _stored(task, url, policy):
+    if policy.once_per and (stored := await stored_answer(task, url)):
         return stored
     try:
         response = await task.fetch(url, policy, method="HEAD")
     except AlreadyAsked as error:
-        return await _from_another_run(task, url, policy, error)
+        return await _from_another_run(task, url, error)
     except NoAnswer as error:
         return _unknown(task, url, error.reason)
     if response.status >= 400 and response.status != 429:
@@ -62,19 +65,34 @@ def _unknown(task: Task, url: str, reason: str) -> LinkAnswer:
     return LinkAnswer(url=url, verdict="unknown", reason=reason, checked_at=iso(task.runtime.now()))
 
 
-async def _stored(task: Task, url: str, policy: Policy) -> LinkAnswer | None:
-    if policy.once_per and (row := await task.runtime.state.ask(results.latest, (url, "link"))):
-        del row["kind"]
-        age = task.runtime.now() - datetime.fromisoformat(row["checked_at"]).timestamp()
-        if age < policy.once_per.total_seconds():
-            return replace(LinkAnswer(**row), stored=True, age_seconds=int(age))
-    return None
+async def last_answer(task: Task, url: str) -> LinkAnswer | None:
+    """However old it is."""
+    if not (row := await task.runtime.state.ask(results.latest, (url, "link"))):
+        return None
+    del row["kind"]
+    age = task.runtime.now() - datetime.fromisoformat(row["checked_at"]).timestamp()
+    return replace(LinkAnswer(**row), stored=True, age_seconds=int(age), found_on=[])
 
 
-async def _from_another_run(task: Task, url: str, policy: Policy, asked: Unread) -> LinkAnswer:
+async def stored_answer(task: Task, url: str) -> LinkAnswer | None:
+    """This week's."""
+    answer = await last_answer(task, url)
+    return answer if answer and answer.age_seconds < _WEEK.total_seconds() else None
+
+
+async def probe_and_store(task: Task, url: str) -> LinkAnswer:
+    """For a task that borrows the link check. The answer must serve every task for the week."""
+    answer = await probe(task, url)
+    if not answer.stored:
+        row = {"url": url, "kind": answer.kind, "task": task.name, "site": site_of(url)}
+        await task.runtime.state.ask(results.save, {**row, "item": asdict(within_limits(answer))})
+    return answer
+
+
+async def _from_another_run(task: Task, url: str, asked: Unread) -> LinkAnswer:
     """That run is either about to store its answer, or was stopped before it could."""
     for _ in range(_PATIENCE):
-        if stored := await _stored(task, url, policy):
+        if stored := await stored_answer(task, url):
             return stored
         await asyncio.sleep(1)
     raise Unread(f"{asked.reason} by a run that stored no answer, and is asked once a week at most")

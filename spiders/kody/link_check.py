@@ -1,16 +1,33 @@
 from collections.abc import AsyncIterator
 
+from pydantic import Field
+
+from kodybot.items.base import Item
 from kodybot.items.kody import LinkAnswer, UncheckedLink
-from kodybot.tasks.base import Task
-from kodybot.tasks.links import LINK_CHECK, probe
+from kodybot.tasks.links import LINK_CHECK
+from kodybot.tasks.review import REVIEW_PAGES, REVIEW_SITEMAPS, Review
+from kodybot.tasks.walk import HOW_TO_REGISTER, SiteArguments
 
 
-class LinkCheck(Task):
-    """Asks whether links still work: alive, redirected, dead or unknown."""
+class LinkCheck(Review):
+    """Asks whether links still work: those named, or all on a customer's site."""
 
     name = "kody_link_check"
     policy = LINK_CHECK.but(keeps=(LinkAnswer,))
+    borrows = (REVIEW_PAGES, REVIEW_SITEMAPS)
     skipped = UncheckedLink
+    how_to_register = HOW_TO_REGISTER
 
-    async def visit(self, url: str) -> AsyncIterator[LinkAnswer]:
-        yield await probe(self, url, self.policy)
+    class Arguments(SiteArguments):
+        max_pages: int = Field(50, ge=1, le=1000)
+        max_wait: int = Field(300, ge=0)
+
+    def registered(self) -> list[str] | None:
+        return [customer.url for customer in self.registry("customer")] or None
+
+    async def visit(self, url: str) -> AsyncIterator[Item]:
+        if self.collecting:
+            async for unread in self.collect(url):
+                yield unread
+        else:
+            yield await self.check(url)

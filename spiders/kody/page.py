@@ -1,31 +1,30 @@
 from collections.abc import AsyncIterator
-from functools import cached_property
 
-from kodybot.inputs import arguments
+from kodybot.items.base import Item
 from kodybot.items.kody import AdvertPage
-from kodybot.policy import KODY
-from kodybot.reading.advert import read_advert
-from kodybot.tasks.base import Task
-from kodybot.tasks.images import IMAGES, ImageSaver
+from kodybot.tasks.advert_pages import AdvertTask
+from kodybot.tasks.images import IMAGES
+from kodybot.tasks.pages import PAGES
+from kodybot.tasks.walk import HOW_TO_REGISTER, SITEMAPS, SiteArguments
 
 
-class Page(Task):
+class Page(AdvertTask):
     """Reads what an advert is written from: text, prices, images, buttons and links."""
 
     name = "kody_page"
-    policy = KODY.but(keeps=(AdvertPage,))
-    borrows = (IMAGES,)
+    policy = PAGES.but(keeps=(AdvertPage,))
+    borrows = (IMAGES, SITEMAPS)
+    how_to_register = HOW_TO_REGISTER
 
-    class Arguments(arguments.Arguments):
+    class Arguments(SiteArguments):
         images: bool = True
 
-    @cached_property
-    def images(self) -> ImageSaver:
-        return ImageSaver(self)
+    def registered(self) -> list[str] | None:
+        return [customer.url for customer in self.registry("customer")] or None
 
-    async def visit(self, url: str) -> AsyncIterator[AdvertPage]:
-        response = await self.fetch(url)
-        page = read_advert(self.page_in(response), url, response.status)
-        if self.args.images:
-            page.images = await self.images.save(page.images)
-        yield page
+    async def visit(self, url: str) -> AsyncIterator[Item]:
+        if self.args.whole_sites:
+            async for item in self.most_useful(url):
+                yield item
+        else:
+            yield await self.advert_page(url, await self.reader.read(url))

@@ -1,8 +1,9 @@
 import itertools
 
-from kodybot.demo.server import Answer, redirect
+from kodybot.demo.server import Answer, redirect, text_file
+from tests.support.markers import DEBUG, assert_not_kept
 from tests.support.postgres import free_port
-from tests.support.wire import page, requests
+from tests.support.wire import links, page, requests
 
 TASK = "kody_link_check"
 
@@ -78,3 +79,45 @@ def test_processes_that_ask_at_once_send_one_request_between_them(cli, serve, da
     runs = [cli.start_crawl(TASK, site.url) for _ in range(3)]
     assert [run.wait().item["verdict"] for run in runs] == ["dead"] * 3
     assert requests(site) == ["GET /robots.txt", "HEAD /", "GET /"]
+
+
+def test_a_review_checks_each_link_once_and_names_the_pages_it_stands_on(cli, serve):
+    other = serve({"/moved": redirect("/new")})
+    asleep = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 86400")})
+    slow = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 2"), "*": page()})
+    away = [f"{other.url}/dead", f"{other.url}/moved", f"{asleep.url}/zzz"]
+    site = serve(
+        {
+            "/": links("/om", "mailto:a@b.test", "/?add-to-cart=1", *away) + "MARKER",
+            "/om": links(f"{away[0]}#top", "/gone", f"{slow.url}/1", f"{slow.url}/2"),
+        }
+    )
+    done = cli.crawl(TASK, site=site.url, max_wait=3, fail_on="error", options=DEBUG, code=3)
+    items = done.by_path
+    assert len(done.items) == len(items)
+    assert {path: item["verdict"] for path, item in items.items()} == {
+        **dict.fromkeys(("/om", "/1"), "alive"),
+        **dict.fromkeys(("/dead", "/gone"), "dead"),
+        **dict.fromkeys(("/zzz", "/2", "/?add-to-cart=1"), "unknown"),
+        "/moved": "redirected",
+    }
+    assert items["/dead"]["found_on"] == [f"{site.url}/", f"{site.url}/om"]
+    assert items["/zzz"]["found_on"] == [f"{site.url}/"]
+    assert "Crawl-delay" in items["/zzz"]["reason"] and "max_wait" in items["/2"]["reason"]
+    assert requests(other) == ["GET /robots.txt", "HEAD /dead", "GET /dead", "HEAD /moved"]
+    assert [(seen.method, seen.path) for seen in site.seen if "linktjek" not in seen.agent] == [
+        ("GET", path) for path in ("/robots.txt", "/", "/om", "/gone", "/sitemap.xml")
+    ]
+    assert_not_kept(cli, done)
+    assert cli.crawl(TASK, away[0]).item["found_on"] == []
+
+
+def test_a_review_of_registered_customers_stops_at_max_pages_and_at_a_429(cli, serve):
+    large = serve({"/": links("/a", "/b"), "/a": links("/c"), "*": page()})
+    busy = serve({"/": links("/x", "/y"), "/x": Answer(status=429)})
+    for site in (large, busy):
+        cli.run("sites", "add", site.url, "--bot", "kody")
+    done = cli.crawl(TASK, max_pages=2)
+    assert requests(large)[1:] == ["GET /", "GET /a", "HEAD /a", "HEAD /b", "HEAD /c"]
+    assert requests(busy)[1:] == ["GET /", "GET /x"]
+    assert done.by_path["/y"]["verdict"] == "unknown" and "max_pages=2" in done.err

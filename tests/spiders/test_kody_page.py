@@ -2,7 +2,8 @@ from pathlib import Path
 
 from kodybot.demo import sites
 from kodybot.demo.server import Answer, text_file
-from tests.support.wire import gaps, page, paths
+from tests.support.markers import DEBUG, assert_not_kept
+from tests.support.wire import gaps, links, page, paths
 
 PNG = Answer(b"\x89PNG....", type="image/png")
 
@@ -27,6 +28,8 @@ def test_it_reads_everything_an_advert_is_written_from(cli, serve, database):
             {"url": f"{site.url}/pages/om-os", "text": "Om os"},
         ],
         "prices": [{"amount": "249", "currency": "DKK", "source": "json-ld"}],
+        "read_by": "direct",
+        "reason": None,
     }
     assert (image["alt"], image["content_type"]) == ("Blåt krus med hank", "image/svg+xml")
     assert Path(image["file"]).read_text() == site.routes["/havkrus.svg"].body
@@ -81,3 +84,22 @@ def test_the_declared_encoding_is_used(cli, serve):
     body = page("Blåbærgrød", head='<meta charset="iso-8859-1">').encode("latin-1")
     site = serve({"/": Answer(body, type="text/html")})
     assert cli.crawl("kody_page", site.url).item["text"] == "Blåbærgrød"
+
+
+def test_a_customers_most_useful_pages_are_chosen_from_sitemap_and_links(cli, serve):
+    front = links("/blog/nyt", "/handelsbetingelser", "/om-os", "/cart", "/intern/priser", "/a.pdf")
+    site = serve({"/": front, "*": page("Tekst<!-- MARKER -->")})
+    robots = f"User-agent: *\nDisallow: /intern\nSitemap: {site.url}/kort.txt"
+    listed = [f"{site.url}/products/{n}" for n in range(2)] + [f"{site.url}/om-os/?utm_source=x"]
+    site.routes |= {"/robots.txt": text_file(robots), "/kort.txt": text_file("\n".join(listed))}
+    cli.run("sites", "add", site.url, "--bot", "kody")
+    done = cli.crawl("kody_page", max_pages=4, options=DEBUG)
+    assert paths(site) == ["/robots.txt", "/", "/kort.txt", "/products/0", "/products/1", "/om-os"]
+    assert [item["kind"] for item in done.items].count("page") == 4
+    assert "robots.txt" in done.by_path["/intern/priser"]["reason"]
+    assert_not_kept(cli, done)
+
+
+def test_an_empty_shell_is_rendered(cli, serve):
+    site = serve({"/": page("<div id=app></div><script>app.innerHTML='<h1>Krus</h1>'</script>")})
+    assert cli.crawl("kody_page", site.url).item["headings"] == [{"level": 1, "text": "Krus"}]
