@@ -81,10 +81,10 @@ async def stored_answer(task: Task, url: str) -> LinkAnswer | None:
 
 
 async def probe_and_store(task: Task, url: str) -> LinkAnswer:
-    """For a task that borrows the link check. The answer must serve every task for the week."""
+    """For a task that borrows the link check. The answer is that check's, for the week."""
     answer = await probe(task, url)
     if not answer.stored:
-        row = {"url": url, "kind": answer.kind, "task": task.name, "site": site_of(url)}
+        row = {"url": url, "kind": answer.kind, "task": "kody_link_check", "site": site_of(url)}
         await task.runtime.state.ask(results.save, {**row, "item": asdict(within_limits(answer))})
     return answer
 

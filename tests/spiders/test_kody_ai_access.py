@@ -72,3 +72,4 @@ def test_the_vendor_fetches_a_refused_robots_txt_only_to_see_what_it_says(cli, s
     assert done.item["llms_txt"] is True and "vendor" in done.item["reason"]
     assert vendor.asked() == [f"{site.url}/robots.txt"]
     assert_not_kept(cli, done)
+    cli.run("audit")

@@ -109,6 +109,7 @@ def test_a_review_checks_each_link_once_and_names_the_pages_it_stands_on(cli, se
         ("GET", path) for path in ("/robots.txt", "/", "/om", "/gone", "/sitemap.xml")
     ]
     assert_not_kept(cli, done)
+    cli.run("audit")
     assert cli.crawl(TASK, away[0]).item["found_on"] == []
 
 

@@ -58,6 +58,7 @@ def test_without_arguments_each_customers_front_page_gets_every_task(cli, serve)
     }
     assert all(seen.agent.endswith("; linktjek)") for seen in other.seen)
     assert_not_kept(cli, done)
+    cli.run("audit")
 
 
 @pytest.mark.parametrize(

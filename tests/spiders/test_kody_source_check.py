@@ -52,6 +52,7 @@ def test_it_reads_five_pages_after_a_link_check_and_then_rests_for_a_month(cli, 
     assert "robots.txt" in done.by_path["/intern"]["reason"]
     assert_not_kept(cli, done)
 
+    cli.run("audit")
     site.seen.clear()
     assert cli.crawl("kody_link_check", site.url).item["stored"]
     cli.move_clock(days=30)
