@@ -66,7 +66,10 @@ def canonical_missing(page: ShopPage) -> Iterator[Problem]:
 @check("warning", "Open the theme's code at the place that the message names.")
 def theme_error(page: ShopPage) -> Iterator[Problem]:
     """Visitors see an error message from the theme."""
-    if found := _THEME_ERROR.search("\n".join(page.lines)):
+    # Scripts may hold these words too, but telling what is visible costs more than this look.
+    anywhere = body.text() if (body := page.document.tree.body) else ""
+    suspect = "Liquid " in anywhere or "ranslation missing" in anywhere
+    if suspect and (found := _THEME_ERROR.search("\n".join(page.lines))):
         yield Problem("The page shows an error from the theme.", f"“{found[0]}”")
 
 

@@ -22,6 +22,7 @@ _FIELDS = {
     "answer": r"answer|svar|response",
 }
 _ADDRESS_END = re.compile(r"""[\s|;"'<>\[\]()]+|,(?=\s|https?://|www\.|$)""")
+_FENCE_OR_COMMENT = re.compile(r"(?m)^(?:```|#|//)[^\r\n]*")
 _WANTED = "It needs the columns service, question, answer and cited, in CSV or JSON Lines."
 
 
@@ -33,12 +34,14 @@ class AiAnswer(NamedTuple):
 
 
 def read_answers(path: Path) -> list[AiAnswer]:
-    content = read_text(path).lstrip("\ufeff \t\r\n")
+    content = read_text(path).lstrip("\ufeff")
     if "\0" in content or content.startswith("PK\x03\x04"):
         raise WrongCall(f"{path} is not a text file. Save it as CSV.")
-    is_json = content.startswith(("{", "["))
+    # Emptied, not dropped, so that lines keep their numbers.
+    bare = _FENCE_OR_COMMENT.sub("", content)
+    is_json = bare.lstrip().startswith(("{", "["))
     answers: list[AiAnswer] = []
-    for record in _json_records(content, path) if is_json else _csv_records(content, path):
+    for record in _json_records(bare, path) if is_json else _csv_records(content, path):
         fields = {_field(name): value for name, value in reversed(record.items()) if value}
         if isinstance(words := fields.get("answer"), str) and words.strip():
             if len(words) > LONGEST_ANSWER or len(answers) >= MOST_ANSWERS:

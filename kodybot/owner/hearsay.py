@@ -16,6 +16,7 @@ from kodybot.owner.survey import Survey, SurveyTask
 from kodybot.reading.shop_page import role_of
 from kodybot.reading.terms import TOPICS, Claim, claims_in
 from kodybot.web.addresses import redact
+from kodybot.web.answers import GONE, describe
 
 
 class Judged(NamedTuple):
@@ -45,7 +46,11 @@ class HearsayTask(SurveyTask):
         survey.reads_terms = True
         await survey.page(survey.store.url, "home")
         await read_policies(survey, RETURNS_AND_SHIPPING)
-        if survey.unread or any(status >= 500 for status in survey.statuses.values()):
+        for url, status in survey.statuses.items():
+            # A policy that is not published says nothing, which is an answer too.
+            if status >= 400 and (status not in GONE or url == survey.store.url):
+                survey.skip(url, f"it answered {describe(status)}", status)
+        if survey.unread:
             return
         conflicts: dict[tuple[str, str], tuple[Claim, Claim] | None] = {}
         for answer, claim, verdict, own in self.judged(survey):

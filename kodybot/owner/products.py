@@ -104,8 +104,8 @@ async def _read_product(survey: Survey, url: str, is_listed: bool) -> None:
         if handle_in(page.final_url) != listed.handle:
             return
         for source, stated in (
-            (THE_PAGE, offers.on_page(page, survey.currency)),
             ("the structured data", offers.in_structured_data(page)),
+            (THE_PAGE, offers.on_page(page, survey.currency)),
         ):
             survey.examine(Statement(url, source, stated, listed, survey.currency))
 

@@ -10,6 +10,7 @@ from kodybot.reading.price_tags import price_tags
 from kodybot.reading.shop_page import ShopPage
 from kodybot.reading.shopify import Variant, from_cents, shown_currency, variant_id
 from kodybot.reading.structured import offers
+from kodybot.reading.text import remove
 
 _IN_STOCK = {"instock": True, "limitedavailability": True, "outofstock": False, "soldout": False}
 _SOLD_OUT = re.compile(
@@ -25,9 +26,12 @@ _CANDIDATES, _AS_NEAR = 3, 10
 def on_page(page: ShopPage, currency: str) -> list[Variant]:
     """Candidates for the main price, and whether the buy button says sold out.
 
-    A button that looks ready says nothing: many themes disable it by script.
+    A button that looks ready says nothing: many themes disable it by script. This takes the
+    menus out of the page, as they are most of the work, so call it last.
     """
     local = shown_currency(page.document) or currency
+    if body := page.document.tree.body:
+        remove(body, "nav, footer:not(main *)")
     tags = [tag for tag in price_tags(page.document)[0] if not tag.is_foreign]
     stated = [
         Variant(price=price.amount, currency=currency_of(price.sign, local) or "", rounded=True)

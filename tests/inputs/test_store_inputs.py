@@ -17,6 +17,7 @@ RECORD = {"service": "ChatGPT", "question": "Retur?", "answer": "Ja, 30 dagar."}
         f'\ufeffSvar i maj\r\n\r\nTjänst;Fråga;Svar;Källor\r\nChatGPT;Retur?;Ja, 30 dagar.;"{A};{B}"',
         f"Answer\tService\tQuestion\tCited addresses\nJa, 30 dagar.\tChatGPT\tRetur?\t{A}, {B}",
         json.dumps(RECORD | {"cited": [A, B]}) + "\r\n\r\n",
+        f"```jsonl\n# i maj\n{json.dumps(RECORD | {'sources': f'{A} {B}'})}\n```",
         json.dumps([RECORD | {"citations": [{"url": A}, {"url": B}]}], indent=2),
     ],
 )
