@@ -73,35 +73,43 @@ class Storefront:
 
     def pages(self, role: Role) -> list[str]:
         """The shop's own product or collection pages that this page links to."""
-        found = [url for url, _ in self._links("a[href]") if role_in_shop(url) == role]
+        found = [url for url, _, its_role in self._all_links if its_role == role]
         if role == "product":
             cards = self._links(f":is({_IN_A_PRODUCT_CARD}):not(nav a, header a, footer a)")
-            found += (url for url, _ in cards if role_in_shop(url) == "page")
+            found += (url for url, _, its_role in cards if its_role == "page")
         return list(dict.fromkeys(found))
 
     def policies(self) -> dict[str, str]:
         """The address of each kind of policy. Shopify has them in fixed places, linked or not."""
         links = [
-            (url, f"{words if len(words) <= 40 else ''} {unquote(path_of(url))[-60:]}")
-            for url, words in self._links("a[href]")
-            if role_in_shop(url) in ("policy", "page")
+            (url, f"{words if len(words) <= 40 else ''} {unquote(path_of(url))[-60:]}".lower())
+            for url, words, role in self._all_links
+            if role in ("policy", "page")
         ]
         links.sort(key=lambda link: "/policies/" not in link[0])
         found = {}
         for name, words in _POLICIES.items():
-            url = next((url for url, text in links if re.search(words, text, re.IGNORECASE)), None)
+            url = next((url for url, text in links if re.search(words, text)), None)
             if not url and self.platform == SHOPIFY:
                 url = resolve(f"/policies/{_SHOPIFY_POLICIES[name]}", self._page.final_url)
             if url:
                 found[name] = url
         return found
 
-    def _links(self, selector: str) -> Iterator[tuple[str, str]]:
-        document = self._page.document
+    @cached_property
+    def _all_links(self) -> list[tuple[str, str, Role]]:
+        return list(self._links("a[href]"))
+
+    def _links(self, selector: str) -> Iterator[tuple[str, str, Role]]:
+        """Each address once, as menus repeat them, with the first words that it has."""
+        document, by_href = self._page.document, dict[str, str]()
         for node in document.tree.css(selector):
-            url = resolve(node.attrs.get("href"), document.base)
+            if (href := node.attrs.get("href")) and not by_href.get(href):
+                by_href[href] = squeeze(node.text())
+        for href, words in by_href.items():
+            url = resolve(href, document.base)
             if url and site_of(url) == self._site and (plain := as_a_visitor(url)):
-                yield plain, squeeze(node.text())
+                yield plain, words, role_in_shop(plain)
 
     def _marks(self) -> Iterator[str]:
         document = self._page.document

@@ -91,7 +91,7 @@ class Study:
         wanted = (policies[name] for name in ("refund", "terms", "shipping") if name in policies)
         # One that the store links to is likelier to exist than one of Shopify's usual addresses.
         self._policies = sorted(dict.fromkeys(wanted), key=lambda url: url not in page.links)
-        self._is_shell = is_empty_shell(page.document)
+        self._is_shell = not page.links and is_empty_shell(page.document)
 
     async def _has_llms_txt(self) -> bool:
         response = await self._task.fetch(f"{self._origin}/llms.txt", FILES)
