@@ -1,7 +1,6 @@
 """What is new in a feed or on a page, given the notes from last time."""
 
 import hashlib
-import io
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,11 +9,9 @@ from typing import TypeVar
 from kodybot.errors import Unread
 from kodybot.items.base import Item
 from kodybot.items.watch import NewEntry, PageChange
-from kodybot.reading.document import Document, squeeze
-from kodybot.reading.text import lines, visible_copy
+from kodybot.reading.document import squeeze
+from kodybot.reading.news import Entry, plain_text
 from kodybot.storage.watched import Notes
-from kodybot.web.addresses import resolve
-from kodybot.web.dates import parse_date
 
 MOST_REMEMBERED, MOST_CHARACTERS = 50_000, 2_000_000
 
@@ -38,27 +35,18 @@ def unseen(entries: Iterable[tuple[str, T]], notes: Notes) -> tuple[list[T], Not
     return new, {"seen": list(by_mark | seen)[: max(MOST_REMEMBERED, len(by_mark))]}
 
 
-def feed_news(url: str, body: bytes, final_url: str, notes: Notes) -> Reading:
-    import feedparser
-
-    feed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
-    if feed.bozo and not feed.entries:
-        raise Unread("the feed is not well-formed", 200)
-    ids = (e.get("id") or f"{e.get('link')} {e.get('title')}" for e in feed.entries)
-    new, kept = unseen(zip(ids, feed.entries, strict=True), notes)
-    news = []
-    for entry in new:
-        date = parse_date(dict.get(entry, "published") or dict.get(entry, "updated"))
-        summary = Document(entry.get("summary", "")[:5000], url)
-        news.append(
-            NewEntry(
-                url=url,
-                title=squeeze(entry.get("title", "")),
-                link=resolve(entry.get("link"), final_url),
-                published=date.isoformat() if date else None,
-                excerpt=" ".join(lines(visible_copy(summary))),
-            )
+def feed_news(url: str, entries: list[Entry], notes: Notes) -> Reading:
+    new, kept = unseen(((each.id or f"{each.url} {each.title}", each) for each in entries), notes)
+    news = [
+        NewEntry(
+            url=url,
+            title=entry.title,
+            link=entry.url,
+            published=entry.published_at,
+            excerpt=plain_text(entry.summary),
         )
+        for entry in new
+    ]
     return Reading(news, kept)
 
 

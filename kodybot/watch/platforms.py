@@ -1,6 +1,5 @@
 """Reads one source of the platform watch, whichever kind it is."""
 
-import re
 from importlib.resources import files
 
 from scrapy.http import Response, TextResponse
@@ -11,6 +10,7 @@ from kodybot.inputs.environment import service_address
 from kodybot.inputs.table import read_table
 from kodybot.policy import ANY_TYPE, TODAS
 from kodybot.reading.main_part import content_of
+from kodybot.reading.news import feed_entries, is_feed
 from kodybot.reading.text import lines
 from kodybot.storage.watched import Notes
 from kodybot.tasks.base import Task
@@ -23,7 +23,6 @@ from kodybot.web.addresses import path_of
 WATCH = TODAS.but(word="Plattformsvakt", reads=ANY_TYPE)
 GITHUB = WATCH.but(extra_headers=("Authorization", "X-GitHub-Api-Version"))
 
-_FIRST_TAG = re.compile(r"<(?:\w+:)?([A-Za-z]+)").search
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
@@ -63,9 +62,9 @@ class PlatformTask(Task):
         return reading
 
     def _news(self, url: str, response: TextResponse, notes: Notes) -> Reading:
-        tag = _FIRST_TAG(response.text, 0, 5000)
-        if tag and tag[1] in ("rss", "feed", "RDF"):
-            return feed_news(url, response.body, response.url, notes)
+        if is_feed(response.body):
+            type_ = answers.header(response, "Content-Type")
+            return feed_news(url, feed_entries(response.body, response.url, type_), notes)
         if "seen" in notes:
             raise Unread("it was a feed, and is now something else", response.status)
         if answers.is_html(response):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from kodybot.errors import Unread
 from kodybot.inputs.table import read_table
+from kodybot.watch.github import GitHub
 from kodybot.watch.incidents import check_alert, period_of
 from kodybot.watch.news import page_news, unseen
 from kodybot.web.addresses import normalise
@@ -62,3 +63,12 @@ def test_the_shipped_list_holds_only_addresses():
     text = files("kodybot.watch").joinpath("sources.txt").read_text("utf-8")
     sources = read_table(text, "sources.txt").addresses
     assert len(sources) == text.count("https://") and sources == [*map(normalise, sources)]
+
+
+def test_a_repositorys_address_stands_for_its_releases_in_the_api(monkeypatch):
+    monkeypatch.setenv("GITHUB_API_URL", "https://git.example/api/v3/")
+    github = GitHub(task=None, policy=None)
+    for spelling in ("o/r", "o/r.git", "o/r/releases/"):
+        url = github.address_for(f"https://github.com/{spelling}")
+        assert url == "https://git.example/api/v3/repos/o/r/releases" and github.covers(url)
+    assert github.address_for(URL) == URL and not github.covers(URL)
