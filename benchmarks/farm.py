@@ -28,7 +28,7 @@ http {{
   types {{ text/html html; text/plain txt; text/css css; text/javascript js; }}
   log_format seen '$server_addr $msec $status $uri';
   access_log access.log seen;
-  charset utf-8; gzip_static on; keepalive_requests 100000;
+  log_not_found off; charset utf-8; gzip_static on; keepalive_requests 100000;
   ssl_certificate server.pem; ssl_certificate_key server.pem;
   server {{ {listen} root pages; }}
 }}

@@ -23,6 +23,7 @@ class Statement:
     listed: Product
     currency: str
     """That of the product list, if it is known."""
+    listed_in: str = "/products.json"
 
     @cached_property
     def pairs(self) -> list[tuple[Variant, list[Variant]]]:
@@ -59,7 +60,7 @@ def price_differs(statement: Statement) -> Iterator[Problem]:
         yield Problem(
             f"The price of {statement.listed.title[:100]} differs in {statement.about}.",
             f"{_figure(stated)} in {statement.about}{_which(stated)}, "
-            f"but {f'{listed} {statement.currency}'.strip()} in /products.json",
+            f"but {f'{listed} {statement.currency}'.strip()} in {statement.listed_in}",
         )
 
 
@@ -89,7 +90,7 @@ def stock_differs(statement: Statement) -> Iterator[Problem]:
             said, true = ("In stock", "sold out") if stated.available else ("Sold out", "in stock")
             yield Problem(
                 f"The stock of {statement.listed.title[:100]} differs in {statement.about}.",
-                f"{said} in {statement.about}{_which(stated)}, but {true} in /products.json",
+                f"{said} in {statement.about}{_which(stated)}, but {true} in {statement.listed_in}",
             )
             return
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from scrapy.http import Response
 
+from kodybot.checks.prices import THE_PAGE, Statement
 from kodybot.checks.search_engines import RobotsFile
 from kodybot.checks.statements import Terms, first_conflict
 from kodybot.checks.store import PolicyAnswer
@@ -14,7 +15,9 @@ from kodybot.owner.front import open_store
 from kodybot.owner.search_engines import read_sitemap
 from kodybot.owner.survey import Survey, SurveyTask
 from kodybot.policy import Policy
+from kodybot.reading import offers
 from kodybot.reading.shop_page import Role, ShopPage
+from kodybot.reading.shopify import Product
 from kodybot.reading.storefront import POLICIES, Storefront, as_a_visitor, role_in_shop
 from kodybot.reading.terms import TOPICS
 from kodybot.storage.registry import Entry
@@ -92,9 +95,18 @@ class OutsideSurvey(Survey):
             self._pages[url], front = page.role, Storefront(page)
             if role == "home":
                 self.platform, self._policies = front.platform, front.policies()
+            elif page.role == "product":
+                self._compare_prices(page)
             for kind, found in self._found.items():
                 found += front.pages(kind)
         return page
+
+    def _compare_prices(self, page: ShopPage) -> None:
+        """Without the product list, a page can only be held against its own structured data."""
+        if stated := offers.in_structured_data(page):
+            currency = stated[0].currency
+            shown, listed = offers.on_page(page, currency), Product("", page.title, stated)
+            self.examine(Statement(page.url, THE_PAGE, shown, listed, currency, "structured data"))
 
     async def _read_robots(self) -> RobotsFile | None:
         """Afresh and first, so that the one answer serves both the checks and our own requests."""

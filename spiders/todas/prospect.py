@@ -1,6 +1,6 @@
 from collections.abc import AsyncIterator
 
-from kodybot.checks import pages, search_engines, statements, store
+from kodybot.checks import pages, prices, search_engines, statements, store
 from kodybot.items.base import Item
 from kodybot.items.findings import Finding
 from kodybot.items.todas import Prospect
@@ -20,6 +20,7 @@ class Prospecting(OutsideTask):
         *(*store.OPEN, store.certificate_expiring, store.store_slow, *store.POLICIES),
         *(*pages.HEALTH, *pages.CRAFT, *pages.PRESENTATION, statements.contradiction),
         *(*search_engines.ROBOTS, search_engines.sitemap_broken),
+        *(prices.price_differs, prices.stock_differs),
     )
 
     async def visit(self, url: str) -> AsyncIterator[Item]:

@@ -30,7 +30,17 @@ def test_any_shop_is_audited_from_its_rows_pages_within_robots_txt(cli, serve):
         }
     )
     refusing = serve({"/robots.txt": text_file(""), "*": Answer(status=403)})
-    done = cli.crawl(TASK, healthy.url, guarded.url, woo.url, refusing.url)
+    data = '{"@type":"Product","offers":{"price":"149","priceCurrency":"SEK"}}'
+    mug = page(
+        "<h1>Mugg</h1><p>199 kr</p>", head=f'<script type="application/ld+json">{data}</script>'
+    )
+    other = serve(
+        {"/": page('<div class="product-card"><a href="/mugg">Mugg</a></div>'), "/mugg": mug}
+    )
+    done = cli.crawl(TASK, healthy.url, guarded.url, woo.url, other.url, refusing.url)
+
+    [price] = (each for each in items(done, other) if each["check"] == "price-differs")
+    assert price["evidence"] == "199 SEK in the page, but 149 SEK in structured data"
 
     assert found(done, healthy) == found(done, guarded) == found(done, refusing) == set()
     assert all(re.fullmatch(ITS_ROW, path) for path in paths(healthy))
