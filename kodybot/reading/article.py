@@ -13,9 +13,10 @@ from kodybot.web.directives import Directives
 
 _PUBLISHED = ("article:published_time", "date", "dc.date", "dc.date.issued", "dcterms.date")
 _MODIFIED = ("article:modified_time", "og:updated_time", "dcterms.modified", "last-modified")
+_DATE_MARKS = (b"datePublished", b"dateModified", b"datetime=")
+_UNQUOTABLE = "[data-nosnippet]"
 _MARKED = (
-    '[data-nosnippet], script[type="application/ld+json"], [itemprop^="date"],'
-    " article time[datetime]"
+    f'{_UNQUOTABLE}, script[type="application/ld+json"], [itemprop^="date"], article time[datetime]'
 )
 _JSON_DATE = re.compile(r'"(date(?:Published|Modified))"\s*:\s*"([^"]{8,40})"').findall
 
@@ -27,7 +28,8 @@ def take_article(page: Document, url: str, status: int, directives: Directives) 
     # One walk through the tree finds both the dates and the parts that may not be quoted.
     dates: dict[str | None, str | None] = {}
     has_unquotable = False
-    for node in reversed(page.tree.css(_MARKED)):
+    may_be_dated = any(mark in page.tree.raw_html for mark in _DATE_MARKS)
+    for node in reversed(page.tree.css(_MARKED if may_be_dated else _UNQUOTABLE)):
         attributes = node.attributes
         has_unquotable |= "data-nosnippet" in attributes
         if node.tag == "script":
@@ -35,7 +37,7 @@ def take_article(page: Document, url: str, status: int, directives: Directives) 
         elif stated := attributes.get("datetime") or attributes.get("content"):
             dates[attributes.get("itemprop") or node.tag] = stated
     if has_unquotable and (body := page.tree.body):
-        remove(body, "[data-nosnippet]")
+        remove(body, _UNQUOTABLE)
     text = take_readable_text(page)[:INDEXED_LENGTH]
     return IndexedPage(
         url=url,

@@ -5,25 +5,26 @@ from datetime import UTC, date, datetime, time
 from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, or_, select
+from sqlalchemy import Connection, Row, Select, bindparam, or_, select
 
 from kodybot.items.codai import Result
 from kodybot.search.backends import Ranking, backend_for
 from kodybot.search.query import Query, Search
 from kodybot.search.quotes import quote
-from kodybot.search.terms import terms
+from kodybot.search.terms import LANGUAGES, terms
 from kodybot.storage.database import Database
 from kodybot.storage.tables.codai import pages
 from kodybot.times import iso
 from kodybot.web.addresses import site_of
 
-# Scoring is what a search costs, so the rarest terms pick about this many pages to score.
+# Scoring is what a search costs, so the rarest words pick about this many pages to score.
 CANDIDATES = 10_000
 # So many further pages get the chance to move up by holding the query word for word.
 _RUNNERS_UP = 10
 _MOST_RANKED = 20_000
 # Pages that share less than this, such as "Loading…", may be about different things.
 _TELLING_TEXT = 100
+_ONE_IN = select(pages.c.id).where(pages.c.language == bindparam("language")).limit(1)
 
 
 class Hit(NamedTuple):
@@ -35,24 +36,35 @@ def find(database: Database, search: Search) -> list[Hit]:
     query = Query.parse(search.query)
     with database.reading() as connection:
         ranked = _distinct(_ranked(connection, query, search), database.now())
-        rows = list(islice(ranked, search.limit + _RUNNERS_UP))
-    if len(query.text.split()) > 1:
-        rows.sort(key=lambda row: not _holds(row, query.text))
+        best = list(islice(_matching(ranked, query), search.limit + _RUNNERS_UP))
+    best.sort(key=lambda match: not match[1])
     return [
-        Hit(_result(row, query, search.length), row.verified_at) for row in rows[: search.limit]
+        Hit(_result(row, query, search.length), row.verified_at) for row, _ in best[: search.limit]
     ]
+
+
+def _languages_in(connection: Connection) -> list[str]:
+    """English always, as its stemmer also serves the languages that have none."""
+    used = (each for each in LANGUAGES if connection.scalar(_ONE_IN, {"language": each}))
+    return list({"en", *used})
 
 
 def _ranked(connection: Connection, query: Query, search: Search) -> Iterator[Row[Any]]:
     """Best first. It looks further only if the caller wants more than the first try gave."""
     backend = backend_for(connection)
-    counts = {term: backend.count(connection, term, 3 * CANDIDATES) for term in query.terms}
-    known = sorted(filter(counts.get, counts), key=counts.__getitem__)
-    affordable = sum(total <= CANDIDATES for total in accumulate(map(counts.__getitem__, known)))
-    leading = known if query.phrases else known[: max(1, affordable)]
+    stems = query.terms([search.language] if search.language else _languages_in(connection))
+    every = {term for word in stems for term in word}
+    counts = {term: backend.count(connection, term, 3 * CANDIDATES) for term in every}
+    # By word, not by term: a common word may have a rare stem in another language.
+    words = sorted((sum(map(counts.__getitem__, word)), word) for word in stems)
+    words = [(count, list(filter(counts.get, word))) for count, word in words if count]
+    affordable = sum(total <= CANDIDATES for total in accumulate(count for count, _ in words))
+    leaders = len(words) if query.phrases else max(1, affordable)
+    known = sorted(filter(counts.get, every))
     limit, among = 3 * (search.limit + _RUNNERS_UP), _among(search)
     given: set[int] = set()
     while known and limit <= _MOST_RANKED:
+        leading = sorted({term for _, word in words[:leaders] for term in word})
         ids = backend.rank(connection, Ranking(known, leading, query.phrases, among, limit))
         new = [each for each in ids if each not in given]
         given.update(new)
@@ -63,7 +75,7 @@ def _ranked(connection: Connection, query: Query, search: Search) -> Iterator[Ro
         if len(ids) == limit:
             limit *= 10
         elif leading != known and len(ids) < search.limit:
-            leading = known[: len(leading) * 2]
+            leaders *= 2
         else:
             return
 
@@ -103,11 +115,18 @@ def _distinct(rows: Iterator[Row[Any]], now: float) -> Iterator[Row[Any]]:
             yield row
 
 
-def _holds(row: Row[Any], phrase: str) -> bool:
-    wanted, held = (
-        " ".join(terms(text, row.language).split()) for text in (phrase, f"{row.title} {row.text}")
-    )
-    return f" {wanted} " in f" {held} "
+def _matching(rows: Iterator[Row[Any]], query: Query) -> Iterator[tuple[Row[Any], bool]]:
+    """Each page with whether it holds the query word for word.
+
+    One that matched only by another language's stem is left out: "mother" is "moth" in Danish.
+    """
+    for row in rows:
+        held = terms(f"{row.title} {row.text}", row.language).split()
+        if not set(terms(query.words, row.language).split()).isdisjoint(held):
+            yield (
+                row,
+                f" {' '.join(terms(query.text, row.language).split())} " in f" {' '.join(held)} ",
+            )
 
 
 def _result(row: Row[Any], query: Query, length: int) -> Result:

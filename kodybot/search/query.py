@@ -1,6 +1,7 @@
 """What a caller asks of the index, and the terms that it comes to."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
@@ -56,11 +57,10 @@ class Query:
         phrases = [readings for phrase in _QUOTED.findall(text) if (readings := _readings(phrase))]
         return cls(text, without_filler(text), phrases)
 
-    @property
-    def terms(self) -> list[str]:
-        """A page may be in any language, so each word is looked for as each would stem it."""
-        return sorted({term for reading in _readings(self.words) for term in reading.split()})
+    def terms(self, languages: Iterable[str]) -> list[list[str]]:
+        """Each word as each of the languages would stem it."""
+        return [_readings(word, languages) for word in dict.fromkeys(self.words.split())]
 
 
-def _readings(text: str) -> list[str]:
-    return sorted({" ".join(terms(text, language).split()) for language in LANGUAGES} - {""})
+def _readings(text: str, languages: Iterable[str] = LANGUAGES) -> list[str]:
+    return sorted({" ".join(terms(text, language).split()) for language in languages} - {""})

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 
 import Stemmer
 
@@ -14,10 +13,7 @@ _COMMON = {
     "da": "og til af ikke er på med som jeg har fra hvad hvor hvordan også efter eller være",
     "sv": "och att är för inte på med som jag har från vad hur till av också efter eller",
 }
-_LANGUAGES_OF = {
-    word: [language for language, words in _COMMON.items() if word in words.split()]
-    for word in " ".join(_COMMON.values()).split()
-}
+_COMMON_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
 # Written without diacritics. The words before the bar begin a question.
 _FILLER = {
     "en": "what which who whom whose when where why how | a an and are as at be been by can did do"
@@ -86,13 +82,12 @@ def without_filler(query: str) -> str:
 
 def language_of(text: str, declared: str) -> str:
     """By the commonest words, as templates often declare English whatever they hold."""
-    votes: Counter[str] = Counter()
-    for word in _LANGUAGES_OF.keys() & text[:1500].lower().split():
-        votes.update(_LANGUAGES_OF[word])
+    words = set(text[:1500].lower().split())
+    votes = {language: len(common & words) for language, common in _COMMON_WORDS.items()}
     if re.fullmatch("[a-z]{2,3}", code := declared.partition("-")[0]):
         # A language that we have no words for gets no votes, and shares some words with ours.
-        votes[code] += 2 if code in LANGUAGES else 8
-    return max((*LANGUAGES, *votes), key=votes.__getitem__)
+        votes[code] = votes[code] + 2 if code in votes else 8
+    return max(votes, key=votes.__getitem__)
 
 
 def _fold(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.codai import backoffs
@@ -13,6 +13,11 @@ LONGEST_WAIT = 60
 """A run waits out a rest up to this long. With more of it left, the site is skipped."""
 
 _LONGEST_UNASKED = 24 * 3600
+_END = backoffs.delete().where(
+    backoffs.c.site == bindparam("site"),
+    backoffs.c.token == bindparam("token"),
+    backoffs.c.until <= bindparam("now"),
+)
 
 
 class Rest(NamedTuple):
@@ -46,8 +51,7 @@ def left(tx: Transaction, rests: list[Rest]) -> list[float]:
 
 def end(tx: Transaction, rests: list[Rest]) -> None:
     """The site has answered well again, so the next rest starts from the shortest."""
-    for rest in set(rests):
-        tx.execute(backoffs.delete().filter_by(**rest._asdict()).where(backoffs.c.until <= tx.now))
+    tx.execute_many(_END, [{**rest._asdict(), "now": tx.now} for rest in rests])
 
 
 def _pause(tx: Transaction, rest: Rest, until: float) -> None:

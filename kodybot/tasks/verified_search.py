@@ -7,13 +7,14 @@ from typing import NamedTuple
 from pydantic import Field
 
 from kodybot import bots
-from kodybot.errors import Unread
+from kodybot.errors import Failure, Unread, where_it_failed
 from kodybot.items.codai import Result
 from kodybot.policy import CODAI, Busy
 from kodybot.search.finding import Hit, find
 from kodybot.search.query import Search
 from kodybot.tasks.base import Task
 from kodybot.tasks.refreshing import refresh
+from kodybot.web.addresses import redact
 
 # A server's run never ends, so a busy site is rested for a while instead of left for the run.
 SEARCH = CODAI.but(bot=bots.CODAI_SEARCH, when_busy=Busy.GO_ON, keeps=(Result,))
@@ -69,6 +70,11 @@ async def _check(task: Task, url: str) -> Unread | None:
         await refresh(task, url, SEARCH)
     except Unread as unread:
         return unread.with_traceback(None)
+    except Failure:
+        raise
+    except Exception as error:
+        task.logger.error("Failed on %s: %s", redact(url), where_it_failed(error))
+        return Unread(f"kodybot failed on it ({type(error).__name__}); see the log")
     return None
 
 

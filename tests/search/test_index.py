@@ -152,6 +152,14 @@ def test_common_words_still_count_when_rare_ones_pick_the_pages(library, monkeyp
     assert len(search("bus tram")) == 6
 
 
+def test_another_languages_stem_neither_matches_nor_hides_a_common_word(library, monkeypatch):
+    monkeypatch.setattr("kodybot.search.finding.CANDIDATES", 3)
+    mothers = [(f"a.test/{n}", "mothers", None) for n in range(5)]
+    library(*mothers, ("a.test/moth", "A moth.", None))
+    search = library(("a.test/da", "Det er ikke en kost, og jeg har en.", None))
+    assert search("mother", limit=1) == ["a.test/0"] and len(search("mother")) == 5
+
+
 def test_the_quote_is_the_sentence_that_answers_whole():
     answer = "Dr. J. Holm opened the harbour on 3. May."
     text = f"The harbour is old and it is large. {answer} Many ships call at the harbour."

@@ -20,6 +20,7 @@ def upgrade(op: Operations) -> None:
     )
     op.create_index("pages_by_url", "pages", ["url"], unique=True)
     op.create_index("pages_by_site", "pages", ["site", "host", "language", "dated_at"])
+    op.create_index("pages_by_language", "pages", ["language"])
     op.create_index("pages_by_check", "pages", ["checked_at"])
     op.create_index("pages_by_expiry", "pages", ["expires_at"])
     if op.get_bind().dialect.name == "sqlite":

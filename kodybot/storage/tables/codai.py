@@ -111,6 +111,7 @@ pages = Table(
     required("text"),
     Index("pages_by_url", "url", unique=True),
     Index("pages_by_site", "site", "host", "language", "dated_at"),
+    Index("pages_by_language", "language"),
     Index("pages_by_check", "checked_at"),
     Index("pages_by_expiry", "expires_at"),
     info=_CODAI,
