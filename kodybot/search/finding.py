@@ -52,7 +52,7 @@ def _languages_in(connection: Connection) -> list[str]:
 def _ranked(connection: Connection, query: Query, search: Search) -> Iterator[Row[Any]]:
     """Best first. It looks further only if the caller wants more than the first try gave."""
     backend = backend_for(connection)
-    stems = query.terms([search.language] if search.language else _languages_in(connection))
+    stems = query.stems([search.language] if search.language else _languages_in(connection))
     every = {term for word in stems for term in word}
     counts = {term: backend.count(connection, term, 3 * CANDIDATES) for term in every}
     # By word, not by term: a common word may have a rare stem in another language.

@@ -57,7 +57,11 @@ class Query:
         phrases = [readings for phrase in _QUOTED.findall(text) if (readings := _readings(phrase))]
         return cls(text, without_filler(text), phrases)
 
-    def terms(self, languages: Iterable[str]) -> list[list[str]]:
+    @property
+    def terms(self) -> set[str]:
+        return {term for word in self.stems(LANGUAGES) for term in word}
+
+    def stems(self, languages: Iterable[str]) -> list[list[str]]:
         """Each word as each of the languages would stem it."""
         return [_readings(word, languages) for word in dict.fromkeys(self.words.split())]
 
