@@ -1,15 +1,19 @@
 from kodybot.demo.server import Answer, text_file
+from tests.spiders.test_codai_fetch import pdf
 from tests.support.wire import gaps, page, paths
 
 TASK = "todas_fact_check"
-TEXT = "# Pall\n\nPallen är **45 cm** hög och väger 2,4 kg. Den är gjord av ek.\n\nTillverkad i Sverige.\n"
+TEXT = "# Pall\n\nPallen är **45 cm** hög och väger 2,4 kg. Den är gjord av ek.\n\nTillverkad i Sverige. Djup: 30 cm\n"
 
 
 def test_each_fact_has_its_verdict_and_the_sources_words(cli, serve):
     (text := cli.folder / "pall.md").write_text(TEXT, "utf-8")
     rows = "<tr><th>Height</th><td>450 mm</td></tr><tr><th>Weight</th><td>3.1 kg</td></tr>"
     maker = serve(
-        {"/a": page(f"<p>Solid oak. PAGE_MARKER.</p><table>{rows}</table>"), "/b": page()}
+        {
+            "/a": page(f"<p>Solid oak. PAGE_MARKER.</p><table>{rows}</table>"),
+            "/b": Answer(pdf("Made in Poland"), type="application/pdf"),
+        }
     )
     closed = serve({"/robots.txt": text_file("User-agent: TodasBot\nDisallow: /")})
     refusing, model = serve({"/": Answer(status=403)}), serve({})
@@ -21,7 +25,8 @@ def test_each_fact_has_its_verdict_and_the_sources_words(cli, serve):
         ("height", "confirmed", "Height 450 mm"),
         ("weight", "contradicted", "Weight 3.1 kg"),
         ("oak", "confirmed", "Solid oak."),
-        ("Sweden", "not found", None),
+        ("Sweden", "contradicted", "Made in Poland"),
+        ("depth", "not found", None),
     ]
     assert facts[-1]["reason"] == "2 sources could not be read"
     assert paths(closed) == ["/robots.txt"] and paths(refusing) == ["/robots.txt", "/"]
