@@ -17,7 +17,7 @@ AFTER_A_RUN, ON_REQUEST = 15, 600
 """Seconds after which no further message is begun."""
 
 _RETRY_WAITS = (1, 2)
-# With one attempt, the longest wait still fits in the lease on the lock.
+# Well inside the lease on the lock, which is renewed before each attempt.
 _LONGEST_WAIT = 8
 
 logger = logging.getLogger(__name__)

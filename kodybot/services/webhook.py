@@ -8,7 +8,7 @@ from kodybot.web.addresses import BadAddress, normalise
 from kodybot.web.answers import describe
 from kodybot.web.retry_after import seconds_to_wait
 
-TIMEOUT = 5
+TIMEOUT = 10
 
 
 class NotDelivered(Exception):
@@ -42,7 +42,8 @@ class Webhook:
             ):
                 status, retry_after = answer.status, answer.headers.get("Retry-After", "")
         except TimeoutError:
-            raise NotDelivered(f"the webhook did not answer in {TIMEOUT} s") from None
+            # A slow webhook may well have taken the message, and would get it again and again.
+            raise NotDelivered(f"the webhook did not answer in {TIMEOUT} s", wait=None) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise NotDelivered(f"the webhook cannot be reached ({type(error).__name__})") from None
         if not 200 <= status < 300:

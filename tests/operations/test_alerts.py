@@ -13,6 +13,7 @@ from kodybot.demo.server import Answer
 from kodybot.demo.shopify import Store
 from kodybot.operations.alert_messages import LONGEST, inert
 from kodybot.operations.alerts import WEBHOOK, deliver
+from kodybot.services import webhook
 from kodybot.storage import findings, locks, runs
 from kodybot.storage.opening import open_state
 from kodybot.storage.tables import stores
@@ -70,11 +71,11 @@ def test_a_finding_goes_out_once_when_new_and_once_when_resolved(state, chat):
 
 
 def test_the_first_run_with_a_webhook_sends_its_own_findings_and_no_older_ones(cli, serve, chat):
-    store, webhook = Store("noindex"), cli.env.pop(WEBHOOK)
+    store, address = Store("noindex"), cli.env.pop(WEBHOOK)
     url = serve(store.routes).url
     cli.run("sites", "add", url, "--bot", "todas", "--status", "connected")
     assert "noindex" in {item.get("check") for item in cli.crawl("todas_page_audit", url).items}
-    cli.env[WEBHOOK], store.faults = webhook, {"cart-error"}
+    cli.env[WEBHOOK], store.faults = address, {"cart-error"}
     cli.crawl("todas_checkout_test", url)
     [text] = chat.texts
     assert "New critical" in text and "add-to-cart-failed" in text and "noindex" not in text
@@ -133,6 +134,16 @@ def test_a_busy_webhook_is_tried_again_when_it_asks(state, chat):
     assert deliver(state, 60) == (1, 0, None)
     first, second = chat.site.seen
     assert second.at - first.at >= 2
+
+
+def test_a_webhook_that_hangs_is_left_and_its_alert_kept(state, chat, monkeypatch):
+    found(state, finding())
+    chat.refusals = [Answer(delay=5)]
+    with monkeypatch.context() as patch:
+        patch.setattr(webhook, "TIMEOUT", 0.5)
+        assert deliver(state, 60) == (0, 1, "the webhook did not answer in 0.5 s")
+    chat.refusals.clear()
+    assert deliver(state, 60) == (1, 0, None)
 
 
 def test_an_alert_waits_out_a_long_outage_and_the_address_stays_secret(cli, serve, chat):
