@@ -36,6 +36,7 @@ def overview(config: Config, database: Database, tasks: Tasks, days: int) -> str
         entries, checked = registry.entries(connection), stored.last_results(connection)
         kept = results.by_site(stored.results_for(connection, None))
         recent = runs.since(connection, min(since, now - charts.MOST_DAYS * 86400), now)
+    sites = _sites(entries, spells, kept, checked, since)
     in_period = [run for run in recent if run.started_at >= since]
     endings = [(run.started_at, "failed" if run.is_failure else "good") for run in recent]
     return render(
@@ -44,7 +45,9 @@ def overview(config: Config, database: Database, tasks: Tasks, days: int) -> str
         now=now,
         days=days,
         tally=Tally.of(spells, since),
-        sites=_sites(entries, spells, kept, checked, since),
+        has_findings=bool(spells),
+        sites=sites,
+        troubled=sum(bool(row.tally.open or row.faults) for row in sites),
         chart=charts.findings_by_day(spells, None, now, zone),
         health=sorted(health, key=lambda each: not (each.failure or each.overdue_since)),
         unwell=sum(bool(each.failure or each.overdue_since) for each in health),

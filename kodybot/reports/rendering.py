@@ -35,7 +35,7 @@ def render(template: str, zone: tzinfo | None, **values: Any) -> str:
         minute=lambda moment: f"{day(moment)}, {local(moment):%H:%M %Z}",
         counted=count,
         number="{:,}".format,
-        sentence=lambda text: text[:1].upper() + text[1:] + "." * (text[-1:] not in ".!?”"),
+        sentence=_sentence,
         target=_target,
         short=_short,
     )
@@ -44,6 +44,12 @@ def render(template: str, zone: tzinfo | None, **values: Any) -> str:
 
 def _source(name: str) -> str:
     return files(__package__).joinpath("templates").joinpath(name).read_text("utf-8")
+
+
+def _sentence(text: str) -> str:
+    """A name such as robots.txt keeps its small letter."""
+    start = text[:1].upper() if text.partition(" ")[0].isalpha() else text[:1]
+    return start + text[1:] + "." * (text[-1:] not in ".!?”")
 
 
 def _target(url: str) -> str:

@@ -152,6 +152,7 @@ def test_the_overview_lists_the_worst_site_and_the_failing_task_first(cli, state
     report = file.read_text()
     worst, linking, mild, unchecked = texts(report, "tbody tr")
     assert worst.startswith("shop.example 1 critical") and mild.startswith("a.example 1 info")
+    assert texts(report, ".lead")[0].startswith("Something to fix on 3 of 4 sites. 1 task failing")
     assert linking.startswith("b.example dead links: 1")
     assert unchecked.startswith("new.example customer not checked")
     assert sections(report)["Tasks"].startswith("Tasks failing todas_render")
