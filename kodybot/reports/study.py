@@ -12,6 +12,8 @@ from kodybot.web import ai_robots
 
 MOST_PLATFORMS, MOST_ROBOTS = 8, 12
 
+_SPELLINGS = {"woocommerce": "WooCommerce", "prestashop": "PrestaShop"}
+
 QUESTIONS = {
     "ai_robots_allowed": ("Open to AI", "robots.txt shuts no known AI robot out."),
     "product_data": ("Product data", "A product page describes its product as structured data."),
@@ -42,7 +44,7 @@ def study_report(config: Config, database: Database) -> str:
         rows = stored.studied(connection)
     if not rows:
         raise WrongCall(f"No study is stored. First: scrapy crawl {stored.STUDY} -a urls=FILE")
-    stores = [row.item for row in rows]
+    stores = [row.item | {"platform": _spelled(row.item["platform"] or "")} for row in rows]
     platforms = Counter(store["platform"] for store in stores if store["platform"])
     largest = platforms.most_common(MOST_PLATFORMS)
     shut_out = Counter(token for store in stores for token in store["ai_robots_shut_out"])
@@ -70,3 +72,7 @@ def study_report(config: Config, database: Database) -> str:
 
 def _answers(stores: list[dict[str, Any]]) -> dict[str, Answers]:
     return {name: Answers.of(stores, name) for name in QUESTIONS}
+
+
+def _spelled(platform: str) -> str:
+    return _SPELLINGS.get(platform.lower(), platform.capitalize())
