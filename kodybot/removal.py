@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 
 from sqlalchemy import Connection, select
 
@@ -18,8 +19,8 @@ from kodybot.storage.purge import Purge
 from kodybot.storage.tables.codai import frontier
 from kodybot.storage.tables.core import ledger, results
 from kodybot.times import iso
-from kodybot.web.addresses import path_of, resolve, site_of
-from kodybot.web.spellings import page_key
+from kodybot.web.addresses import origin_of, resolve, site_of
+from kodybot.web.spellings import page_key, without_tracking
 
 # A running crawl learns of a block within `MAX_AGE`, and then commits what it had let through.
 _SETTLE_SECONDS = blocks.MAX_AGE + 1
@@ -47,7 +48,7 @@ def family_named(config: Config, typed: str | None) -> str:
 def block(config: Config, state: Database, asked: list[Block]) -> tuple[list[Block], Counter[str]]:
     """Adds blocks for one family. Returns them, with any they bring along, and what was removed."""
     with state.reading() as connection:
-        added = [*asked, *_redirect_targets(connection, asked)]
+        added = [*asked, *_other_addresses(connection, asked)]
     with state.writing() as tx:
         blocks.add(tx, added)
         may_be_running = any(
@@ -81,7 +82,7 @@ def lift(state: Database, asked: list[Block]) -> tuple[list[Block], str]:
 
 def describe(block: Block) -> str:
     what = f"all of {block.site}" if block.whole_site else f"the page {block.url}"
-    remarks = [f"{block.via} redirects to it" if block.via else "", plain(block.note)]
+    remarks = [f"the same page as {block.via}" if block.via else "", plain(block.note)]
     return f"{what} for {block.bot}" + "".join(f" ({each})" for each in remarks if each)
 
 
@@ -99,9 +100,13 @@ def report(added: list[Block], removed: Counter[str]) -> str:
     amounts = ", ".join(count(number, noun) for noun, number in nouns.items())
     lines = [f"Blocked {describe(each)}." for each in added]
     lines.append(f"Removed {amounts}." if amounts else "Nothing was stored from there.")
-    if any(not each.whole_site and path_of(each.url) == "/" for each in added):
+    if any(not each.whole_site and _is_front_page(each.url) for each in added):
         lines.append("That is the front page alone. --site blocks the whole site.")
     return "\n".join(lines)
+
+
+def _is_front_page(url: str) -> bool:
+    return without_tracking(url) == f"{origin_of(url)}/"
 
 
 def _last_asked(connection: Connection, site: str) -> float:
@@ -109,39 +114,45 @@ def _last_asked(connection: Connection, site: str) -> float:
     return connection.execute(newest).scalar() or 0
 
 
-def _redirect_targets(connection: Connection, asked: list[Block]) -> Iterator[Block]:
-    """A page is stored under the address that it ends at, so that one is blocked with it.
+def _other_addresses(connection: Connection, asked: list[Block]) -> Iterator[Block]:
+    """Where a blocked page is stored in its place, and the copies that would take its place.
 
     Not on another site, which has another owner, nor the front page, where deleted pages lead.
     """
     seen = {each.page for each in asked}
-    redirects: dict[str, dict[str, str]] = {}
+    known = cache(partial(_aliases, connection))
     for origin in asked:
         if origin.whole_site:
             continue
-        if origin.site not in redirects:
-            redirects[origin.site] = _redirects(connection, origin.bot, origin.site)
-        page = origin.page
-        while (url := redirects[origin.site].get(page)) and (page := page_key(url)) not in seen:
-            if site_of(url) != origin.site or path_of(url) == "/":
-                break
-            seen.add(page)
-            yield replace(origin, page=page, url=url, via=origin.page)
+        leads_to, copies = known(origin.bot, origin.site)
+        others, page, trail = list(copies.get(origin.page, ())), origin.page, {origin.page}
+        while (url := leads_to.get(page)) and (page := page_key(url)) not in trail:
+            trail.add(page)
+            others.append(url)
+        for url in others:
+            page = page_key(url)
+            if page not in seen and site_of(url) == origin.site and not _is_front_page(url):
+                seen.add(page)
+                yield replace(origin, page=page, url=url, via=origin.page)
 
 
-def _redirects(connection: Connection, family: str, site: str) -> dict[str, str]:
-    """Where the site's pages led when the family last read them, by page key."""
+def _aliases(
+    connection: Connection, family: str, site: str
+) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """By page key: the address that each page led to when last read, and each page's copies."""
     stored = select(results.c.url, results.c.item["final_url"].as_string()).where(
         results.c.site == site, results.c.task.startswith(family)
     )
     pairs = [(url, target) for url, target in connection.execute(stored)]
+    copies: dict[str, list[str]] = {}
     if family == "codai":
-        crawled = select(frontier.c.url, frontier.c.reason).where(
-            frontier.c.site == site, frontier.c.reason.startswith(_REDIRECTS_TO)
+        c = frontier.c
+        crawled = select(c.url, c.copy_of, c.reason).where(
+            c.site == site, c.copy_of.is_not(None) | c.reason.startswith(_REDIRECTS_TO)
         )
-        pairs += [
-            (url, reason.removeprefix(_REDIRECTS_TO).partition(", ")[0])
-            for url, reason in connection.execute(crawled)
-        ]
-    targets = ((page_key(url), resolve(target, url)) for url, target in pairs)
-    return {page: target for page, target in targets if target and page_key(target) != page}
+        for url, original, reason in connection.execute(crawled):
+            pairs.append((url, original or reason.removeprefix(_REDIRECTS_TO).partition(", ")[0]))
+            if original:
+                copies.setdefault(page_key(original), []).append(url)
+    targets = ((page_key(url), resolve(target, "")) for url, target in pairs)
+    return {page: to for page, to in targets if to and page_key(to) != page}, copies

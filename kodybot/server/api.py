@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
-from pydantic import model_validator
+from pydantic import ConfigDict, model_validator
 
 from kodybot.errors import NotSent, Unread
 from kodybot.items.base import Skipped
@@ -24,6 +24,9 @@ router = APIRouter(
 
 
 class SearchParameters(VerifiedSearch):
+    # Built late, it would be built outside FastAPI's own handling of pydantic's warnings.
+    model_config = ConfigDict(defer_build=False)
+
     @model_validator(mode="before")
     @classmethod
     def _accept_q(cls, given: dict[str, Any]) -> dict[str, Any]:

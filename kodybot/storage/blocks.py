@@ -39,7 +39,7 @@ class Block:
     added_at: float = 0
     note: str = ""
     via: str | None = None
-    """The blocked page that redirects here, if that is why this one is blocked."""
+    """The key of the blocked page that this is another address of, if that is why."""
 
     @classmethod
     def of(cls, bot: str, url: str, whole_site: bool = False, note: str = "") -> Self:
@@ -66,7 +66,7 @@ def listed(connection: Connection) -> list[Block]:
 
 def add(tx: Transaction, new: list[Block]) -> None:
     tx.insert_new(blocks, [asdict(block) | {"added_at": tx.now} for block in new])
-    # A page that is blocked in its own right must outlast the one that redirects to it.
+    # A page that is blocked in its own right must outlast the block that brought it along.
     for block in new:
         if block.via is None:
             same = blocks.update().filter_by(bot=block.bot, site=block.site, page=block.page)

@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import MetaData, Table, bindparam, select
+from sqlalchemy import MetaData, Table, bindparam, null, select
 
 from kodybot.bots import BOTS
 from kodybot.config import Config
@@ -23,8 +23,9 @@ from kodybot.storage.blocks import Block, Blocks, family_of
 from kodybot.storage.database import Database
 from kodybot.storage.opening import open_index
 from kodybot.storage.tables import INDEX, STATE
-from kodybot.storage.tables.codai import frontier, pages
+from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import results, robots
+from kodybot.storage.tables.kody import sources
 
 _AT_ONCE = 2000
 _ADDRESS_COLUMNS = ("url", "final_url")
@@ -62,22 +63,42 @@ class Purge:
     def _covers(self, url: str | None) -> bool:
         return self._blocks.find(self._family, url) is not None
 
+    def _among(self, read: object) -> bool:
+        """Whether a blocked page is one of the `pages` that an answer was drawn from."""
+        pages_read = read if isinstance(read, list) else ()
+        return any(isinstance(each, dict) and self._covers(each.get("url")) for each in pages_read)
+
     def _results(self, doomed_images: set[str]) -> None:
         item = results.c.item
-        query = select(*results.primary_key, item["final_url"].as_string(), item["images"]).where(
+        parts = (item["final_url"].as_string(), item["pages"], item["images"])
+        query = select(*results.primary_key, *parts).where(
             results.c.task.startswith(f"{self._family}_", autoescape=True)
         )
         doomed: list[list[str]] = []
         needed_images: set[str] = set()
         with self._state.reading() as connection:
-            for *key, final_url, images in connection.execute(query).yield_per(_AT_ONCE):
-                if gone := self._covers(key[0]) or self._covers(final_url):
+            for *key, final_url, read, images in connection.execute(query).yield_per(_AT_ONCE):
+                if gone := self._covers(key[0]) or self._covers(final_url) or self._among(read):
                     doomed.append(key)
                 for url, file in saved_images(images):
                     (doomed_images if gone or self._covers(url) else needed_images).add(file)
         self._delete(self._state, results, doomed)
         if self._family == "kody":
             self._images(doomed_images, needed_images)
+            self._sources()
+
+    def _sources(self) -> None:
+        """The answer goes and its date stays, as that keeps the site from being read too soon."""
+        with self._state.writing() as tx:
+            rows = tx.execute(select(sources).where(sources.c.site.in_(self._sites))).all()
+            doomed = [
+                row.site
+                for row in rows
+                if row.answer
+                and (row.site in self._whole_sites or self._among(row.answer.get("pages")))
+            ]
+            tx.execute(sources.update().where(sources.c.site.in_(doomed)).values(answer=null()))
+        self._removed[sources.name] += len(doomed)
 
     def _images(self, doomed: set[str], needed: set[str]) -> None:
         """Files are named by their content, so another site's page may need the same one.
@@ -102,7 +123,7 @@ class Purge:
 
     def _tables(self, database: Database, schema: MetaData) -> None:
         for table in reversed(schema.sorted_tables):
-            if ("codai" if table is frontier else table.info.get("bot")) == self._family:
+            if table.info.get("bot") == self._family and table not in (pages, sources):
                 self._delete(database, table, self._find(database, table, list(table.primary_key)))
 
     def _index(self, database: Database) -> None:

@@ -46,6 +46,21 @@ def test_a_blocked_page_leaves_the_index_and_the_files_and_stays_out(cli, serve,
     assert [each["scope"] for each in cli.run("block", "--json").lines] == ["page", "page"]
 
 
+def test_a_page_is_blocked_together_with_its_copies_and_its_original(cli, serve):
+    def twice(words):
+        text = f"<p>{words * 40}</p>"
+        return {"/": links("/a"), "/a": page(text + "<a href='/b'></a>"), "/b": page(text)}
+
+    sites = [serve(twice("Ferry gossip. ")), serve(twice("Ferry rumours. "))]
+    cli.crawl("codai_crawler", *(site.url for site in sites))
+    assert found(cli, "ferry") == ["a", "a"]
+    done = cli.run("block", sites[0].url + "/a", sites[1].url + "/b", "--bot", "codai", "--json")
+    assert {each["url"] for each in done.lines} == {
+        site.url + path for site in sites for path in ("/a", "/b")
+    }
+    assert found(cli, "ferry") == []
+
+
 def test_a_site_block_takes_one_bots_results_and_images_and_leaves_the_ledger(cli, serve):
     def shop(word):
         images = {"/own.png": word, "/logo.png": "shared logo"}

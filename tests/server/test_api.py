@@ -57,6 +57,7 @@ def test_search_verifies_quotes_and_keeps_the_long_one_for_key_holders(cli, serv
         cli.run("block", site.url, "--bot", "codai")
         assert search(WITH_KEY, **stored).json()["results"] == []
         assert cli.files_holding("every island") == ["items-0.jsonl"]
+    assert "WARNING" not in server.log and "ERROR" not in server.log
 
 
 def test_fetch_needs_a_key_and_keeps_the_spiders_promises(cli, serve):

@@ -10,9 +10,10 @@ from kodybot.storage import notices, results
 from kodybot.storage.blocks import FAMILIES, Block
 from kodybot.storage.opening import open_state
 from kodybot.storage.tables import INDEX, STATE
+from kodybot.storage.tables.kody import sources
 
-KEPT = {"ledger", "paces", "pauses", "asked", "registered", "blocks", "notices"}
-PURGED_BY_NAME = {"results", "robots", "frontier"}
+KEPT = {"ledger", "paces", "pauses", "asked", "backoffs", "registered", "blocks", "notices"}
+PURGED_BY_NAME = {"results", "robots"}
 SITES = ("blocked.test", "other.test")
 
 
@@ -36,7 +37,9 @@ def made_up_row(table, site):
 
 def test_a_site_block_empties_its_own_bots_tables_of_that_site_alone(database):
     state = open_state(database)
-    tables = [table for table in STATE.sorted_tables if "bot" in table.info]
+    tables = [
+        table for table in STATE.sorted_tables if "bot" in table.info and table is not sources
+    ]
     with state.writing() as tx:
         for table in tables:
             tx.execute(table.insert(), [made_up_row(table, site) for site in SITES])
@@ -46,6 +49,25 @@ def test_a_site_block_empties_its_own_bots_tables_of_that_site_alone(database):
             for table in tables:
                 left = sorted(connection.execute(select(table.c.site)).scalars())
                 assert tuple(left) == SITES[table.info["bot"] in FAMILIES[:number] :], table.name
+    state.close()
+
+
+def test_an_answer_drawn_from_a_blocked_page_goes_but_its_date_stays(database):
+    state = open_state(database)
+    with state.writing() as tx:
+        for site in SITES:
+            answer = {"quote": "A sentence.", "pages": [{"url": f"https://{site}/firms"}]}
+            tx.upsert(sources, [dict(site=site, read_at=1, answer=answer)])
+            key = dict(url=f"https://{site}/", kind="source", task="kody_source_check")
+            results.save(tx, [dict(key, site=site, item=answer)])
+    pages = ("https://blocked.test/firms", "https://other.test/else")
+    _, removed = removal.block(database, state, [Block.of("kody", url) for url in pages])
+    assert removed == {"results": 1, "sources": 1}
+    with state.reading() as connection:
+        left = {
+            row.site: (row.read_at, bool(row.answer)) for row in connection.execute(select(sources))
+        }
+    assert left == {"blocked.test": (1, False), "other.test": (1, True)}
     state.close()
 
 
