@@ -97,7 +97,7 @@ def test_a_block_takes_hold_in_a_running_crawl(cli, serve, database):
         return Answer(page("Zyxwvut in flight"))
 
     endless = serve({"*": lambda seen: Answer(page(f"Qponm <a href='/{seen.at}'>next</a>"))})
-    waiting = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 8"), "/": page("Late")})
+    waiting = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 10"), "/": page("Late")})
     slow = serve({"/": held})
     state = open_state(database)
     running = cli.start_crawl("codai_crawler", endless.url, waiting.url, slow.url)
