@@ -4,10 +4,14 @@ import gzip
 
 from sqlalchemy import select
 
+from kodybot.config import Config
 from kodybot.demo.server import Answer, redirect, text_file
 from kodybot.storage import blocks
+from kodybot.storage.intake import Found, add
 from kodybot.storage.opening import open_state
 from kodybot.storage.tables.codai import frontier
+from kodybot.tasks.frontier import MOST_EMPTY_STEPS
+from kodybot.web.addresses import site_of
 from tests.support.wire import links, page, paths
 
 TASK = "codai_crawler"
@@ -89,6 +93,16 @@ def test_an_endless_site_ends_at_its_budget_with_its_plain_pages_first(cli, serv
     assert asked(site) == ["/", "/about", "/list?x=1", "/list?x=1&a=1"]
     [skipped] = (item for item in done.items if item["kind"] == "skipped")
     assert "max_per_site=4" in skipped["reason"]
+
+
+def test_a_chain_of_empty_pages_ends_and_real_text_starts_the_count_again(cli, serve):
+    calendar = serve({f"/{month}": links(f"/{month + 1}") for month in range(4)})
+    archive = serve(calendar.routes | {"/1": page(f'{STORY * 2}<a href="/2">older</a>'), "/2": ""})
+    with open_state(Config.load(cli.env)).writing() as tx:
+        for site in (calendar, archive):
+            add(tx, [Found(site_of(site.url), [f"{site.url}/0"], depth=MOST_EMPTY_STEPS - 1)])
+    cli.crawl(TASK)
+    assert (asked(calendar), asked(archive)) == (["/0", "/1"], ["/0", "/1", "/2"])
 
 
 def test_a_blocked_address_leaves_the_frontier_and_nothing_brings_it_back(cli, serve, database):
