@@ -4,6 +4,7 @@ from kodybot.browser.pixel import PixelWatch
 from kodybot.browser.rendering import BrowserTask, render
 from kodybot.items.browser import Pixel
 from kodybot.policy import KODY, Robots
+from kodybot.schedule import Schedule
 
 
 class PixelCheck(BrowserTask):
@@ -11,6 +12,7 @@ class PixelCheck(BrowserTask):
 
     name = "kody_pixel_check"
     policy = KODY.but(word="pixel-tjek", robots=Robots.IGNORE, renders=True, keeps=(Pixel,))
+    schedule = Schedule(hours=(6,), minute=15, needs="advert")
     how_to_register = "scrapy sites add ADDRESS --bot kody --as advert --pixel"
 
     def registered(self) -> list[str] | None:

@@ -5,20 +5,15 @@ from dataclasses import fields
 from inspect import getdoc
 
 import pytest
-from scrapy.settings import Settings
-from scrapy.spiderloader import SpiderLoader
 
 from kodybot.demo.server import Answer, redirect, text_file
 from kodybot.items.limits import cutter
-from tests.support.wire import gaps, page, paths
+from kodybot.policy import Robots
+from tests.support.wire import gaps, page, pages_of, paths
+from tests.support.calls import AGENTS, CALLS
+from kodybot.catalogue import all_tasks
 
-LOADER = SpiderLoader.from_settings(Settings({"SPIDER_MODULES": ["spiders"]}))
-AGENTS = {
-    "kody_page": "KodyBot/1.0 (+https://trykody.ai/bot)",
-    "kody_link_check": "KodyBot/1.0 (+https://trykody.ai/bot; linktjek)",
-    "codai_crawler": "codai-crawler/1.0 (+https://codai.ro; hello@codai.ro)",
-    "todas_ranking_pages": "TodasBot/1.0 (Lasare; +https://todas.se/robotar)",
-}
+FIRST_JOBS = ("kody_page", "kody_link_check", "codai_crawler", "todas_ranking_pages")
 LOOSENING = [
     "ROBOTSTXT_OBEY=0",
     "DOWNLOAD_DELAY=0",
@@ -36,19 +31,41 @@ LOOSENING = [
     "TWISTED_REACTOR=twisted.internet.epollreactor.EPollReactor",
     "LOG_LEVEL=DEBUG",
 ]
-every_spider = pytest.mark.parametrize("name", LOADER.list())
+every_spider = pytest.mark.parametrize("name", all_tasks())
 
 
 @every_spider
 def test_it_says_what_it_does_and_limits_all_it_keeps(name):
-    spider = LOADER.load(name)
+    spider = all_tasks()[name]
     assert 20 < len(getdoc(spider).splitlines()[0]) < 100
     for item in spider.item_types():
         assert cutter(item)
         assert [field.name for field in fields(item)][:2] == ["kind", "url"]
 
 
-@pytest.mark.parametrize("name", AGENTS)
+def test_the_tasks_are_those_that_the_bot_pages_name():
+    assert all_tasks().keys() == AGENTS.keys() == CALLS.keys()
+    assert len(AGENTS) == 34
+
+
+@every_spider
+def test_it_does_its_job_under_its_own_name_and_passes_the_audit(cli, serve, name):
+    done, sites = CALLS[name](cli, serve)
+    assert {item["kind"] for item in done.items} != {"skipped"} and done.err == ""
+    seen = [each for site in sites for each in site.seen]
+    assert seen or name == "codai_search"
+    buys = name in ("todas_night_watch", "todas_checkout_test")
+    borrowed = {"kody_source_check": "kody_link_check", "todas_night_watch": "todas_checkout_test"}
+    for each in seen:
+        assert each.agent.endswith((AGENTS[name], AGENTS[borrowed.get(name, name)]))
+        assert bool(each.headers["Signature"]) == name.startswith("todas")
+        assert buys or (each.method in ("GET", "HEAD") and not each.headers["Cookie"])
+    is_owners = all_tasks()[name].policy.robots is Robots.OWNER
+    assert all(gap >= (0.25 if is_owners else 1.0) for site in sites for gap in gaps(site.seen))
+    cli.run("audit")
+
+
+@pytest.mark.parametrize("name", FIRST_JOBS)
 @pytest.mark.parametrize("settings", [[], LOOSENING], ids=["default", "loosened"])
 def test_the_shared_promises_hold_on_the_wire(cli, serve, name, settings):
     body = page("<p>Seen</p><script>UNSEEN_MARKER</script>", title="TITLE_MARKER")
@@ -67,7 +84,7 @@ def test_the_shared_promises_hold_on_the_wire(cli, serve, name, settings):
     options = [part for setting in settings for part in ("-s", setting)]
     done = cli.crawl(name, *urls, options=[*options, "-s", f"JOBDIR={cli.folder / 'job'}"])
 
-    assert paths(site) == ["/robots.txt", "/a", "/b", "/c"]
+    assert pages_of(site) == ["/a", "/b", "/c"] and paths(site)[0] == "/robots.txt"
     assert {seen.agent for seen in site.seen} == {AGENTS[name]}
     assert {seen.method for seen in site.seen} <= {"GET", "HEAD"}
     assert not any(seen.headers["Cookie"] or seen.headers["Authorization"] for seen in site.seen)
@@ -87,7 +104,7 @@ def test_the_shared_promises_hold_on_the_wire(cli, serve, name, settings):
     ]
 
 
-@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("name", FIRST_JOBS)
 def test_a_csv_export_has_every_column_and_no_formula(cli, serve, name):
     site = serve({"/robots.txt": text_file("User-agent: *\nDisallow: /no"), "/": page("x", "=1+1")})
     path = cli.folder / "out.csv"

@@ -8,6 +8,10 @@ def paths(site):
     return [seen.path for seen in site.seen]
 
 
+def pages_of(site):
+    return [path for path in paths(site) if path not in ("/robots.txt", "/.well-known/tdmrep.json")]
+
+
 def requests(site):
     return [f"{seen.method} {seen.path}" for seen in site.seen]
 

@@ -1,11 +1,14 @@
 """Loaded by every process that a test starts: a made-up DNS, a movable clock, and no way out."""
 
+import atexit
 import ipaddress
 import json
 import os
+import resource
 import socket
 import sys
 import time
+from pathlib import Path
 
 _HOSTS = json.loads(os.environ.get("TEST_HOSTS", "{}")) | {"localhost": "127.0.0.1"}
 _real_getaddrinfo, _real_time = socket.getaddrinfo, time.time
@@ -35,3 +38,9 @@ socket.getaddrinfo = _getaddrinfo
 sys.addaudithook(_stay_on_loopback)
 if shift := float(os.environ.get("TEST_CLOCK_SHIFT", 0)):
     time.time = lambda: _real_time() + shift
+if peak_file := os.environ.get("TEST_PEAK_FILE"):
+
+    @atexit.register
+    def _note_peak_memory():
+        kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        Path(peak_file).write_text(str(kilobytes // 1024 if sys.platform == "darwin" else kilobytes))
