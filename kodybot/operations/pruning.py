@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import select, tuple_
 
 from kodybot.storage.database import Database
-from kodybot.storage.tables import core, stores
+from kodybot.storage.tables import core, removal, stores
 
 LEDGER_KEPT = timedelta(days=400)
 RESULTS_KEPT = timedelta(days=90)
@@ -16,6 +16,7 @@ _AGES = (
     ("ledger rows", core.ledger.c.at, LEDGER_KEPT),
     ("runs", core.runs.c.started_at, LEDGER_KEPT),
     ("resolved findings", stores.findings.c.resolved_at, LEDGER_KEPT),
+    ("closed notices", removal.notices.c.closed_at, LEDGER_KEPT),
     ("results", core.results.c.stored_at, RESULTS_KEPT),
     ("robots.txt answers", core.robots.c.fetched_at, timedelta(days=2)),
     ("marks of what was asked", core.asked.c.at, timedelta(days=40)),

@@ -13,7 +13,7 @@ from scrapy.utils.reactor import install_reactor
 
 from kodybot.bots import BOTS
 from kodybot.config import OPERATOR_NEEDED, Config
-from kodybot.server import api, notice_form, pages, search_page, well_known
+from kodybot.server import api, bot_pages, notice_form, pages, search_page, well_known
 from kodybot.server.access import KEYS_FILE, KEYS_VARIABLE, api_keys
 from kodybot.server.agents import mcp_app
 from kodybot.server.gate import Gate
@@ -22,7 +22,7 @@ from kodybot.server.standby import Fetching, Searching, standing_by
 from kodybot.storage.keys import Keys
 from kodybot.web.addresses import host_of, normalise
 
-ROUTERS = (search_page.router, notice_form.router, pages.router, api.router, well_known.router)
+ROUTERS = (search_page.router, notice_form.router, pages.router, api.router, well_known.router, bot_pages.router)
 
 _SECONDS_TO_FINISH = 5
 

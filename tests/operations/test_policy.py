@@ -1,5 +1,6 @@
 from kodybot.catalogue import all_tasks
 from tests.support.cli import ROOT
+from tests.support.serving import serving
 
 
 def test_the_task_reference_has_not_drifted(cli):
@@ -29,3 +30,11 @@ def test_another_operators_page_has_their_details_as_text_and_none_of_the_publis
     html = cli.run("policy", "codai", "--html").out
     assert "&lt;b&gt;A&lt;/b&gt; &amp; [B](javascript:x)" in html and "dpo@crawl.example" in html
     assert "codai.ro" not in html and "Interactive Media" not in html
+
+
+def test_the_server_serves_the_same_pages(cli):
+    with serving(cli) as server:
+        assert server.http.get("/bots/codai.md").text == cli.run("policy", "codai").out
+        assert "<h1>TodasBot</h1>" in server.http.get("/bots/todasbot").text
+        assert 'href="/bots/kodybot"' in server.http.get("/bots").text
+        assert server.http.get("/bots/other").status_code == 404
