@@ -84,8 +84,14 @@ def test_the_example_adds_a_task_in_under_30_lines(cli, serve, tmp_path):
     (tmp_path / "spiders/kody/title.py").write_text(source)
     cli.env["PYTHONPATH"] += f":{tmp_path}"
     site = serve({"/": page(title="Mugs")})
-    assert cli.crawl("kody_title", site.url).item == {"kind": "title", "url": f"{site.url}/", "title": "Mugs"}
-    assert [seen.agent for seen in site.seen] == ["KodyBot/1.0 (+https://trykody.ai/bot; titeltjek)"] * 2
+    assert cli.crawl("kody_title", site.url).item == {
+        "kind": "title",
+        "url": f"{site.url}/",
+        "title": "Mugs",
+    }
+    assert [seen.agent for seen in site.seen] == [
+        "KodyBot/1.0 (+https://trykody.ai/bot; titeltjek)"
+    ] * 2
     assert "### kody_title" in cli.run("policy", "kodybot").out
 
 

@@ -16,8 +16,10 @@ from kodybot.schedule import EVERY_HOUR, Schedule
 
 HOUSEKEEPING = {"prune": Schedule((23,), 40), "alerts": Schedule(EVERY_HOUR, 55)}
 
-_OURS = re.compile(r"(?:KODYBOT|FIRECRAWL|ANTHROPIC|SSL_CERT)_|(?:GITHUB_API|GOOGLE_STATUS|SHOPIFY_THEME_STORE)_URL$"
-    r"|GITHUB_TOKEN").match
+_OURS = re.compile(
+    r"(?:KODYBOT|FIRECRAWL|ANTHROPIC|SSL_CERT)_|(?:GITHUB_API|GOOGLE_STATUS|SHOPIFY_THEME_STORE)_URL$"
+    r"|GITHUB_TOKEN"
+).match
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|WEBHOOK").search
 _SECRET_VALUE = re.compile(r"://[^/]*:[^/]*@|password=").search
 _PATHS = ("KODYBOT_CONFIG", "SSL_CERT_FILE", "SSL_CERT_DIR")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from kodybot.checks.store import Link
 from kodybot.errors import WrongCall
 from kodybot.owner.survey import Survey, is_private
-from kodybot.tasks.links import _judge
+from kodybot.tasks.links import judge
 from kodybot.tasks.store import StoreTask
 from kodybot.times import iso
 from kodybot.web.addresses import authority_of, redact, resolve, site_of
@@ -52,7 +52,7 @@ async def _try_link(survey: Survey, url: str, text_name: str) -> None:
     if is_private(url) and survey.owns(url):
         survey.skip(url, "it is a cart, checkout or login address, which is never asked")
     elif response := await survey.get(url):
-        answer = _judge(response, iso(survey.task.runtime.now()))
+        answer = judge(response, iso(survey.task.runtime.now()))
         if response.url != url:
             verdict = "redirected" if answer.verdict == "alive" else answer.verdict
             answer = replace(answer, verdict=verdict, location=redact(response.url))

@@ -22,7 +22,14 @@ from kodybot.server.standby import Fetching, Searching, standing_by
 from kodybot.storage.keys import Keys
 from kodybot.web.addresses import host_of, normalise
 
-ROUTERS = (search_page.router, notice_form.router, pages.router, api.router, well_known.router, bot_pages.router)
+ROUTERS = (
+    search_page.router,
+    notice_form.router,
+    pages.router,
+    api.router,
+    well_known.router,
+    bot_pages.router,
+)
 
 _SECONDS_TO_FINISH = 5
 

@@ -45,10 +45,10 @@ async def probe(task: Task, url: str, policy: Policy = LINK_CHECK) -> LinkAnswer
         except Unread as error:
             reason = f"HEAD answered {response.status}, and GET did not confirm it: {error.reason}"
             return _unknown(task, url, reason)
-    return _judge(response, iso(task.runtime.now()))
+    return judge(response, iso(task.runtime.now()))
 
 
-def _judge(response: Response, now: str) -> LinkAnswer:
+def judge(response: Response, now: str) -> LinkAnswer:
     status = response.status
     answer = LinkAnswer(url=response.url, verdict="unknown", status=status, checked_at=now)
     if refusal := answers.refusal(response):

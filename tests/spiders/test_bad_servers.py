@@ -59,8 +59,14 @@ def unreadable():
 def odd():
     """Answers that arrive whole, at every address, but are not what was due."""
     return {
-        "html": page("Welcome", head='<script type="application/ld+json">{"offers": 7, "@graph": [[]]}</script>'),
-        "wrong-shape": Answer('{"products": {"a": [1]}, "ucp": 3, "data": [], "resources": null}', type="application/json"),
+        "html": page(
+            "Welcome",
+            head='<script type="application/ld+json">{"offers": 7, "@graph": [[]]}</script>',
+        ),
+        "wrong-shape": Answer(
+            '{"products": {"a": [1]}, "ucp": 3, "data": [], "resources": null}',
+            type="application/json",
+        ),
         "deep-json": Answer("[" * 10_000 + "]" * 10_000, type="application/json"),
         "deep-html": page("<div>x" * 10_000),
         "entities": Answer(ENTITIES, type="application/xml"),
@@ -79,7 +85,9 @@ def arguments_for(name, cli, urls):
         with open_index(Config.load(cli.env)).writing() as tx:
             tx.now -= 10 * 86400
             common = dict(status=200, title="Ferry", language="en", published_at=None)
-            pages = [IndexedPage(url=url, final_url=url, text=f"Ferry {url}", **common) for url in urls]
+            pages = [
+                IndexedPage(url=url, final_url=url, text=f"Ferry {url}", **common) for url in urls
+            ]
             index.put(tx, list(map(index.analyse, pages)))
     if name == "kody_page_check":
         cli.run("sites", "add", *urls, "--bot", "kody")
@@ -97,9 +105,15 @@ def arguments_for(name, cli, urls):
 def test_a_bad_server_costs_its_own_address_with_a_reason(cli, serve, authority, name):
     def site(kind, routes, **options):
         host = f"{kind}.test".encode("idna").decode()
-        return serve({"/robots.txt": Answer(status=404), **routes}, name=host, tls=True, **options).url + "/"
+        return (
+            serve({"/robots.txt": Answer(status=404), **routes}, name=host, tls=True, **options).url
+            + "/"
+        )
 
-    long_ago = {"not_before": datetime(2020, 1, 1, tzinfo=UTC), "not_after": datetime(2021, 1, 1, tzinfo=UTC)}
+    long_ago = {
+        "not_before": datetime(2020, 1, 1, tzinfo=UTC),
+        "not_after": datetime(2021, 1, 1, tzinfo=UTC),
+    }
     broken = [site(kind, {"/": route}) for kind, route in unreadable().items()]
     broken.append(site("expired", {}, certificate=authority.issue_cert("expired.test", **long_ago)))
     urls = broken + [site(kind, {"*": route}) for kind, route in odd().items()]
@@ -111,7 +125,9 @@ def test_a_bad_server_costs_its_own_address_with_a_reason(cli, serve, authority,
     assert "Traceback" not in done.err and "ERROR: Failed on" not in done.err
     assert int(peak.read_text()) < MOST_MEGABYTES * 1024
     for item in done.items:
-        assert item["kind"] != "skipped" or (item["reason"] and "kodybot failed" not in item["reason"])
+        assert item["kind"] != "skipped" or (
+            item["reason"] and "kodybot failed" not in item["reason"]
+        )
     told_of = {item["url"].split("/")[2] for item in done.items if "//" in item["url"]}
     assert told_of >= {url.split("/")[2] for url in broken}
     assert not [item for item in done.items if item["kind"] == "page" and item["url"] in broken]

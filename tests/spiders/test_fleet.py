@@ -6,12 +6,12 @@ from inspect import getdoc
 
 import pytest
 
+from kodybot.catalogue import all_tasks
 from kodybot.demo.server import Answer, redirect, text_file
 from kodybot.items.limits import cutter
 from kodybot.policy import Robots
-from tests.support.wire import gaps, page, pages_of, paths
 from tests.support.calls import AGENTS, CALLS
-from kodybot.catalogue import all_tasks
+from tests.support.wire import gaps, page, pages_of, paths
 
 FIRST_JOBS = ("kody_page", "kody_link_check", "codai_crawler", "todas_ranking_pages")
 LOOSENING = [

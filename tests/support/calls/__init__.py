@@ -40,7 +40,13 @@ _TODAS = {
 }
 AGENTS = {
     **{f"kody_{n}": f"KodyBot/1.0 (+https://trykody.ai/bot{word})" for n, word in _KODY.items()},
-    **{f"codai_{n}": f"codai-{word}/1.0 (+https://codai.ro; hello@codai.ro)" for n, word in _CODAI.items()},
-    **{f"todas_{n}": f"TodasBot/1.0 ({word}; +https://todas.se/robotar)" for n, word in _TODAS.items()},
+    **{
+        f"codai_{n}": f"codai-{word}/1.0 (+https://codai.ro; hello@codai.ro)"
+        for n, word in _CODAI.items()
+    },
+    **{
+        f"todas_{n}": f"TodasBot/1.0 ({word}; +https://todas.se/robotar)"
+        for n, word in _TODAS.items()
+    },
     "todas_data_study": "TodasDatastudie/1.0 (+https://todas.se/robotar)",
 }

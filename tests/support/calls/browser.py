@@ -8,4 +8,7 @@ def _call(name, cli, serve):
     return cli.crawl(name, site.url), [site]
 
 
-CALLS = {name: partial(_call, name) for name in ("todas_render", "kody_pixel_check", "todas_ranking_pages")}
+CALLS = {
+    name: partial(_call, name)
+    for name in ("todas_render", "kody_pixel_check", "todas_ranking_pages")
+}

@@ -43,4 +43,6 @@ if peak_file := os.environ.get("TEST_PEAK_FILE"):
     @atexit.register
     def _note_peak_memory():
         kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        Path(peak_file).write_text(str(kilobytes // 1024 if sys.platform == "darwin" else kilobytes))
+        Path(peak_file).write_text(
+            str(kilobytes // 1024 if sys.platform == "darwin" else kilobytes)
+        )
