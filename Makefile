@@ -10,7 +10,7 @@ run: .venv/.run
 test: .venv/.test tests/node_modules
 	@tools/need postgresql
 	@tools/need chromium
-	$(BIN)/pytest -q -n 6 --dist worksteal
+	$(BIN)/pytest -q -n 8 --dist worksteal
 
 lint: .venv/.test
 	$(BIN)/ruff check .

@@ -10,5 +10,6 @@ EXTENSIONS = {"kodybot.output.progress.Progress": 0}
 LOG_LEVEL = "WARNING"
 LOG_FORMAT = "%(levelname)s: %(message)s"
 LOG_VERSIONS: list[str] = []
+FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "kodybot.output.csv.CsvExporter"}

@@ -11,7 +11,7 @@ from kodybot.reading.text import remove
 LONGEST_TEXT, MOST_LINKS = 1_000_000, 1000
 
 _BARE = re.compile(r"""(?:https?://|(?<![\w@./-])www\.)[^\s<>"“”«»]{1,2048}""", re.IGNORECASE)
-_NOT_A_PAGE = re.compile(r"#|(?!https?:)[a-z][a-z+.-]*:", re.IGNORECASE).match
+NOT_A_PAGE = re.compile(r"#|(?!https?:)[a-z][a-z+.-]*:", re.IGNORECASE).match
 
 
 def read_links(path: Path) -> list[str]:
@@ -37,7 +37,7 @@ def read_links(path: Path) -> list[str]:
     ]
     remove(root, "a[href], script, style, code, pre")
     links += map(_trimmed, _BARE.findall(root.text(separator=" ")))
-    links = list(dict.fromkeys(link for link in links if link and not _NOT_A_PAGE(link)))
+    links = list(dict.fromkeys(link for link in links if link and not NOT_A_PAGE(link)))
     if len(links) > MOST_LINKS:
         raise WrongCall(f"{path} has more than {MOST_LINKS:,} links. Split it.")
     return links

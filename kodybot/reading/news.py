@@ -13,7 +13,7 @@ from kodybot.errors import Unread
 from kodybot.reading.document import Document, check_depth, squeeze
 from kodybot.reading.text import lines, remove, visible_copy
 from kodybot.reading.usefulness import is_for_visitors
-from kodybot.tasks.discovery import _NOT_A_PAGE
+from kodybot.tasks.discovery import NOT_A_PAGE
 from kodybot.web.addresses import path_of, resolve, site_of
 from kodybot.web.news_dates import in_utc
 from kodybot.web.spellings import page_key
@@ -151,5 +151,5 @@ def _may_be_an_article(url: str, listing: str) -> bool:
         and page_key(url) != page_key(listing)
         and (path_of(url) != "/" or "?" in url)
         and is_for_visitors(url)
-        and not (_LISTING(url) or _NOT_A_PAGE(path_of(url)))
+        and not (_LISTING(url) or NOT_A_PAGE(path_of(url)))
     )

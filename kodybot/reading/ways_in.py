@@ -15,7 +15,7 @@ from kodybot.reading.document import Document, check_depth
 from kodybot.reading.links import sentences
 from kodybot.reading.text import lines, visible_copy
 from kodybot.reading.usefulness import is_for_visitors
-from kodybot.tasks.discovery import _NOT_A_PAGE
+from kodybot.tasks.discovery import NOT_A_PAGE
 from kodybot.web.addresses import path_of, site_of
 from kodybot.web.spellings import page_key
 
@@ -71,7 +71,7 @@ def business_links(pages: Iterable[SourcePage]) -> list[str]:
             named = (link.text, unquote(path.rstrip("/").rpartition("/")[2]))
             said = " | ".join(each for each in map(_plain, named) if each.count(" ") < 7)
             rank = next((n for n, sign in enumerate(signs) if sign.search(said)), None)
-            if rank is not None and not _NOT_A_PAGE(path) and not _NOT_FOR_BUSINESS(said):
+            if rank is not None and not NOT_A_PAGE(path) and not _NOT_FOR_BUSINESS(said):
                 key = page_key(link.url)
                 found[key] = min(found.get(key, (rank, link.url)), (rank, link.url))
     return [url for _, url in sorted(found.values(), key=lambda each: each[0])]

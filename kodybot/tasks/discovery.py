@@ -6,7 +6,7 @@ from collections import Counter
 from kodybot.reading.document import Document
 from kodybot.web.addresses import origin_of, path_of, resolve, site_of
 
-_NOT_A_PAGE = re.compile(
+NOT_A_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|css|m?js|json|xml|rss|atom|txt|csv|ics|pdf"
     r"|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|zip|gz|tgz|bz2|xz|7z|rar|tar|dmg|exe|msi|apk|iso"
     r"|mp[34]|m4[av]|wav|ogg|flac|webm|mov|avi|mkv|woff2?|ttf|otf|eot)$",
@@ -32,7 +32,7 @@ def without_tracking(url: str) -> str:
 
 
 def may_be_page(url: str, site: str) -> bool:
-    if site_of(url) != site or _NOT_A_PAGE(path := path_of(url)):
+    if site_of(url) != site or NOT_A_PAGE(path := path_of(url)):
         return False
     # A relative link on a page that answers at any depth makes /a/b/a/b/... without end.
     if path.count("/") > _MOST_REPEATS:

@@ -14,7 +14,7 @@ from kodybot.inputs import arguments
 from kodybot.policy import KODY, Policy, Role
 from kodybot.reading.usefulness import is_for_visitors, kind_of, worth
 from kodybot.services.vendor import AT_A_TIME
-from kodybot.tasks.discovery import _NOT_A_PAGE, Discovery
+from kodybot.tasks.discovery import NOT_A_PAGE, Discovery
 from kodybot.tasks.pages import PageReader, Read
 from kodybot.tasks.sitemaps import for_sitemaps, walk_sitemaps
 from kodybot.web.addresses import authority_of, origin_of, path_of, resolve
@@ -143,7 +143,7 @@ class Walk:
             if _host(url) not in self._hosts or (key := page_key(url)) in self._known:
                 continue
             self._known.add(key)
-            if is_for_visitors(url) and not _NOT_A_PAGE(path_of(url)):
+            if is_for_visitors(url) and not NOT_A_PAGE(path_of(url)):
                 depth = path_of(url).rstrip("/").count("/")
                 place = ("?" in key, source, depth, len(self._known), url)
                 heapq.heappush(self._queued.setdefault(self._kind(url), []), place)
