@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export URL
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench bench-all
 
 run: .venv/.run
 	@$(BIN)/python -m kodybot.demo $${URL:+"$$URL"}
@@ -21,6 +21,21 @@ bench: .venv/.bench
 	@tools/need nginx
 	$(BIN)/python -m benchmarks.crawl
 	$(BIN)/python -m benchmarks.start
+
+# DATA names the folder of labelled pages that docs/figures.md describes.
+bench-all: bench
+	@tools/need postgresql
+	@tools/need chromium
+	$(BIN)/python -m benchmarks.crawl --https --rounds 1
+	$(BIN)/python -m benchmarks.crawl --pages 120 --rounds 1 --only codai_crawler
+	set -e; for name in skew links processes frontier search_speed removal render stores migration data_study; \
+	do echo "$$name"; $(BIN)/python -m benchmarks.$$name; done
+ifdef DATA
+	$(BIN)/python -m benchmarks.crawl --saved $(DATA)/articles --rounds 1
+	$(BIN)/python -m benchmarks.reading $(DATA)
+	$(BIN)/python -m benchmarks.robots_spec $(DATA)/robots-spec
+	$(BIN)/python -m benchmarks.search_quality $(DATA)/xquad-ro
+endif
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "kodybot needs Python 3.11 or later: make PYTHON=python3.12")'

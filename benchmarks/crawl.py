@@ -37,13 +37,14 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=12, help="per site")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--https", action="store_true")
+    parser.add_argument("--saved", type=Path, metavar="FOLDER", help="real pages, as *.html.gz")
     parser.add_argument("--only", choices=CRAWLERS)
     options = parser.parse_args()
 
     rates: dict[str, list[float]] = {name: [] for name in CRAWLERS if options.only in (None, name)}
     with (
         tempfile.TemporaryDirectory() as folder,
-        farm(Path(folder), options.sites, options.pages, options.https) as sites,
+        farm(Path(folder), options.sites, options.pages, options.https, options.saved) as sites,
     ):
         seeds = Path(folder, "seeds.txt")
         seeds.write_text("\n".join(sites.seeds))

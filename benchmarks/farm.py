@@ -3,6 +3,7 @@
 import gzip
 import os
 import random
+import re
 import shutil
 import socket
 import subprocess
@@ -57,12 +58,16 @@ class Farm:
 
 
 @contextmanager
-def farm(folder: Path, sites: int, pages: int, tls: bool = False) -> Iterator[Farm]:
+def farm(
+    folder: Path, sites: int, pages: int, tls: bool = False, saved: Path | None = None
+) -> Iterator[Farm]:
     ips = [f"127.1.{n // 250}.{n % 250 + 1}" for n in range(sites)]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     folder.chmod(0o755)
     _write_pages(folder / "pages", pages)
+    if saved:
+        _overwrite_with_saved_pages(folder / "pages", pages, saved)
     authority = trustme.CA()
     authority.cert_pem.write_to_path(folder / "ca.pem")
     authority.issue_cert(*ips).private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
@@ -112,5 +117,20 @@ def _write_pages(folder: Path, count: int) -> None:
             f"</ul></nav></header><main><article><h1>{words(6)}</h1>{article}</article></main>"
             f"<aside>{cards}</aside><footer><p>{words(40)}</p></footer></body></html>"
         ).encode()
-        (folder / f"{number}.html").write_bytes(html)
-        (folder / f"{number}.html.gz").write_bytes(gzip.compress(html))
+        _write(folder, number, html)
+
+
+def _overwrite_with_saved_pages(folder: Path, count: int, saved: Path) -> None:
+    """Real pages, each *.html.gz. Every link is pointed at our own, so none of theirs is asked."""
+    files = random.Random(1).sample(sorted(saved.glob("*.html.gz")), count)
+    steering = re.compile(rb"<(?:base|link|meta[^>]*(?:robots|refresh))[^>]*>", re.IGNORECASE)
+    for number, file in enumerate(files):
+        html = steering.sub(b"", gzip.decompress(file.read_bytes()))
+        own = (b'href="/%d.html" data-was=' % (n % count) for n in range(1_000_000))
+        html = re.sub(rb"(?i)href\s*=", lambda _, own=own: next(own), html)
+        _write(folder, number, html + b'<a href="/%d.html">Next</a>' % ((number + 1) % count))
+
+
+def _write(folder: Path, number: int, html: bytes) -> None:
+    (folder / f"{number}.html").write_bytes(html)
+    (folder / f"{number}.html.gz").write_bytes(gzip.compress(html))

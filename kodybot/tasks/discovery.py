@@ -5,6 +5,7 @@ from collections import Counter
 
 from kodybot.reading.document import Document
 from kodybot.web.addresses import origin_of, path_of, resolve, site_of
+from kodybot.web.spellings import without_tracking
 
 NOT_A_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|css|m?js|json|xml|rss|atom|txt|csv|ics|pdf"
@@ -12,23 +13,8 @@ NOT_A_PAGE = re.compile(
     r"|mp[34]|m4[av]|wav|ogg|flac|webm|mov|avi|mkv|woff2?|ttf|otf|eot)$",
     re.IGNORECASE,
 ).search
-_TRACKING = re.compile(
-    r"(?:(?:utm|mtm|pk|hsa|gad)_\w+|[gd]clid|gclsrc|[gw]braid|(?:fb|ms|tt|tw|y)cl[ik]*d|srsltid"
-    r"|igshid|mc_[ce]id|mkt_tok|_hs(?:enc|mi)|_g[al]|li_fat_id|phpsessid|jsessionid)(?:=|$)",
-    re.IGNORECASE,
-).match
-_SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _MOST_REPEATS = 3
 _REMEMBERED = 300_000
-
-
-def without_tracking(url: str) -> str:
-    """The address without the parameters that tell visitors apart, not pages."""
-    if "?" not in url and ";" not in url:
-        return url
-    path, _, query = url.partition("?")
-    kept = "&".join(part for part in query.split("&") if part and not _TRACKING(part))
-    return _SESSION_IN_PATH.sub("", path) + (kept and f"?{kept}")
 
 
 def may_be_page(url: str, site: str) -> bool:

@@ -16,12 +16,12 @@ from kodybot.storage import blocks, frontier
 from kodybot.storage.blocks import Block, Blocklist
 from kodybot.storage.frontier import Entry, Found
 from kodybot.tasks.base import Task
-from kodybot.tasks.discovery import without_tracking
 from kodybot.tasks.pool import SIZE
 from kodybot.tasks.refreshing import remove_expired
 from kodybot.tasks.revisits import LASTING, Trail, outcomes
 from kodybot.tasks.site_terms import refuse_if_resting
 from kodybot.web.addresses import host_of, site_of
+from kodybot.web.spellings import without_tracking
 
 MOST_EMPTY_STEPS = 30
 """Links in a row that are followed through pages with next to no text, as in a calendar."""

@@ -9,9 +9,9 @@ from kodybot.items.codai import Rechecked
 from kodybot.policy import CODAI
 from kodybot.search import index
 from kodybot.tasks.base import Task
-from kodybot.tasks.discovery import without_tracking
 from kodybot.tasks.refreshing import refresh, remove_expired
 from kodybot.tasks.site_terms import for_control_files
+from kodybot.web.spellings import without_tracking
 
 
 class Recheck(Task):
