@@ -18,7 +18,7 @@ from tests.support.wire import page
 from tests.support.woocommerce import KEY, SECRET, WooCommerce, product
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
-HOST = re.compile(r"(?<![\w@./-])(?:https://)?((?!crawl\.)[a-z-]+\.example|example\.com)\b")
+HOST = re.compile(r"(?<![\w@./-])(?:https://)?((?!crawl\.)[a-z-]+\.example|example\.com)\b(?!\.\w)")
 # tests/test_install.py runs the tours, and these tests are what `make test` runs.
 RUN_ELSEWHERE = ("make ", ". .venv/")
 

@@ -96,7 +96,12 @@ class Progress(Component):
     def _hint(self) -> list[str]:
         if feeds := self.crawler.settings.getdict("FEEDS"):
             return [f"Written to {uri}" for uri in map(str, feeds) if uri != "stdout:"]
-        return ["For every field, add -O results.jsonl (or .csv)."] if self._labels else []
+        if self._labels:
+            return ["For every field, add -O results.jsonl (or .csv)."]
+        task = self.crawler.spider
+        if isinstance(task, Task) and task.is_scheduled_job and task.how_to_register:
+            return [f"Name addresses with -a url=, or register some: {task.how_to_register}"]
+        return []
 
     def _tally(self) -> str:
         return ", ".join(f"{number:,} {label}" for label, number in self._labels.most_common())

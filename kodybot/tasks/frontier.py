@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import PositiveInt
 
-from kodybot.errors import NotSent, Unread, WrongCall
+from kodybot.errors import NotSent, Unread
 from kodybot.inputs import arguments
 from kodybot.search import index
-from kodybot.storage import blocks, frontier
+from kodybot.storage import frontier
 from kodybot.storage.blocks import Block, Blocklist
 from kodybot.storage.frontier import Entry, Found
 from kodybot.tasks.base import Task
@@ -32,6 +32,7 @@ _IS_SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE).
 class FrontierTask(Task):
     stores_results = False
     needs_addresses = False
+    how_to_register = "scrapy sites add URL --bot codai"
 
     class Arguments(arguments.Arguments):
         max_pages: PositiveInt | None = None
@@ -55,10 +56,6 @@ class FrontierTask(Task):
         if not self.queues:
             with self.runtime.state.database.reading() as connection:
                 known = self._seeds + frontier.some_addresses(connection)
-                if not known and not blocks.listed(connection):
-                    raise WrongCall(
-                        f"{self.name} knows no site yet: -a url=ADDRESS or -a urls=FILE."
-                    )
             self.runtime.guard.require_operator_for(map(host_of, known))
 
     def pool_size(self) -> int:

@@ -6,6 +6,7 @@ from kodybot.errors import Excluded
 from kodybot.items.codai import IndexedPage, Unchanged
 from kodybot.policy import CODAI
 from kodybot.reading.article import take_article
+from kodybot.schedule import EVERY_HOUR, Schedule
 from kodybot.search import index
 from kodybot.tasks.crawling import CrawlingTask
 from kodybot.web.answers import header_lines
@@ -17,6 +18,8 @@ class Crawler(CrawlingTask):
 
     name = "codai_crawler"
     policy = CODAI.but(keeps=(IndexedPage, Unchanged))
+    schedule = Schedule(hours=EVERY_HOUR, minute=5, needs="seed")
+    may_overlap = True
 
     async def visit(self, url: str) -> AsyncIterator[IndexedPage | Unchanged]:
         if self.is_sitemap(url):

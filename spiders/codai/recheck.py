@@ -7,6 +7,7 @@ from kodybot.errors import NotSent
 from kodybot.inputs import arguments
 from kodybot.items.codai import Rechecked
 from kodybot.policy import CODAI
+from kodybot.schedule import Schedule
 from kodybot.search import index
 from kodybot.tasks.base import Task
 from kodybot.tasks.refreshing import refresh, remove_expired
@@ -20,6 +21,7 @@ class Recheck(Task):
     name = "codai_recheck"
     policy = CODAI.but(bot=bots.CODAI_SEARCH, keeps=(Rechecked,))
     borrows = (for_control_files(policy),)
+    schedule = Schedule(hours=(1,), minute=35, needs="seed")
     stores_results = False
 
     class Arguments(arguments.Arguments):

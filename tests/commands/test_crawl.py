@@ -12,7 +12,6 @@ LOCAL = "url=http://127.0.0.1:9/"
     [
         (["kody_pages"], "Did you mean kody_page?"),
         (["kody_page"], "-a url="),
-        (["codai_crawler"], "-a url="),
         (["kody_page", "http://127.0.0.1:9/"], "-a url="),
         (["kody_page", "-a", LOCAL, "-a", "imagez=0"], "'imagez'"),
         (["kody_page", "-a", LOCAL, "-a", "name=x"], "'name'"),
@@ -52,6 +51,11 @@ def test_a_terminal_shows_progress_and_a_short_result(cli, serve):
     assert "1 of 2" in shown and "Mugs" in shown and "it answered 404 Not Found" in shown
     assert "kody_page: 1 read, 1 skipped" in shown
     assert "\x1b]" not in shown and shown.count("\n") < 10
+
+
+def test_a_scheduled_task_with_nothing_to_do_tells_a_person_how_to_register(cli):
+    assert "scrapy sites add URL --bot codai" in cli.in_terminal("crawl", "codai_crawler")
+    assert cli.run("crawl", "codai_crawler").err == ""
 
 
 def test_list_describes_in_a_terminal_and_prints_bare_names_in_a_pipe(cli):

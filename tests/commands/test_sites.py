@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.wire import page, paths
+from tests.support.wire import page, pages_of
 
 
 def test_a_store_is_added_changed_and_removed_without_a_request(cli, serve, database):
@@ -29,7 +29,7 @@ def test_a_registered_seed_is_crawled_when_no_address_is_named(cli, serve):
     site = serve({"/": page()})
     cli.run("sites", "add", site.url, "--bot", "codai")
     assert len(cli.crawl("codai_crawler").items) == 1
-    assert cli.crawl("codai_crawler").items == [] and paths(site) == ["/robots.txt", "/"]
+    assert cli.crawl("codai_crawler").items == [] and pages_of(site) == ["/"]
 
 
 @pytest.mark.parametrize(

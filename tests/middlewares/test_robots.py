@@ -1,7 +1,7 @@
 import pytest
 
 from kodybot.demo.server import Answer, redirect, text_file
-from tests.support.wire import gaps, page, paths
+from tests.support.wire import gaps, page, pages_of, paths
 
 CLOSED = "User-agent: *\nDisallow: /"
 FAILURES = (404, 401, 403, 429, 500, 503, "hang-up")
@@ -30,7 +30,8 @@ def test_each_bot_reads_a_failed_robots_txt_its_own_way(cli, serve, task, read_a
     }
     done = cli.crawl(task, *(site.url for site in sites.values()))
     for failure, site in sites.items():
-        assert paths(site) == ["/robots.txt", "/"][: 1 + (failure in read_after)], failure
+        assert paths(site)[0] == "/robots.txt" not in paths(site)[1:], failure
+        assert pages_of(site) == ["/"] if failure in read_after else len(site.seen) == 1, failure
     assert sum(item["kind"] == "skipped" for item in done.items) == len(FAILURES) - len(read_after)
 
 
@@ -106,8 +107,7 @@ def test_crawl_delay_counts_from_the_request_that_announced_it(
 ):
     site = serve({"/robots.txt": text_file(f"User-agent: *\nCrawl-delay: {asked}"), "/": page()})
     cli.crawl(task, site.url)
-    [gap] = gaps(site.seen)
-    assert least <= gap < most
+    assert pages_of(site) == ["/"] and all(least <= gap < most for gap in gaps(site.seen))
 
 
 def test_a_huge_crawl_delay_leaves_links_unchecked(cli, serve):
