@@ -13,7 +13,6 @@ from kodybot.web.directives import Directives
 
 _PUBLISHED = ("article:published_time", "date", "dc.date", "dc.date.issued", "dcterms.date")
 _MODIFIED = ("article:modified_time", "og:updated_time", "dcterms.modified", "last-modified")
-_DATE_MARKS = (b"datePublished", b"dateModified", b"datetime=")
 _UNQUOTABLE = "[data-nosnippet]"
 _MARKED = (
     f'{_UNQUOTABLE}, script[type="application/ld+json"], [itemprop^="date"], article time[datetime]'
@@ -28,8 +27,7 @@ def take_article(page: Document, url: str, status: int, directives: Directives) 
     # One walk through the tree finds both the dates and the parts that may not be quoted.
     dates: dict[str | None, str | None] = {}
     has_unquotable = False
-    may_be_dated = any(mark in page.tree.raw_html for mark in _DATE_MARKS)
-    for node in reversed(page.tree.css(_MARKED if may_be_dated else _UNQUOTABLE)):
+    for node in reversed(page.tree.css(_MARKED)):
         attributes = node.attributes
         has_unquotable |= "data-nosnippet" in attributes
         if node.tag == "script":

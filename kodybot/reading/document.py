@@ -19,13 +19,13 @@ _NEVER_LEFT_OPEN = frozenset(
 )
 _SHAPES = frozenset("path use circle rect line polygon polyline ellipse stop".split())
 _SAMPLE = 100
+_CANONICAL = 'link[rel~="canonical" i][href]'
 
 
 class Document:
     def __init__(self, html: str, url: str) -> None:
         self.url = url
-        self.tags = html.count("<")
-        if self.tags > _SAFE_TAGS and _nests_beyond(html, _SAFE_TAGS // 2):
+        if html.count("<") > _SAFE_TAGS and _nests_beyond(html, _SAFE_TAGS // 2):
             raise too_deep()
         self.tree = LexborHTMLParser(html)
 
@@ -66,7 +66,12 @@ class Document:
 
     @property
     def canonical(self) -> str | None:
-        node = self.tree.css_first('head link[rel~="canonical" i][href]')
+        """The one in the head: search engines ignore any other."""
+        head = self.tree.head
+        node = head.css_first(_CANONICAL) if head else None
+        # A tracking image in <noscript> ends the head here, but not in a browser.
+        if not node and head and head.last_child and head.last_child.tag == "noscript":
+            node = self.tree.css_first(_CANONICAL)
         return resolve(node.attrs.get("href"), self.base) if node else None
 
     def followable_hrefs(self) -> list[str]:

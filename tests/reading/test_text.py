@@ -151,3 +151,12 @@ def test_any_tag_soup_is_read(pieces):
     html = "".join(pieces)
     assert "\uffff" not in read_advert(Document(html, URL), URL, 200).text
     assert b"<" not in take_readable_text(Document(html, URL)).encode()
+
+
+def test_a_canonical_counts_in_the_head_as_a_browser_sees_it():
+    link, pixel = '<link rel="canonical" href="/a">', '<noscript> <img src="p.gif"></noscript>'
+    found = [
+        Document(html, "https://shop.test/b").canonical
+        for html in (f"<head>{pixel}{link}</head><p>Text", f"<head></head><p>Text{link}")
+    ]
+    assert found == ["https://shop.test/a", None]
