@@ -1,15 +1,11 @@
 """Whether Google could index what an address answered, as far as the answer itself shows."""
 
-import re
 from collections.abc import Sequence
 
 from kodybot.items.todas import Hop, RankingPage
 from kodybot.reading.document import Document
-from kodybot.web.addresses import resolve
-from kodybot.web.answers import describe
+from kodybot.web.answers import canonical_link, describe
 from kodybot.web.directives import Directives
-
-_CANONICAL_LINK = re.compile(r'<([^<>]*)>[^,<]*;\s*rel="?canonical\b', re.IGNORECASE)
 
 
 def read_ranking_page(
@@ -17,7 +13,7 @@ def read_ranking_page(
 ) -> RankingPage:
     """`chain` is each address that was asked, with its status; `headers` are the last one's."""
     final_url, status = chain[-1]
-    canonical = (page and page.canonical) or _canonical_in(headers, final_url)
+    canonical = (page and page.canonical) or canonical_link(headers, final_url)
     if status != 200:
         obstacle = f"it answered {describe(status)}"
     elif Directives.read("googlebot", headers, page.meta if page else ()).noindex:
@@ -36,8 +32,3 @@ def read_ranking_page(
         indexable=not obstacle,
         reason=obstacle,
     )
-
-
-def _canonical_in(headers: list[tuple[str, str]], url: str) -> str | None:
-    links = (_CANONICAL_LINK.search(value) for name, value in headers if name == "link")
-    return next((resolve(found[1], url) for found in links if found), None)

@@ -1,9 +1,9 @@
 """Deletes what one family of bots has stored from blocked pages and sites.
 
 A table takes part by declaring `info={"bot": family}` and a `site` column; a page block reaches
-the rows whose `url` or `final_url` it covers. The ledger stays, and so do the paces, pauses and
-once-only records that keep the other promises. Rows are found before the write lock is taken, so
-running crawls wait only for the deletion.
+the rows whose `url` or `final_url` it covers, or the columns that `info` names as "addresses". The
+ledger stays, and so do the paces, pauses and once-only records that keep the other promises. Rows
+are found before the write lock is taken, so running crawls wait only for the deletion.
 """
 
 import time
@@ -134,7 +134,8 @@ class Purge:
         self._removed[pages.name] += len(urls)
 
     def _find(self, database: Database, table: Table, wanted: list[Any]) -> list[Sequence[Any]]:
-        addresses = [table.c[name] for name in _ADDRESS_COLUMNS if name in table.c]
+        names = table.info.get("addresses", _ADDRESS_COLUMNS)
+        addresses = [table.c[name] for name in names if name in table.c]
         query = select(*wanted, table.c.site, *addresses)
         if "final_url" not in table.c:
             query = query.where(table.c.site.in_(self._sites))

@@ -67,8 +67,8 @@ class CrawlingTask(FrontierTask):
     def follow(self, url: str, page: Document) -> None:
         self.trails[url].links = self._discovery.new_links(page)
 
-    def note_canonical(self, url: str, page: Document) -> None:
-        self.trails[url].canonical = canonical_of(page)
+    def note_canonical(self, url: str, page: Document, headers: list[tuple[str, str]]) -> None:
+        self.trails[url].canonical = canonical_of(page, headers)
 
     async def refuse_copy(self, page: IndexedPage) -> None:
         """Raises `Excluded` if the index has this page under another address, or is about to."""

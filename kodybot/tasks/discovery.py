@@ -5,6 +5,7 @@ from collections import Counter
 
 from kodybot.reading.document import Document
 from kodybot.web.addresses import origin_of, path_of, resolve, site_of
+from kodybot.web.answers import canonical_link
 from kodybot.web.spellings import without_tracking
 
 NOT_A_PAGE = re.compile(
@@ -26,9 +27,10 @@ def may_be_page(url: str, site: str) -> bool:
     return True
 
 
-def canonical_of(page: Document) -> str | None:
+def canonical_of(page: Document, headers: list[tuple[str, str]]) -> str | None:
     """The other address on its own site that the page would rather be known by."""
-    if not (stated := page.canonical) or (url := without_tracking(stated)) == page.url:
+    stated = page.canonical or canonical_link(headers, page.url)
+    if not stated or (url := without_tracking(stated)) == page.url:
         return None
     # A template that names the front page on every page is a common mistake.
     if path_of(url) == "/" and "?" not in url and page.url.partition("?")[0] != url:

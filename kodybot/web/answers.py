@@ -23,6 +23,7 @@ _CHALLENGE_WORDS = (
 _CHALLENGE_TITLE = re.compile(rb"<title>\s*%s(?:\.|\xe2\x80\xa6|\s)*</title>" % _CHALLENGE_WORDS)
 _CHALLENGE_ERROR = re.compile(_CHALLENGE_WORDS + rb"|captcha-delivery\.com")
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!a-zA-Z]").match
+_CANONICAL_LINK = re.compile(r'<([^<>]*)>[^,<]*;\s*rel="?canonical\b', re.IGNORECASE)
 _PRINTABLE = bytes(range(32, 127))
 
 
@@ -37,6 +38,12 @@ def header_lines(response: Response) -> list[tuple[str, str]]:
         for name, values in dict.items(response.headers)
         for value in values
     ]
+
+
+def canonical_link(headers: list[tuple[str, str]], url: str) -> str | None:
+    """The canonical address that a Link header states."""
+    links = (_CANONICAL_LINK.search(value) for name, value in headers if name == "link")
+    return next((resolve(found[1], url) for found in links if found), None)
 
 
 def media_type(content_type: str) -> str:

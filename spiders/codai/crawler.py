@@ -47,5 +47,5 @@ class Crawler(CrawlingTask):
         if not page:
             self.runtime.index.tell(index.confirm, (response.url, directives))
             return Unchanged(url=url, final_url=response.url)
-        self.note_canonical(url, page)
+        self.note_canonical(url, page, headers)
         return take_article(page, url, response.status, directives)

@@ -143,6 +143,15 @@ def test_what_a_running_task_stores_after_the_purge_goes_when_it_ends(cli, serve
     state.close()
 
 
+def test_a_block_on_a_home_page_takes_what_was_noted_from_it(cli, serve):
+    site = serve({"/": page("Mugs", title="Zyxwvut")})
+    cli.run("sites", "add", site.url, "--bot", "todas", "--status", "connected")
+    assert cli.crawl("todas_visibility").items[-1]["kind"] == "store"
+    assert len(cli.files_holding("Zyxwvut")) > 1
+    cli.run("block", site.url + "/", "--bot", "todas")
+    assert cli.files_holding("Zyxwvut") == ["items-0.jsonl"]
+
+
 def test_wrong_calls_say_what_to_change(cli):
     assert "--bot kody" in cli.run("block", "shop.test", code=2).err
     assert "not an address" in cli.run("block", "shop", "--bot", "kody", code=2).err

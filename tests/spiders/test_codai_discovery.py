@@ -84,6 +84,12 @@ def test_one_page_is_indexed_once_and_a_copy_steps_in_when_it_goes(cli, serve, d
     assert indexed(cli.crawl(TASK, f"{twins.url}/a"), twins) == ["/b"]
 
 
+def test_a_canonical_address_in_a_link_header_counts(cli, serve):
+    headers = {"Link": '</style.css>; rel=preload, </a>; rel="canonical"'}
+    site = serve({"/print": Answer(page("For paper."), headers=headers), "/a": page("On screen.")})
+    assert indexed(cli.crawl(TASK, f"{site.url}/print"), site) == ["/a"]
+
+
 def test_an_endless_site_ends_at_its_budget_with_its_plain_pages_first(cli, serve):
     def filters(seen):
         return Answer(links(f"{seen.path}&a=1", f"{seen.path}&b=1"))

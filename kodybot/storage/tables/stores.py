@@ -34,5 +34,6 @@ store_notes = Table(
     required("site"),
     required("noted_at", Double),
     required("value", JSON),
-    info={"bot": "todas"},
+    # The notes quote the home page, so a block on it takes them.
+    info={"bot": "todas", "addresses": ("store",)},
 )
