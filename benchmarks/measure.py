@@ -3,13 +3,21 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
 SCRAPY = str(Path(sys.executable).with_name("scrapy"))
 PEERS = ROOT / "benchmarks/peers"
+# A child inherits its parent's peak memory, so a small process stands between.
+_METER = """
+import resource, subprocess, sys, time
+started = time.monotonic()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss)
+sys.exit(code)
+"""
 
 
 class Cost(NamedTuple):
@@ -21,16 +29,16 @@ class Cost(NamedTuple):
 def measure(command: list[str], folder: Path, **environment: str) -> Cost:
     """CPU time and peak memory, of the process and all that it waited for."""
     inherited = {name: value for name, value in os.environ.items() if "KODYBOT" not in name}
-    started = time.monotonic()
-    process = subprocess.Popen(
-        command, cwd=folder, env=inherited | environment, stdout=subprocess.DEVNULL
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _METER, *command],
+        cwd=folder,
+        env=inherited | environment,
+        stdout=subprocess.PIPE,
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"{command} exited with {process.returncode}")
-    unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
-    return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss / unit)
+    if done.returncode:
+        raise SystemExit(f"{command} exited with {done.returncode}")
+    cpu, wall, kilobytes = map(float, done.stdout.split())
+    return Cost(cpu, wall, kilobytes * 1024 / 1e6)
 
 
 def kodybot(arguments: list[str], home: Path, **environment: str) -> Cost:

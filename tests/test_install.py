@@ -7,6 +7,9 @@ from pathlib import Path
 from tests.support.cli import ROOT
 from tests.support.wire import links, page
 
+# Under `make test` it is a sub-make, which would name its directory last.
+MAKE_RUN = ("make", "--no-print-directory", "run")
+
 
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)
@@ -42,7 +45,7 @@ def test_the_wheel_works_outside_the_checkout(cli, serve, tmp_path):
 
 
 def test_make_run_tours_the_sample_sites(cli):
-    shown = run("make", "run", cwd=ROOT, env=cli.environment())
+    shown = run(*MAKE_RUN, cwd=ROOT, env=cli.environment())
     for expected in (
         "249 DKK",
         "dead",
@@ -58,7 +61,7 @@ def test_make_run_tours_the_sample_sites(cli):
 
 def test_make_run_tours_a_site_of_the_users(cli, serve):
     site = serve({"/": links("/gone")})
-    shown = run("make", "run", f"URL={site.url}/?a=1&b=2", cwd=ROOT, env=cli.environment())
+    shown = run(*MAKE_RUN, f"URL={site.url}/?a=1&b=2", cwd=ROOT, env=cli.environment())
     assert "1 dead" in shown and "1 indexed" in shown and "requests to 127.0.0." in shown
     assert {seen.agent.partition("/")[0] for seen in site.seen} == {
         "KodyBot",

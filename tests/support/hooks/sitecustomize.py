@@ -4,7 +4,6 @@ import atexit
 import ipaddress
 import json
 import os
-import resource
 import socket
 import sys
 import time
@@ -42,7 +41,6 @@ if peak_file := os.environ.get("TEST_PEAK_FILE"):
 
     @atexit.register
     def _note_peak_memory():
-        kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        Path(peak_file).write_text(
-            str(kilobytes // 1024 if sys.platform == "darwin" else kilobytes)
-        )
+        # getrusage would count the peak of the test process that started this one.
+        status = Path("/proc/self/status").read_text()
+        Path(peak_file).write_text(status.partition("VmHWM:")[2].split()[0])
