@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export URL
+# pip compiles the libraries, but not an editable project.
+COMPILE := $(BIN)/python -m compileall -q kodybot middlewares pipelines spiders
 
 .PHONY: run test lint bench bench-all
 
@@ -44,10 +46,12 @@ $(BIN)/pip:
 .venv/.run: pyproject.toml requirements.txt | $(BIN)/pip
 	@echo "Installing into .venv ..."
 	@$(BIN)/pip install --quiet --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.test .venv/.bench: .venv/.%: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[$*]'
+	@$(COMPILE)
 	@touch $@ .venv/.run
 
 tests/node_modules: tests/package.json

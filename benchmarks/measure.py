@@ -29,6 +29,8 @@ class Cost(NamedTuple):
 def measure(command: list[str], folder: Path, **environment: str) -> Cost:
     """CPU time and peak memory, of the process and all that it waited for."""
     inherited = {name: value for name, value in os.environ.items() if "KODYBOT" not in name}
+    # Otherwise our source, unlike the installed peers, could be compiled anew in every run.
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)
     done = subprocess.run(
         [sys.executable, "-S", "-c", _METER, *command],
         cwd=folder,

@@ -70,4 +70,7 @@ def _use_write_ahead_log(database: Database) -> None:
 
     # SQLite fails this one statement at once, without waiting, if another process is at it too.
     with FileLock(f"{database.url.database}.lock", LOCK_TIMEOUT), database.reading() as connection:
+        if database.name == "index":
+            # Its rows are whole texts, so larger pages mean fewer writes.
+            connection.exec_driver_sql("PRAGMA page_size = 16384")
         connection.exec_driver_sql("PRAGMA journal_mode = WAL")

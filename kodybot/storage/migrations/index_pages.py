@@ -25,6 +25,7 @@ def upgrade(op: Operations) -> None:
     op.create_index("pages_by_expiry", "pages", ["expires_at"])
     if op.get_bind().dialect.name == "sqlite":
         op.execute("CREATE VIRTUAL TABLE page_terms USING fts5(title, body, tokenize = 'ascii')")
+        op.execute("INSERT INTO page_terms (page_terms, rank) VALUES ('automerge', 8)")
     else:
         op.execute(
             "CREATE TABLE page_terms "

@@ -119,6 +119,8 @@ pages = Table(
 
 for _dialect, _statement in (
     ("sqlite", "CREATE VIRTUAL TABLE page_terms USING fts5(title, body, tokenize = 'ascii')"),
+    # Merging eight segments at a time, not four, rewrites each term fewer times.
+    ("sqlite", "INSERT INTO page_terms (page_terms, rank) VALUES ('automerge', 8)"),
     (
         "postgresql",
         "CREATE TABLE page_terms "
