@@ -3,8 +3,12 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+from tests.support.postgres import postgres_server
 
 ROOT = Path(__file__).parents[1]
 SCRAPY = str(Path(sys.executable).with_name("scrapy"))
@@ -52,3 +56,13 @@ def kodybot(arguments: list[str], home: Path, **environment: str) -> Cost:
         KODYBOT_ALLOW_NETWORKS=networks,
         **environment,
     )
+
+
+@contextmanager
+def database_url(postgres: bool) -> Iterator[str]:
+    """That of a new PostgreSQL server, or nothing, which means SQLite."""
+    if postgres:
+        with postgres_server() as server:
+            yield f"{server}/postgres"
+    else:
+        yield ""

@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.farm import farm
-from benchmarks.measure import kodybot
-from tests.support.postgres import postgres_server
+from benchmarks.measure import database_url, kodybot
 
 SITES, PAGES = 500, 8
 
@@ -15,8 +14,8 @@ SITES, PAGES = 500, 8
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, farm(folder := Path(name), SITES, PAGES) as sites:
         for processes in (1, 2):
-            with postgres_server() as server, ThreadPoolExecutor() as pool:
-                database = {"KODYBOT_DATABASE_URL": f"{server}/postgres"}
+            with database_url(postgres=True) as url, ThreadPoolExecutor() as pool:
+                database = {"KODYBOT_DATABASE_URL": url}
                 kodybot(["sites", "add", *sites.seeds, "--bot", "codai"], folder, **database)
                 started = time.monotonic()
                 runs = [

@@ -1,4 +1,4 @@
-"""How long a top ten with quotes takes on SQLite, in an index of generated pages.
+"""How long a top ten with quotes takes, in an index of generated pages.
 
 Words follow Zipf's law, and each query takes its words from one page, so common words are asked
 for as often as they are written.
@@ -16,6 +16,7 @@ from typing import Any
 
 from sqlalchemy import func, select
 
+from benchmarks.measure import database_url
 from kodybot.config import Config
 from kodybot.items.codai import IndexedPage
 from kodybot.search import index
@@ -81,9 +82,10 @@ def main() -> None:
     parser.add_argument("--words", type=int, default=450, help="per page")
     parser.add_argument("--queries", type=int, default=100, help="of each kind")
     parser.add_argument("--home", help="keeps the index here, and uses it again")
+    parser.add_argument("--postgres", action="store_true", help="in place of SQLite")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        settings = {"KODYBOT_HOME": options.home or scratch, "KODYBOT_DATABASE_URL": ""}
+    with tempfile.TemporaryDirectory() as scratch, database_url(options.postgres) as url:
+        settings = {"KODYBOT_HOME": options.home or scratch, "KODYBOT_DATABASE_URL": url}
         database, chance = open_index(Config.load({**os.environ, **settings})), random.Random(2)
         with database.reading() as connection:
             if (held := connection.scalar(select(func.count(pages.c.id))) or 0) < options.pages:

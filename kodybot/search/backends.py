@@ -5,11 +5,14 @@ from collections import Counter
 from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import (
+    ARRAY,
     ColumnElement,
     Connection,
     Integer,
     Select,
+    Text,
     and_,
+    cast,
     column,
     func,
     literal_column,
@@ -88,11 +91,18 @@ def _any_of(phrases: list[str]) -> str:
 
 
 class Postgres:
-    """Each page has a JSON object from term to count. The formula and constants are FTS5's."""
+    """Each page has its terms in order, and a JSON object from term to count.
+
+    The formula and constants are FTS5's. One of these serves one search.
+    """
 
     _PUT = text("INSERT INTO page_terms VALUES (:id, :length, CAST(:terms AS jsonb), :sequence)")
     _DELETE = text("DELETE FROM page_terms WHERE id = ANY(:ids)")
-    _COUNT = text("SELECT count(*) FROM (SELECT FROM page_terms WHERE terms ? :term LIMIT :most) t")
+    # The planner does not know that reading a row's terms costs far more than the index does.
+    _BY_INDEX = text(
+        "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
+    )
+    _WORDS = literal_column("string_to_array(sequence, ' ')", ARRAY(Text))
     _WHOLE = text("SELECT count(*), CAST(avg(length) AS float8) FROM page_terms")
     _TERMS = table("page_terms", *map(column, ("id", "length", "terms", "sequence")))
     _SCORE = """(
@@ -103,6 +113,9 @@ class Postgres:
         FROM unnest(CAST(:terms AS text[]), CAST(:holders AS float8[])) AS asked(term, holders),
              CAST(whole -> term AS float8) AS times
     ) DESC, id"""
+
+    def __init__(self) -> None:
+        self._holders: dict[str, int] = {}
 
     def put(self, connection: Connection, pages: list[PageTerms]) -> None:
         rows = []
@@ -122,7 +135,12 @@ class Postgres:
         connection.execute(self._DELETE, {"ids": ids})
 
     def count(self, connection: Connection, term: str, most: int) -> int:
-        return int(connection.execute(self._COUNT, {"term": term, "most": most}).scalar_one())
+        if not self._holders:
+            connection.execute(self._BY_INDEX)
+        if term not in self._holders:
+            query = select(func.count()).select_from(self._TERMS).where(self._has(term))
+            self._holders[term] = connection.execute(query).scalar_one()
+        return min(self._holders[term], most)
 
     def rank(self, connection: Connection, ranking: Ranking) -> list[int]:
         pages, length = connection.execute(self._WHOLE).one()
@@ -143,7 +161,7 @@ class Postgres:
     def _has(self, phrase: str) -> ColumnElement[bool]:
         c, words = self._TERMS.c, phrase.split()
         in_order = func.strpos(c.sequence, f" {phrase} ") > 0 if len(words) > 1 else true()
-        return and_(*(c.terms.bool_op("?")(word) for word in words), in_order)
+        return and_(self._WORDS.bool_op("@>")(cast(words, ARRAY(Text))), in_order)
 
 
 def backend_for(connection: Connection) -> Backend:

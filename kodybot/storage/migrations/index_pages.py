@@ -30,6 +30,8 @@ def upgrade(op: Operations) -> None:
         op.execute(
             "CREATE TABLE page_terms "
             "(id bigint PRIMARY KEY, length int NOT NULL, terms jsonb NOT NULL, "
-            "sequence text NOT NULL)"
+            'sequence text COLLATE "C" NOT NULL) WITH (toast_tuple_target = 128)'
         )
-        op.execute("CREATE INDEX page_terms_by_term ON page_terms USING gin (terms)")
+        op.execute(
+            "CREATE INDEX page_terms_by_term ON page_terms USING gin (string_to_array(sequence, ' '))"
+        )

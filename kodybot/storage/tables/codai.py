@@ -121,12 +121,16 @@ for _dialect, _statement in (
     ("sqlite", "CREATE VIRTUAL TABLE page_terms USING fts5(title, body, tokenize = 'ascii')"),
     # Merging eight segments at a time, not four, rewrites each term fewer times.
     ("sqlite", "INSERT INTO page_terms (page_terms, rank) VALUES ('automerge', 8)"),
+    # With the long columns kept apart, counting a term's pages reads only a small table.
     (
         "postgresql",
         "CREATE TABLE page_terms "
         "(id bigint PRIMARY KEY, length int NOT NULL, terms jsonb NOT NULL, "
-        "sequence text NOT NULL)",
+        'sequence text COLLATE "C" NOT NULL) WITH (toast_tuple_target = 128)',
     ),
-    ("postgresql", "CREATE INDEX page_terms_by_term ON page_terms USING gin (terms)"),
+    (
+        "postgresql",
+        "CREATE INDEX page_terms_by_term ON page_terms USING gin (string_to_array(sequence, ' '))",
+    ),
 ):
     event.listen(pages, "after_create", DDL(_statement).execute_if(dialect=_dialect))  # type: ignore[no-untyped-call]
