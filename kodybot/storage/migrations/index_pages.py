@@ -33,5 +33,6 @@ def upgrade(op: Operations) -> None:
             'sequence text COLLATE "C" NOT NULL) WITH (toast_tuple_target = 128)'
         )
         op.execute(
-            "CREATE INDEX page_terms_by_term ON page_terms USING gin (string_to_array(sequence, ' '))"
+            "CREATE INDEX page_terms_by_term ON page_terms "
+            "USING gin (string_to_array(sequence, ' '))"
         )
