@@ -1,11 +1,11 @@
 """The ledger against the policies."""
 
-from collections import Counter
+from collections import Counter, defaultdict, namedtuple
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from kodybot.bots import FailedRobots
 from kodybot.catalogue import Tasks
@@ -17,7 +17,9 @@ from kodybot.web.addresses import origin_of, path_of, redact, site_of
 from kodybot.web.answers import BUSY, REDIRECTS
 from kodybot.web.robots import Rules
 
-Entry = Row[Any]
+Entry = Any
+# Its fields are read many times faster than a row's.
+_entry = namedtuple("_entry", ledger.c.keys())._make  # type: ignore[attr-defined]
 Problems = Iterator[tuple[str, str]]
 
 _DAY = 24 * 3600
@@ -32,13 +34,13 @@ def audit_ledger(
 ) -> Iterator[Breach]:
     """`complete_since` is the moment before which rows may have been pruned."""
     query = select(ledger).order_by(ledger.c.site, ledger.c.token, ledger.c.at, ledger.c.id)
-    rows = connection.execute(query.execution_options(yield_per=2000))
-    policies = {name: task.declared_policies() for name, task in tasks.items()}
+    rows: Iterator[Entry] = map(_entry, connection.execute(query.execution_options(yield_per=2000)))
+    policies = _by_request(tasks)
     for _, entries in groupby(rows, lambda row: (row.site, row.token)):
         history = _History(connection, complete_since)
         for entry in entries:
-            fitting = [each for each in policies.get(entry.task, ()) if _fits(each, entry)]
-            if not fitting:
+            role = Role.PAGE.value if entry.role == "vendor" else entry.role
+            if not (fitting := policies.get((entry.task, entry.bot, entry.word, role))):
                 problems = [("policy", "the task declares no policy for this request")]
             else:
                 # The ledger does not say which of a task's like policies it was, so any will do.
@@ -54,13 +56,13 @@ def audit_ledger(
                 yield Breach(rule, entry.task, entry.url, entry.at, detail)
 
 
-def _fits(policy: Policy, entry: Entry) -> bool:
-    role = Role.PAGE.value if entry.role == "vendor" else entry.role
-    return (policy.bot.published.name, policy.word, policy.role.value) == (
-        entry.bot,
-        entry.word,
-        role,
-    )
+def _by_request(tasks: Tasks) -> dict[tuple[str | None, ...], list[Policy]]:
+    """The policies by what the ledger says of a request: its task, bot, word and role."""
+    policies: dict[tuple[str | None, ...], list[Policy]] = defaultdict(list)
+    for name, task in tasks.items():
+        for each in dict.fromkeys(task.declared_policies()):
+            policies[name, each.bot.published.name, each.word, each.role.value].append(each)
+    return policies
 
 
 def _alone(policy: Policy, entry: Entry, blocks: Blocklist) -> Problems:
