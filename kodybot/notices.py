@@ -9,11 +9,11 @@ from kodybot.config import Config
 from kodybot.errors import WrongCall
 from kodybot.inputs.notice import BadNotice, read_notice
 from kodybot.output.terminal import json_line, plain
+from kodybot.purge import scrub
 from kodybot.storage import notices
 from kodybot.storage.blocks import Block
 from kodybot.storage.notices import Notice
 from kodybot.storage.opening import open_state
-from kodybot.storage.purge import scrub
 from kodybot.times import iso
 
 

@@ -12,10 +12,10 @@ from kodybot.bots import BOTS
 from kodybot.config import Config
 from kodybot.errors import WrongCall
 from kodybot.output.terminal import count, json_line, plain
+from kodybot.purge import Purge
 from kodybot.storage import blocks
 from kodybot.storage.blocks import FAMILIES, Block, Blocks, family_of
 from kodybot.storage.database import Database
-from kodybot.storage.purge import Purge
 from kodybot.storage.tables.codai import frontier
 from kodybot.storage.tables.core import ledger, results
 from kodybot.times import iso

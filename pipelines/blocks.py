@@ -7,9 +7,9 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from kodybot.items.base import Item, Skipped
+from kodybot.purge import Purge, saved_images
 from kodybot.runtime import Component
 from kodybot.storage.blocks import Blocklist, family_of
-from kodybot.storage.purge import Purge, saved_images
 from kodybot.tasks.base import Task
 
 

@@ -13,9 +13,9 @@ from kodybot.errors import Unread
 from kodybot.reading.document import Document, check_depth, squeeze
 from kodybot.reading.text import lines, remove, visible_copy
 from kodybot.reading.usefulness import is_for_visitors
-from kodybot.tasks.discovery import NOT_A_PAGE
 from kodybot.web.addresses import path_of, resolve, site_of
 from kodybot.web.news_dates import in_utc
+from kodybot.web.page_addresses import NOT_A_PAGE
 from kodybot.web.spellings import page_key
 
 _FIRST_ELEMENT = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:\w+:)?([a-zA-Z]+)", re.DOTALL)

@@ -15,8 +15,8 @@ from kodybot.reading.document import Document, check_depth
 from kodybot.reading.links import sentences
 from kodybot.reading.text import lines, visible_copy
 from kodybot.reading.usefulness import is_for_visitors
-from kodybot.tasks.discovery import NOT_A_PAGE
 from kodybot.web.addresses import path_of, site_of
+from kodybot.web.page_addresses import NOT_A_PAGE
 from kodybot.web.spellings import page_key
 
 LONGEST_QUOTE = 300

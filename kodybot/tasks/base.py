@@ -19,7 +19,6 @@ from kodybot.errors import Excluded, Failure, Unread, WrongCall, where_it_failed
 from kodybot.inputs import arguments
 from kodybot.items.base import Item, Skipped
 from kodybot.items.findings import SEVERITIES, Finding
-from kodybot.operations.jobs import job
 from kodybot.pins import pin
 from kodybot.policy import Delivery, Policy
 from kodybot.reading.document import Document
@@ -28,6 +27,7 @@ from kodybot.runtime import Runtime
 from kodybot.schedule import Schedule
 from kodybot.storage.registry import Entry, entries
 from kodybot.storage.robots import Key
+from kodybot.tasks.jobs import job
 from kodybot.tasks.pool import SIZE, Pool
 from kodybot.web import answers
 from kodybot.web.addresses import host_of, origin_of, site_of

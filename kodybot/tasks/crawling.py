@@ -13,7 +13,7 @@ from kodybot.reading.article import digest_of
 from kodybot.reading.document import Document
 from kodybot.storage import backoff, frontier
 from kodybot.storage.blocks import Blocked
-from kodybot.tasks.discovery import Discovery, canonical_of, may_be_page
+from kodybot.tasks.discovery import Discovery, canonical_of
 from kodybot.tasks.frontier import FrontierTask
 from kodybot.tasks.revisits import Trail
 from kodybot.tasks.site_terms import (
@@ -26,6 +26,7 @@ from kodybot.tasks.site_terms import (
 from kodybot.tasks.sitemaps import sitemap_in
 from kodybot.web.addresses import origin_of, path_of, redact, resolve, site_of
 from kodybot.web.answers import header
+from kodybot.web.page_addresses import may_be_page
 from kodybot.web.spellings import without_tracking
 
 CONTROL_FILES = for_control_files(CODAI)

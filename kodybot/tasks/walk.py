@@ -14,10 +14,11 @@ from kodybot.inputs import arguments
 from kodybot.policy import KODY, Policy, Role
 from kodybot.reading.usefulness import is_for_visitors, kind_of, worth
 from kodybot.services.vendor import AT_A_TIME
-from kodybot.tasks.discovery import NOT_A_PAGE, Discovery
+from kodybot.tasks.discovery import Discovery
 from kodybot.tasks.pages import PageReader, Read
 from kodybot.tasks.sitemaps import for_sitemaps, walk_sitemaps
 from kodybot.web.addresses import authority_of, origin_of, path_of, resolve
+from kodybot.web.page_addresses import NOT_A_PAGE
 from kodybot.web.robots import Rules
 from kodybot.web.spellings import page_key
 

@@ -4,9 +4,9 @@ from kodybot.checks import pages, prices, search_engines, statements, store
 from kodybot.items.base import Item
 from kodybot.items.findings import Finding
 from kodybot.items.todas import Prospect
+from kodybot.owner.prospect import OutsideSurvey, OutsideTask
 from kodybot.policy import TODAS
 from kodybot.tasks.findings import settle
-from kodybot.tasks.prospect import OutsideSurvey, OutsideTask
 from kodybot.tasks.sitemaps import for_sitemaps
 
 

@@ -6,8 +6,8 @@ from kodybot.errors import Unread
 from kodybot.storage import frontier
 from kodybot.storage.frontier import Entry, Found
 from kodybot.storage.opening import open_state
-from kodybot.tasks.discovery import may_be_page
 from kodybot.tasks.revisits import DAY, HOUR, Trail, outcomes
+from kodybot.web.page_addresses import may_be_page
 from kodybot.web.spellings import without_tracking
 
 URL = "https://a.test/page"

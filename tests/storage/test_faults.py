@@ -4,6 +4,7 @@ import random
 import resource
 import sqlite3
 import time
+from contextlib import closing
 
 import psycopg
 import pytest
@@ -66,6 +67,19 @@ def test_a_full_disk_stops_the_run_and_the_next_carries_on(cli, serve):
     resource.prlimit(run.process.pid, resource.RLIMIT_FSIZE, (20_000, 20_000))
     error = run.wait(code=1).err
     assert "Cannot use the database" in error and "Traceback" not in error
+    assert_nothing_was_lost(cli, sites)
+
+
+def test_nothing_is_sent_while_the_database_is_locked(cli, serve):
+    sites = small_sites(serve, 3)
+    cli.run("sites", "add", *(site.url for site in sites), "--bot", "codai")
+    run = start_and_wait_for_a_request(cli, sites)
+    with closing(sqlite3.connect(cli.home / "kodybot.sqlite3", timeout=60)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        [[recorded]] = holder.execute("SELECT count(*) FROM ledger")
+        time.sleep(4)
+        assert sum(len(site.seen) for site in sites) <= recorded
+    run.wait()
     assert_nothing_was_lost(cli, sites)
 
 
