@@ -30,7 +30,8 @@ bench-all: bench
 	@tools/need chromium
 	$(BIN)/python -m benchmarks.crawl --https --rounds 1
 	$(BIN)/python -m benchmarks.crawl --pages 120 --rounds 1 --only codai_crawler
-	set -e; for name in skew links processes frontier search_speed removal render stores migration data_study; \
+	set -e; for name in skew links processes frontier removal render stores migration data_study \
+		search_speed "search_speed --postgres" commands "commands --postgres"; \
 	do echo "$$name"; $(BIN)/python -m benchmarks.$$name; done
 ifdef DATA
 	$(BIN)/python -m benchmarks.crawl --saved $(DATA)/articles --rounds 1

@@ -70,7 +70,9 @@ def time_routes(seeds: list[str], settings: dict[str, str]) -> dict[str, float]:
     }
     command = [SCRAPY, "serve", "--port", "0"]
     environment = os.environ | settings | {"KODYBOT_ALLOW_NETWORKS": "127.0.0.0/8"}
-    with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as server:
         try:
             base = re.findall(r"http://\S+(?=/ )", server.stdout.readline().decode())[0]
             with httpx.Client(base_url=base, headers={"X-API-Key": KEY}, trust_env=False) as http:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import sys
 from pathlib import Path
 
@@ -32,5 +33,6 @@ async def crawl(urls, output):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     with Path(sys.argv[2]).open("w") as file:
         asyncio.run(crawl(Path(sys.argv[1]).read_text().split(), file))
