@@ -4,6 +4,7 @@ import os
 import sys
 from abc import abstractmethod
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from datetime import date
 from inspect import getdoc
 
 from scrapy.commands import ScrapyCommand
@@ -59,3 +60,10 @@ def positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a date such as 2027-01-31") from None

@@ -6,9 +6,7 @@ from typing import Any, Literal
 
 from kodybot.checks.catalogue import CannotTell, Problem, check
 from kodybot.reading.loose_json import dig, text
-
-UCP_VERSION = "2026-08-25"
-"""The version that the installed SDK describes."""
+from kodybot.web import ucp_agent
 
 
 @dataclass
@@ -130,7 +128,7 @@ def checkout_failed(purchase: Purchase) -> Iterator[Problem]:
 def _profile_faults(document: Any) -> list[str]:
     if not (version := text(dig(document, "ucp", "version"))):
         return ["ucp.version is missing"]
-    if version < UCP_VERSION:
+    if version < ucp_agent.VERSION:
         # Older versions differ in all but this.
         return [] if dig(document, "ucp", "services") else ["ucp.services is missing"]
     from pydantic import ValidationError

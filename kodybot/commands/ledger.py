@@ -1,8 +1,8 @@
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from datetime import UTC, date, datetime, time
+from argparse import ArgumentParser, Namespace
+from datetime import UTC, datetime, time
 from functools import partial
 
-from kodybot.cli import BaseCommand, add_json_option
+from kodybot.cli import BaseCommand, add_json_option, day
 from kodybot.errors import WrongCall
 from kodybot.output.terminal import json_line
 from kodybot.times import iso
@@ -16,8 +16,8 @@ class Command(BaseCommand):
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument("--since", type=_day, metavar="DATE", help="the first day, in UTC")
-        parser.add_argument("--until", type=_day, metavar="DATE", help="the last day, in UTC")
+        parser.add_argument("--since", type=day, metavar="DATE", help="the first day, in UTC")
+        parser.add_argument("--until", type=day, metavar="DATE", help="the last day, in UTC")
         add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
@@ -46,10 +46,3 @@ class Command(BaseCommand):
 
             for line in letter(site, rows, opts.since, opts.until):
                 print(line)
-
-
-def _day(typed: str) -> date:
-    try:
-        return date.fromisoformat(typed)
-    except ValueError:
-        raise ArgumentTypeError(f"{typed!r} is not a date such as 2027-01-31") from None

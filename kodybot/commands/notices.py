@@ -1,7 +1,6 @@
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from datetime import date
+from argparse import ArgumentParser, Namespace
 
-from kodybot.cli import BaseCommand, add_json_option
+from kodybot.cli import BaseCommand, add_json_option, day
 from kodybot.errors import WrongCall
 
 
@@ -28,7 +27,7 @@ class Command(BaseCommand):
         add("--name", default="", help="add: who sent it")
         add("--email", default="", help="add: where the answer goes")
         add("--message", default="", help="add: what they wrote")
-        add("--received", type=_day, metavar="YYYY-MM-DD", help="add: when (default: now)")
+        add("--received", type=day, metavar="YYYY-MM-DD", help="add: when (default: now)")
         add("--block", action="store_true", help="close: remove and block the page")
         add("--site", action="store_true", help="close: with --block, the whole site")
         add("--outcome", default="", help="close: what was decided")
@@ -47,10 +46,3 @@ class Command(BaseCommand):
                 raise WrongCall(f"Usage: scrapy notices {self.syntax()}")
         for line in lines:
             print(line)
-
-
-def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not a date such as 2027-01-31") from None

@@ -28,7 +28,7 @@ class MigrationTask(StoreTask):
         auth: Literal["header", "query"] = "header"
 
     def prepare(self) -> None:
-        named = [url for queue in self.queues.values() for url in queue]
+        named = self.queued()
         if self.total != 1:
             raise WrongCall(
                 f"{self.name} needs the one store that the keys are for: -a url=ADDRESS"

@@ -6,7 +6,6 @@ import secrets
 import time
 from typing import NamedTuple
 
-from kodybot.config import Config
 from kodybot.errors import Failure, WrongCall
 from kodybot.output.terminal import count
 from kodybot.storage import locks
@@ -42,7 +41,7 @@ def webhook_url() -> str:
     return os.environ.get(WEBHOOK, "").strip()
 
 
-def send_alerts(config: Config, database: Database, run: str | None = None) -> None:
+def send_alerts(database: Database, run: str | None = None) -> None:
     """Called after every run, once its end is recorded. It never changes how the run ended."""
     if webhook_url():
         try:

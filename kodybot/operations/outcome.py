@@ -60,5 +60,5 @@ class Outcome(logging.Handler):
         database = self._runtime.state.database
         with database.writing() as tx:
             runs.end(tx, self._runtime.run_id, state, self._counts, error)
-        send_alerts(self._runtime.config, database, self._runtime.run_id)
+        send_alerts(database, self._runtime.run_id)
         database.close()

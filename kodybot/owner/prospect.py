@@ -22,8 +22,8 @@ from kodybot.reading.storefront import POLICIES, Storefront, as_a_visitor, role_
 from kodybot.reading.terms import TOPICS
 from kodybot.storage.registry import Entry
 from kodybot.web import answers
-from kodybot.web.addresses import origin_of, resolve, site_of
-from kodybot.web.robots import Rules
+from kodybot.web.addresses import origin_of, site_of
+from kodybot.web.sitemaps import sitemaps_named
 
 PRODUCTS, COLLECTIONS, SITEMAP_FILES = 3, 2, 4
 NEVER_FROM_OUTSIDE = (
@@ -119,8 +119,7 @@ class OutsideSurvey(Survey):
         if not self.accept(url, response):
             return None
         body = response.body if response.status == 200 else b""
-        named = Rules.parse(body, "*", with_sitemaps=True).sitemaps
-        self._sitemap = next((each for one in named if (each := resolve(one, url))), None)
+        self._sitemap = next(iter(sitemaps_named(body, url)), None)
         return RobotsFile(url, response.status, body, [self.root])
 
     async def _read_some(self, role: Role, most: int) -> None:

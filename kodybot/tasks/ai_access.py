@@ -59,8 +59,7 @@ async def _robots_txt(reader: PageReader, url: str, own: Response) -> tuple[byte
 
 def _file_in(response: Response, body: bytes) -> tuple[bytes | None, str]:
     if answers.refusal(response) or response.status >= 500:
-        why = answers.refusal(response) or f"it answered {answers.describe(response.status)}"
-        return None, f"robots.txt could not be read: {why}"
+        return None, f"robots.txt could not be read: {answers.trouble(response)}"
     if response.status >= 300:
         return b"", f"there is no robots.txt ({response.status}), so every robot is allowed"
     return body, ""

@@ -45,6 +45,8 @@ class Task(Spider):
     """Whether its scheduled job may start while another is running."""
     stores_results: ClassVar[bool] = True
     needs_addresses: ClassVar[bool] = True
+    registered_as: ClassVar[str | None] = None
+    """The role in `scrapy sites` whose addresses a call without any is for."""
     how_to_register: ClassVar[str] = ""
     skipped: ClassVar[type[Skipped]] = Skipped
     Arguments: ClassVar[type[arguments.Arguments]] = arguments.Arguments
@@ -75,7 +77,8 @@ class Task(Spider):
 
     def registered(self) -> list[str] | None:
         """The addresses for a call that names none. None if nothing is registered for the task."""
-        return None
+        found = self.registry(self.registered_as) if self.registered_as else []
+        return [entry.url for entry in found] or None
 
     def registry(self, role: str) -> list[Entry]:
         with self.runtime.state.database.reading() as connection:
@@ -113,6 +116,9 @@ class Task(Spider):
             self.queues.setdefault(site := site_of(url), deque()).append(url)
             self.pool.add(site)
             self.total += 1
+
+    def queued(self) -> list[str]:
+        return [url for queue in self.queues.values() for url in queue]
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -162,8 +168,7 @@ class Task(Spider):
                     f"{self.name} needs addresses: -a url=ADDRESS or -a urls=FILE.{also}"
                 )
             self.enqueue(dict.fromkeys(registered or ()))
-        hosts = (host_of(url) for queue in self.queues.values() for url in queue)
-        self.runtime.guard.require_operator_for(hosts)
+        self.runtime.guard.require_operator_for(map(host_of, self.queued()))
         self.runtime.state  # noqa: B018
         if any(policy.bot.signed for policy in self.policies):
             self.runtime.signer  # noqa: B018

@@ -1,6 +1,5 @@
 """The steps of a crawler's visit: asking, following links, reading sitemaps, spotting copies."""
 
-import re
 from functools import partial
 from typing import Any
 
@@ -25,7 +24,7 @@ from kodybot.tasks.site_terms import (
 )
 from kodybot.tasks.sitemaps import sitemap_in
 from kodybot.web.addresses import origin_of, path_of, redact, resolve, site_of
-from kodybot.web.answers import header
+from kodybot.web.answers import header, validator
 from kodybot.web.page_addresses import may_be_page
 from kodybot.web.spellings import without_tracking
 
@@ -35,7 +34,6 @@ CONTROL_FILES = for_control_files(CODAI)
 _SOME_TEXT, _REAL_TEXT = 200, 500
 _MOST_SITEMAPS, _DEEPEST_SITEMAP = 1000, 3
 _REMEMBERED = 20_000
-_VALIDATOR = re.compile(r"[ -~]{1,200}").fullmatch
 
 
 class CrawlingTask(FrontierTask):
@@ -63,7 +61,7 @@ class CrawlingTask(FrontierTask):
         if trail.unchanged:
             trail.validators = (trail.entries[-1].etag, trail.entries[-1].last_modified)
         else:
-            trail.validators = (_validator(response, "ETag"), _validator(response, "Last-Modified"))
+            trail.validators = (validator(response, "ETag"), validator(response, "Last-Modified"))
 
     def follow(self, url: str, page: Document) -> None:
         self.trails[url].links = self._discovery.new_links(page)
@@ -172,8 +170,3 @@ class CrawlingTask(FrontierTask):
             state.tell(frontier.add, self.found(site, files, are_sitemaps=True))
             self.pool.add(site)
         return terms
-
-
-def _validator(response: Response, name: str) -> str | None:
-    value = header(response, name)
-    return value if _VALIDATOR(value) else None

@@ -15,7 +15,7 @@ from kodybot.request import chain_of
 from kodybot.storage import results
 from kodybot.tasks.base import Task
 from kodybot.times import iso
-from kodybot.web import ai_robots, answers
+from kodybot.web import answers
 from kodybot.web.addresses import origin_of, path_of, redact, site_of
 from kodybot.web.ai_robots import OPENAI_ADS, OPENAI_SEARCH
 from kodybot.web.robots import Rules
@@ -89,11 +89,11 @@ class Destinations:
         for url in chain:
             if isinstance(rules := await self._rules_at(origin_of(url)), str):
                 doubt = None, f"the page answers, but robots.txt could not be read: {rules}"
-            elif not ai_robots.is_open(rules[OPENAI_ADS], url):
+            elif not rules[OPENAI_ADS].allows(url):
                 what = "it" if url == chain[0] else f"the redirect's target {redact(url)}"
                 rule = rules[OPENAI_ADS].deciding_rule(url)
                 return False, f"robots.txt closes {what} to {OPENAI_ADS} ({rule})"
-            elif url == chain[-1] and not ai_robots.is_open(rules[OPENAI_SEARCH], url):
+            elif url == chain[-1] and not rules[OPENAI_SEARCH].allows(url):
                 notes.append(
                     f"robots.txt closes it to {OPENAI_SEARCH}, which OpenAI advises against"
                 )
@@ -110,10 +110,8 @@ class Destinations:
 
 
 def _rules_in(response: Response) -> dict[str, Rules] | str:
-    if refusal := answers.refusal(response):
-        return refusal
-    if response.status >= 500:
-        return f"it answered {answers.describe(response.status)}"
+    if answers.refusal(response) or response.status >= 500:
+        return answers.trouble(response)
     body = response.body if response.status < 300 else b""
     return {token: Rules.parse(body, token) for token in (OPENAI_ADS, OPENAI_SEARCH)}
 

@@ -65,7 +65,7 @@ class FrontierTask(Task):
         state = self.runtime.state
         # What this run visits comes due after this moment, so the run ends.
         self._started = self.runtime.now()
-        given = [*self._seeds, *(url for queue in self.queues.values() for url in queue)]
+        given = [*self._seeds, *self.queued()]
         lots = (self._given(url) for url in given if not self.block_on(url))
         await asyncio.gather(*(state.ask(frontier.add, lot) for lot in lots))
         await remove_expired(self)
@@ -77,8 +77,7 @@ class FrontierTask(Task):
             await super().run()
         finally:
             renewing.cancel()
-        unvisited = [url for queue in self.queues.values() for url in queue]
-        await self.skip_all(unvisited, "max_pages was reached; it stays in the frontier")
+        await self.skip_all(self.queued(), "max_pages was reached; it stays in the frontier")
 
     async def take_turn(self, site: str) -> bool:
         state, queue = self.runtime.state, self.queues.get(site)

@@ -25,7 +25,6 @@ FEEDS = KODY.but(robots=Robots.IGNORE, reads=ANY_TYPE)
 MOST_TRIES = 3
 
 _ACCEPT = "application/atom+xml, application/rss+xml, application/xml, text/html;q=0.9, */*;q=0.5"
-_LONGEST_VALIDATOR = 200
 
 
 async def new_articles(task: Task, url: str, most: int) -> AsyncIterator[Item]:
@@ -54,7 +53,10 @@ async def new_articles(task: Task, url: str, most: int) -> AsyncIterator[Item]:
         reason = f"{len(due) - most} older articles wait for the next run (-a max_articles={most})"
         yield Skipped(url=url, reason=reason)
     # A 304 next time would hide the articles that are still to be read.
-    validators = [_validator(response, name) * finished for name in ("ETag", "Last-Modified")]
+    validators = [
+        (answers.validator(response, name) or "") if finished else ""
+        for name in ("ETag", "Last-Modified")
+    ]
     await state.ask(news.save_feed, news.Feed(url, site_of(url), *validators))
 
 
@@ -108,9 +110,3 @@ def _seen(feed: str, entry: Entry) -> news.Seen:
 
 def _digest(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:32]
-
-
-def _validator(response: Response, name: str) -> str:
-    value = answers.header(response, name)
-    is_plain = value.isascii() and value.isprintable() and len(value) <= _LONGEST_VALIDATOR
-    return value if is_plain else ""

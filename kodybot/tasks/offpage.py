@@ -67,7 +67,7 @@ class OffpageTask(Task):
         name: str = ""
 
     def prepare(self) -> None:
-        named, args = [url for queue in self.queues.values() for url in queue], self.args
+        named, args = self.queued(), self.args
         if named and not args.client:
             raise WrongCall(f"{self.name} needs the client to look for: -a client=ADDRESS.")
         with self.runtime.state.database.reading() as connection:

@@ -46,11 +46,7 @@ class Terms:
         return None
 
     def forbids(self, url: str) -> bool:
-        return self.closes(url) or bool(self.objection(url))
-
-    def closes(self, url: str) -> bool:
-        rule = self.rules.deciding_rule(url)
-        return bool(rule and not rule.allows)
+        return not self.rules.allows(url) or bool(self.objection(url))
 
 
 def for_control_files(policy: Policy) -> Policy:
@@ -65,7 +61,7 @@ async def read_terms(task: Task, url: str, policy: Policy, control: Policy | Non
     if terms.no_search:
         return terms
     copy = await runtime.state.ask(origins.load, origin)
-    if reading.failure or terms.closes(url):
+    if reading.failure or not terms.rules.allows(url):
         control, terms = None, replace(terms, expires=0)
     if control and not _is_fresh(copy, runtime.now()):
         copy = await _read_tdmrep(task, origin, control) or copy

@@ -40,8 +40,7 @@ async def walk_sitemaps(
 def sitemap_in(response: Response) -> Sitemap:
     """Raises `Unread`, with status 200 if the file itself is at fault."""
     if response.status != 200 or answers.is_challenge(response):
-        reason = answers.refusal(response) or f"it answered {answers.describe(response.status)}"
-        raise Unread(reason, response.status if response.status != 200 else None)
+        raise Unread(answers.trouble(response), response.status if response.status != 200 else None)
     try:
         return parse_sitemap(response.body, response.url)
     except BadSitemap as error:

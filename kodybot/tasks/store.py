@@ -51,7 +51,7 @@ class StoreTask(Task):
         return [s.url for s in self.stores.values() if self.is_due(s)] if self.stores else None
 
     def prepare(self) -> None:
-        named = [url for queue in self.queues.values() for url in queue]
+        named = self.queued()
         self.named: dict[str, list[str]] = {}
         """The addresses that the call names in each store."""
         known = [url for url in named if authority_of(url) in self.stores]

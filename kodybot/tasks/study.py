@@ -17,8 +17,9 @@ from kodybot.reading.storefront import Storefront, as_a_visitor, role_in_shop
 from kodybot.tasks.base import Task
 from kodybot.tasks.sitemaps import for_sitemaps, sitemap_in
 from kodybot.web import ai_robots, answers
-from kodybot.web.addresses import origin_of, path_of, resolve, site_of
+from kodybot.web.addresses import origin_of, path_of, site_of
 from kodybot.web.robots import Rules
+from kodybot.web.sitemaps import sitemaps_named
 
 STUDY = TODAS.but(bot=bots.TODAS_DATA_STUDY, gap_covers_assets=True, max_requests_per_site=10)
 FILES = STUDY.but(reads=ANY_TYPE)
@@ -74,8 +75,7 @@ class Study:
             body = response.body if _is_there(response) else b""
             found.ai_robots_shut_out = _shut_out(body)
             found.ai_robots_allowed = not found.ai_robots_shut_out
-            named = Rules.parse(body, "*", with_sitemaps=True).sitemaps
-            self._sitemaps = [each for one in named if (each := resolve(one, url))][:2]
+            self._sitemaps = sitemaps_named(body, url)[:2]
             del self._doubts["ai_robots_allowed"]
         return {}
 
@@ -193,8 +193,8 @@ class Totals:
 def _is_there(response: Response) -> bool:
     """Raises `Unread` if the answer says neither."""
     status = response.status
-    if (refusal := answers.refusal(response)) or status not in (200, 204, *answers.GONE):
-        raise Unread(refusal or f"it answered {answers.describe(status)}", status)
+    if answers.refusal(response) or status not in (200, 204, *answers.GONE):
+        raise Unread(answers.trouble(response), status)
     return status == 200
 
 

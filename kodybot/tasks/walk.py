@@ -17,9 +17,9 @@ from kodybot.services.vendor import AT_A_TIME
 from kodybot.tasks.discovery import Discovery
 from kodybot.tasks.pages import PageReader, Read
 from kodybot.tasks.sitemaps import for_sitemaps, walk_sitemaps
-from kodybot.web.addresses import authority_of, origin_of, path_of, resolve
+from kodybot.web.addresses import authority_of, origin_of, path_of
 from kodybot.web.page_addresses import NOT_A_PAGE
-from kodybot.web.robots import Rules
+from kodybot.web.sitemaps import sitemaps_named
 from kodybot.web.spellings import page_key
 
 SITEMAPS = for_sitemaps(KODY.but(role=Role.CONTROL))
@@ -166,8 +166,7 @@ class Walk:
         with suppress(Unread):
             response = await task.robots_file(self._start, self._reader.policy)
             if response.status == 200:
-                named = Rules.parse(response.body, task.token, with_sitemaps=True).sitemaps
-                return [url for each in named if (url := resolve(each, response.url))]
+                return sitemaps_named(response.body, response.url)
         return []
 
     async def _add_sitemaps(self, named: list[str], policy: Policy) -> None:

@@ -92,7 +92,7 @@ class GitHub:
             raise _used_up(until, status)
         if status == 401 and "Authorization" in headers:
             raise Unread("GitHub did not accept GITHUB_TOKEN (401)", status)
-        raise Unread(answers.refusal(response) or f"it answered {answers.describe(status)}", status)
+        raise Unread(answers.trouble(response), status)
 
 
 def _limited_until(response: Response, now: float) -> float | None:

@@ -36,7 +36,7 @@ class PlatformTask(Task):
         self.github = GitHub(self, GITHUB)
         alert = self.args.alert
         self.alert = None if alert is None else period_of(alert, self.runtime.now())
-        named = [url for queue in self.queues.values() for url in queue]
+        named = self.queued()
         self.total -= len(named)
         for queue in self.queues.values():
             queue.clear()
@@ -78,7 +78,7 @@ class PlatformTask(Task):
 def whole(response: Response) -> TextResponse:
     """Raises `Unread` unless the answer holds what was asked for."""
     if (status := response.status) != 200 or answers.is_challenge(response):
-        raise Unread(answers.refusal(response) or f"it answered {answers.describe(status)}", status)
+        raise Unread(answers.trouble(response), status)
     assert isinstance(response, TextResponse)
     return response
 

@@ -37,18 +37,13 @@ def known() -> dict[str, AiRobot]:
     return {token: AiRobot(token, **facts) for token, facts in listed.items()}
 
 
-def is_open(rules: Rules, url: str) -> bool:
-    rule = rules.deciding_rule(url)
-    return not rule or rule.allows
-
-
 def access(rules: Rules) -> str:
     """ALLOWED, PARTLY or SHUT_OUT. A rule that another always overrides counts for nothing."""
-    usual = is_open(rules, _ANY_PAGE)
+    usual = rules.allows(_ANY_PAGE)
     exceptions = [rule.pattern for rule in rules.rules if rule.allows != usual]
     for pattern in exceptions[:_MOST_TESTED]:
         path = pattern.removesuffix("$").replace("*", "~0").removeprefix("/")
         examples = [path] if pattern.endswith("$") else [path, f"{path}~0"]
-        if any(is_open(rules, f"{_ORIGIN}/{example}") != usual for example in examples):
+        if any(rules.allows(f"{_ORIGIN}/{example}") != usual for example in examples):
             return PARTLY
     return ALLOWED if usual else SHUT_OUT

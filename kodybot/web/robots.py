@@ -108,6 +108,10 @@ class Rules:
     def to_json(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
+    def allows(self, url: str) -> bool:
+        rule = self.deciding_rule(url)
+        return not rule or rule.allows
+
     def deciding_rule(self, url: str) -> Rule | None:
         """The longest rule that matches; Allow wins a tie. Without one, the address is open."""
         if self.rules:

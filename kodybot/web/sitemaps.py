@@ -9,6 +9,7 @@ from lxml import etree
 
 from kodybot.web import encodings
 from kodybot.web.addresses import resolve
+from kodybot.web.robots import Rules
 
 MAX_BYTES = 50_000_000
 MAX_ENTRIES = 50_000
@@ -27,6 +28,12 @@ class Sitemap:
     pages: dict[str, str | None] = field(default_factory=dict)
     """Each address, with its `lastmod` as written."""
     sitemaps: list[str] = field(default_factory=list)
+
+
+def sitemaps_named(robots_txt: bytes, base: str) -> list[str]:
+    """Sitemap lines belong to no group, so they are the same for every bot."""
+    written = Rules.parse(robots_txt, "*", with_sitemaps=True).sitemaps
+    return [url for each in written if (url := resolve(each, base))]
 
 
 def parse_sitemap(data: bytes, url: str) -> Sitemap:

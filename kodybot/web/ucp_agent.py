@@ -4,6 +4,7 @@ from typing import Any
 
 PROFILE_PATH = "/.well-known/ucp"
 VERSION = "2026-08-25"
+"""The one that the installed SDK describes."""
 
 
 def agent_profile() -> dict[str, Any]:

@@ -15,14 +15,12 @@ class AiAccessCheck(Task):
 
     name = "kody_ai_access"
     policy = LINK_CHECK.but(reads=ANY_TYPE, once_per=None, keeps=(AiAccess,))
+    registered_as = "customer"
     how_to_register = HOW_TO_REGISTER
 
     @cached_property
     def reader(self) -> PageReader:
         return PageReader(self, self.policy)
-
-    def registered(self) -> list[str] | None:
-        return [customer.url for customer in self.registry("customer")] or None
 
     async def visit(self, url: str) -> AsyncIterator[AiAccess]:
         yield await examine(self, self.reader, url)

@@ -14,14 +14,12 @@ class DestinationCheck(Task):
     name = "kody_destination_check"
     policy = KODY.but(word="destinationstjek", robots=Robots.IGNORE, keeps=(Destination,))
     schedule = Schedule(hours=(6,), needs="advert")
+    registered_as = "advert"
     how_to_register = "scrapy sites add ADDRESS --bot kody --as advert"
 
     @cached_property
     def destinations(self) -> Destinations:
         return Destinations(self)
-
-    def registered(self) -> list[str] | None:
-        return [advert.url for advert in self.registry("advert")] or None
 
     async def visit(self, url: str) -> AsyncIterator[Destination]:
         destination = await self.destinations.check(url)

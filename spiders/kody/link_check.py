@@ -16,14 +16,12 @@ class LinkCheck(Review):
     policy = LINK_CHECK.but(keeps=(LinkAnswer,))
     borrows = (REVIEW_PAGES, REVIEW_SITEMAPS)
     skipped = UncheckedLink
+    registered_as = "customer"
     how_to_register = HOW_TO_REGISTER
 
     class Arguments(SiteArguments):
         max_pages: int = Field(50, ge=1, le=1000)
         max_wait: int = Field(300, ge=0)
-
-    def registered(self) -> list[str] | None:
-        return [customer.url for customer in self.registry("customer")] or None
 
     async def visit(self, url: str) -> AsyncIterator[Item]:
         if self.collecting:

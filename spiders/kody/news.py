@@ -18,13 +18,11 @@ class News(Task):
     policy = KODY.but(keeps=(Article,))
     borrows = (FEEDS,)
     schedule = Schedule(hours=EVERY_HOUR, minute=20, needs="feed")
+    registered_as = "feed"
     how_to_register = "scrapy sites add ADDRESS --bot kody --as feed"
 
     class Arguments(arguments.Arguments):
         max_articles: int = Field(50, ge=1)
-
-    def registered(self) -> list[str] | None:
-        return [feed.url for feed in self.registry("feed")] or None
 
     def visit(self, url: str) -> AsyncIterator[Item]:
         return new_articles(self, url, self.args.max_articles)

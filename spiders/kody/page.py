@@ -14,13 +14,11 @@ class Page(AdvertTask):
     name = "kody_page"
     policy = PAGES.but(keeps=(AdvertPage,))
     borrows = (IMAGES, SITEMAPS)
+    registered_as = "customer"
     how_to_register = HOW_TO_REGISTER
 
     class Arguments(SiteArguments):
         images: bool = True
-
-    def registered(self) -> list[str] | None:
-        return [customer.url for customer in self.registry("customer")] or None
 
     async def visit(self, url: str) -> AsyncIterator[Item]:
         if self.args.whole_sites:

@@ -14,15 +14,13 @@ class PageCheckTask(Task):
     name = "kody_page_check"
     policy = PAGE_CHECK.but(keeps=(PageCheck,))
     borrows = (DEAD_LINK, LINK_CHECK)
+    registered_as = "customer"
     how_to_register = HOW_TO_REGISTER
     Arguments = PageArguments
 
     @cached_property
     def checker(self) -> PageChecker:
         return PageChecker(self)
-
-    def registered(self) -> list[str] | None:
-        return [customer.url for customer in self.registry("customer")] or None
 
     async def visit(self, url: str) -> AsyncIterator[PageCheck]:
         page = self.page_in(await self.fetch(url))

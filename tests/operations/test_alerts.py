@@ -169,7 +169,7 @@ def test_the_webhook_can_be_tested_and_a_bad_address_is_named_but_not_shown(cli,
 
 def test_without_a_webhook_nothing_is_loaded_or_read(cli):
     script = (
-        "import sys; from kodybot.operations.alerts import send_alerts; send_alerts(None, None);"
+        "import sys; from kodybot.operations.alerts import send_alerts; send_alerts(None);"
         "print({'aiohttp', 'kodybot.storage.alerts'} & {*sys.modules})"
     )
     command = [sys.executable, "-c", script]

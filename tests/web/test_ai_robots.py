@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.web.ai_robots import ALLOWED, PARTLY, SHUT_OUT, access, is_open, known
+from kodybot.web.ai_robots import ALLOWED, PARTLY, SHUT_OUT, access, known
 
 
 @pytest.mark.parametrize(
@@ -36,5 +36,5 @@ def test_allowed_and_shut_out_hold_for_every_address(lines, path):
     rules = known()["GPTBot"].rules_in(text.encode())
     assert access(rules) in (
         PARTLY,
-        ALLOWED if is_open(rules, f"https://a.test{path}") else SHUT_OUT,
+        ALLOWED if rules.allows(f"https://a.test{path}") else SHUT_OUT,
     )
