@@ -55,7 +55,9 @@ class Progress(Component):
             self._ticker.cancel()
         name = self.crawler.spidercls.name
         ending = {"finished": "", "shutdown": ", stopped early"}.get(reason, f", {reason}")
-        headline = f"{name}: {self._tally() or 'nothing was due'} ({self._elapsed()}{ending})"
+        is_scheduled = getattr(self.crawler.spidercls, "schedule", None)
+        empty = "nothing was due" if is_scheduled else "no results"
+        headline = f"{name}: {self._tally() or empty} ({self._elapsed()}{ending})"
         if self._interactive:
             sys.stderr.write(
                 _CLEAR_LINE + "\n".join((*self._result(), headline, *self._hint(), ""))

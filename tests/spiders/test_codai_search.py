@@ -60,3 +60,8 @@ def test_it_answers_with_what_it_has_when_time_is_up(cli, serve):
 
 def test_a_call_without_a_query_says_so(cli):
     assert "query" in cli.crawl(TASK, code=2).err
+
+
+def test_a_search_that_finds_nothing_says_so(cli):
+    done = cli.run("crawl", "codai_search", "-a", "query=quince", "-s", "SHOW_RESULT=1")
+    assert "codai_search: no results" in done.out + done.err
