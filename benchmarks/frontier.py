@@ -7,10 +7,10 @@ from pathlib import Path
 
 from benchmarks.farm import farm
 from benchmarks.measure import kodybot
+from kodybot.codai import frontier
 from kodybot.config import Config
-from kodybot.storage import frontier
 from kodybot.storage.opening import open_state
-from kodybot.web.addresses import origin_of, site_of
+from kodybot.web.urls import origin_of, site_of
 
 
 def fill(home: str, seeds: list[str], pages: int, addresses: int) -> None:

@@ -19,9 +19,9 @@ from pathlib import Path
 import trafilatura
 
 from kodybot.errors import Unread
-from kodybot.reading.document import Document
-from kodybot.reading.prices import prices
-from kodybot.reading.text import take_readable_text
+from kodybot.kody.prices import prices
+from kodybot.parsing.document import Document
+from kodybot.parsing.text import take_readable_text
 
 URL = "https://unknown.test/"
 Reader = Callable[[str], str | None]

@@ -7,11 +7,11 @@ import time
 from itertools import accumulate
 from pathlib import Path
 
-from kodybot import removal
-from kodybot.bots import CODAI_CRAWLER
+from kodybot.codai import index
+from kodybot.codai.items import IndexedPage
 from kodybot.config import Config
-from kodybot.items.codai import IndexedPage
-from kodybot.search import index
+from kodybot.operations import removal
+from kodybot.policy.bots import CODAI_CRAWLER
 from kodybot.storage import blocks
 from kodybot.storage.blocks import Block, Blocklist
 from kodybot.storage.database import Database

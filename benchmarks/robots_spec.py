@@ -8,8 +8,8 @@ import base64
 import json
 from pathlib import Path
 
-from kodybot.web.addresses import normalise
 from kodybot.web.robots import Rules
+from kodybot.web.urls import normalise
 
 
 def main() -> None:

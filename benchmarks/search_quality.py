@@ -14,12 +14,12 @@ from math import log2
 from pathlib import Path
 from statistics import mean
 
+from kodybot.codai import index
+from kodybot.codai.article import take_article
+from kodybot.codai.query import Search
+from kodybot.codai.ranking import find
 from kodybot.config import Config
-from kodybot.reading.article import take_article
-from kodybot.reading.document import Document
-from kodybot.search import index
-from kodybot.search.finding import find
-from kodybot.search.query import Search
+from kodybot.parsing.document import Document
 from kodybot.storage.opening import open_index
 from kodybot.web.directives import Directives
 

@@ -17,11 +17,11 @@ from typing import Any
 from sqlalchemy import func, select
 
 from benchmarks.measure import database_url
+from kodybot.codai import index
+from kodybot.codai.items import IndexedPage
+from kodybot.codai.query import Search
+from kodybot.codai.ranking import find
 from kodybot.config import Config
-from kodybot.items.codai import IndexedPage
-from kodybot.search import index
-from kodybot.search.finding import find
-from kodybot.search.query import Search
 from kodybot.storage.database import Database
 from kodybot.storage.opening import open_index
 from kodybot.storage.tables.codai import pages

@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.measure import Cost, kodybot
-from kodybot import sites
 from kodybot.config import Config
 from kodybot.demo.server import Answer, Seen, Site
 from kodybot.demo.shopify import Store
+from kodybot.operations import sites
 from kodybot.storage.findings import history
 from kodybot.storage.opening import open_state
 

@@ -10,9 +10,7 @@ from inspect import getdoc
 from scrapy.commands import ScrapyCommand
 
 from kodybot.config import saved_secrets
-from kodybot.errors import Failure, WrongCall
-
-FAILED, WRONG_CALL, FINDINGS = 1, 2, 3
+from kodybot.errors import FAILED, WRONG_CALL, Failure, WrongCall
 
 
 class BaseCommand(ScrapyCommand):

@@ -17,11 +17,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from platformdirs import user_data_path
 
-from kodybot.bots import BOTS, Bot, Identity
 from kodybot.errors import StorageError, WrongCall
-from kodybot.inputs.files import read_text
-from kodybot.web.addresses import BadAddress, normalise, origin_of
+from kodybot.policy.bots import BOTS, Bot, Identity
+from kodybot.utils.files import read_text
 from kodybot.web.networks import Network
+from kodybot.web.urls import BadAddress, from_user, normalise, origin_of
 
 PUBLISHED = "published"
 SECRETS_FILE = "secrets.env"
@@ -179,3 +179,20 @@ def _bots(tables: object) -> dict[str, dict[str, str]]:
             if not isinstance(value, str) or not re.fullmatch(pattern, value, re.ASCII):
                 raise WrongCall(f"[bots.{name}] {key} must be {wanted}, not {value!r}.")
     return {names[name.lower()]: table for name, table in tables.items()}
+
+
+def secret(name: str) -> str:
+    """From the variable, or from the file that NAME_FILE names. Empty if neither is set."""
+    file = os.environ.get(f"{name}_FILE")
+    value = os.environ.get(name, "").strip() or (read_text(Path(file)).strip() if file else "")
+    if not re.fullmatch(r"[!-~]{0,500}", value):
+        raise WrongCall(f"{name} must be one word of plain characters, with nothing around it.")
+    return value
+
+
+def service_address(name: str, default: str) -> str:
+    """Without a last slash."""
+    try:
+        return from_user(os.environ.get(name, "").strip() or default).rstrip("/")
+    except BadAddress as error:
+        raise WrongCall(f"{name} is {error}.") from None

@@ -4,6 +4,8 @@ import traceback
 
 from scrapy.exceptions import IgnoreRequest
 
+FAILED, WRONG_CALL, FINDINGS = 1, 2, 3
+
 
 class WrongCall(Exception):
     """The caller must change something. Exit code 2, with this message and no traceback."""

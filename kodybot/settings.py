@@ -1,15 +1,15 @@
-"""Settings that a user may change. Those that keep the promises are in `kodybot.pins`."""
+"""Settings that a user may change. Those that keep the promises are in `kodybot.addon`."""
 
 BOT_NAME = "kodybot"
 SPIDER_MODULES = ["spiders"]
-SPIDER_LOADER_CLASS = "kodybot.loader.SpiderLoader"
+SPIDER_LOADER_CLASS = "kodybot.tasks.loader.SpiderLoader"
 COMMANDS_MODULE = "kodybot.commands"
-ADDONS = {"kodybot.pins.Pins": 0}
-EXTENSIONS = {"kodybot.output.progress.Progress": 0}
+ADDONS = {"kodybot.addon.Addon": 0}
+EXTENSIONS = {"kodybot.extensions.progress.Progress": 0}
 
 LOG_LEVEL = "WARNING"
 LOG_FORMAT = "%(levelname)s: %(message)s"
 LOG_VERSIONS: list[str] = []
 FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "kodybot.output.csv.CsvExporter"}
+FEED_EXPORTERS = {"csv": "kodybot.extensions.csv.CsvExporter"}

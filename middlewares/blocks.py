@@ -4,9 +4,9 @@ from functools import cached_property
 
 from scrapy.http import Response
 
+from kodybot.downloader.request import BotRequest
+from kodybot.downloader.runtime import Component
 from kodybot.policy import Role
-from kodybot.request import BotRequest
-from kodybot.runtime import Component
 from kodybot.storage.blocks import Blocked, Blocklist
 
 

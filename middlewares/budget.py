@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from kodybot.downloader.request import BotRequest
 from kodybot.errors import NotSent
 from kodybot.policy import Delivery, Role
-from kodybot.request import BotRequest
 
 
 class BudgetMiddleware:

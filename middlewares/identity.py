@@ -8,11 +8,11 @@ from functools import cache
 
 from scrapy import Request
 
+from kodybot.downloader.request import BotRequest
+from kodybot.downloader.runtime import Component
 from kodybot.errors import NotSent
-from kodybot.request import BotRequest
-from kodybot.runtime import Component
 from kodybot.tasks.base import Task
-from kodybot.web.addresses import path_of
+from kodybot.web.urls import path_of
 
 logger = logging.getLogger(__name__)
 

@@ -2,11 +2,11 @@
 
 from scrapy.http import Response
 
+from kodybot.downloader.request import BotRequest
 from kodybot.errors import Unread
 from kodybot.policy import MAX_REDIRECTS, Redirects
-from kodybot.request import BotRequest
-from kodybot.web.addresses import origin_of, redact, site_of
-from kodybot.web.answers import REDIRECTS, location
+from kodybot.web.responses import REDIRECTS, location
+from kodybot.web.urls import origin_of, redact, site_of
 
 
 class RedirectMiddleware:

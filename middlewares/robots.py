@@ -1,12 +1,12 @@
 """Reads robots.txt before anything else on an origin, and holds every request to it."""
 
-from kodybot.bots import FailedRobots
+from kodybot.downloader.request import BotRequest
+from kodybot.downloader.runtime import Component
 from kodybot.errors import Closed, SiteUnavailable
 from kodybot.policy import CrawlDelay, Robots
-from kodybot.request import BotRequest
-from kodybot.runtime import Component
+from kodybot.policy.bots import FailedRobots
 from kodybot.storage.robots import Key
-from kodybot.web.addresses import origin_of
+from kodybot.web.urls import origin_of
 
 LONGEST_CRAWL_DELAY = 60
 

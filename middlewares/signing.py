@@ -1,8 +1,8 @@
 """Web Bot Auth for the bots that promise it."""
 
-from kodybot.request import BotRequest
-from kodybot.runtime import Component
-from kodybot.web.addresses import origin_of
+from kodybot.downloader.request import BotRequest
+from kodybot.downloader.runtime import Component
+from kodybot.web.urls import origin_of
 
 
 class SigningMiddleware(Component):

@@ -2,9 +2,9 @@
 
 from scrapy.exceptions import DropItem
 
+from kodybot.downloader.runtime import Component
 from kodybot.items.base import Item
 from kodybot.items.limits import within_limits
-from kodybot.runtime import Component
 from kodybot.tasks.base import Task
 
 

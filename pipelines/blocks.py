@@ -6,9 +6,9 @@ from functools import cached_property
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
+from kodybot.downloader.runtime import Component
 from kodybot.items.base import Item, Skipped
-from kodybot.purge import Purge, saved_images
-from kodybot.runtime import Component
+from kodybot.operations.purge import Purge, saved_images
 from kodybot.storage.blocks import Blocklist, family_of
 from kodybot.tasks.base import Task
 

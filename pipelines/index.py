@@ -1,9 +1,9 @@
 """Puts codai's pages into the search index."""
 
+from kodybot.codai import index
+from kodybot.codai.items import IndexedPage
+from kodybot.downloader.runtime import Component
 from kodybot.items.base import Item
-from kodybot.items.codai import IndexedPage
-from kodybot.runtime import Component
-from kodybot.search import index
 
 
 class IndexPipeline(Component):

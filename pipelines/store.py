@@ -2,12 +2,12 @@
 
 from itemadapter import ItemAdapter
 
+from kodybot.downloader.runtime import Component
 from kodybot.items.base import Item
-from kodybot.runtime import Component
 from kodybot.storage import results
 from kodybot.storage.blocks import Blocklist
 from kodybot.tasks.base import Task
-from kodybot.web.addresses import BadAddress, normalise, site_of
+from kodybot.web.urls import BadAddress, normalise, site_of
 
 
 class StorePipeline(Component):

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import JSON, Boolean, Text, func, select
 
-from kodybot import removal
 from kodybot.config import Config
+from kodybot.operations import removal
 from kodybot.storage import notices, results
 from kodybot.storage.blocks import FAMILIES, Block
 from kodybot.storage.opening import open_state

@@ -7,7 +7,7 @@ from typing import Any, Self
 from urllib.parse import unquote
 
 from kodybot.policy import Policy
-from kodybot.web.addresses import path_of, resolve
+from kodybot.web.urls import path_of, resolve
 
 _NEEDED = ("Document", "Script", "Stylesheet", "XHR", "Fetch", "Other")
 _DATA = ("XHR", "Fetch")

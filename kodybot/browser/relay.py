@@ -10,12 +10,12 @@ from typing import Any
 from scrapy.http import Response
 
 from kodybot.browser.calls import Call
+from kodybot.downloader.request import BotRequest
 from kodybot.errors import Unread
 from kodybot.policy import MAX_REDIRECTS, Policy, Redirects
-from kodybot.request import BotRequest
 from kodybot.tasks.base import Task
-from kodybot.web import answers
-from kodybot.web.addresses import redact, site_of
+from kodybot.web import responses
+from kodybot.web.urls import redact, site_of
 
 MOST_REQUESTS, MOST_DATA_REQUESTS = 200, 60
 _MOST_REPEATS = 3
@@ -98,7 +98,9 @@ class Relay:
                 "Fetch.failRequest", requestId=call.id, errorReason="Aborted"
             )
             return
-        headers = [line for line in answers.header_lines(response) if line[0] not in _NOT_PASSED_ON]
+        headers = [
+            line for line in responses.header_lines(response) if line[0] not in _NOT_PASSED_ON
+        ]
         lines = "\0".join(f"{name}: {value}" for name, value in (*headers, _SANDBOX))
         await self._chromium.answer(
             "Fetch.fulfillRequest",
@@ -133,7 +135,7 @@ class Relay:
                 reason = f"a script sends it on to {redact(call.url)}, and {outcome.reason}"
                 raise Unread(reason, outcome.status)
             return _open_to(call, stand_in) if stand_in else None
-        if is_navigation and not answers.location(outcome):
+        if is_navigation and not responses.location(outcome):
             self.document = outcome
         return outcome
 
@@ -154,9 +156,9 @@ class Relay:
                 raise Unread("it is on another site")
             response = await self._task.crawler.engine.download_async(request)
             # The script of a challenge must not run: that would be a way around it.
-            if call.type == "Document" and (refusal := answers.refusal(response)):
+            if call.type == "Document" and (refusal := responses.refusal(response)):
                 raise Unread(refusal, response.status)
-            if is_navigation and not answers.location(response):
+            if is_navigation and not responses.location(response):
                 self._task.page_in(response)
         except Unread as unread:
             return unread

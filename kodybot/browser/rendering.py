@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.http import Response
 
-from kodybot.browser.chromium import find_chromium
 from kodybot.browser.relay import Observer, Relay
+from kodybot.downloader.chromium import find_chromium
 from kodybot.errors import Failure, Unread
+from kodybot.parsing.document import Document
+from kodybot.parsing.shell import is_empty_shell
 from kodybot.policy import MB, Policy
-from kodybot.reading.document import Document
-from kodybot.reading.shell import is_empty_shell
 from kodybot.storage.locks import locked
 from kodybot.tasks.base import Task
 

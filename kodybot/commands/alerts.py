@@ -14,8 +14,8 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from kodybot.config import Config
+        from kodybot.extensions.progress import ALWAYS_SHOW
         from kodybot.operations.alerts import ON_REQUEST, WEBHOOK, deliver, webhook_url
-        from kodybot.output.progress import ALWAYS_SHOW
         from kodybot.storage.opening import open_state
 
         self.refuse_arguments(args)

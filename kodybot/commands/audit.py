@@ -1,9 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from itertools import chain
 
-from kodybot.cli import FINDINGS, BaseCommand, add_json_option
-from kodybot.output.terminal import count, json_line, plain
-from kodybot.times import iso, minute
+from kodybot.cli import BaseCommand, add_json_option
+from kodybot.errors import FINDINGS
+from kodybot.utils.terminal import count, json_line, plain
+from kodybot.utils.times import iso, minute
 
 _SHOWN = 50
 
@@ -16,7 +17,6 @@ class Command(BaseCommand):
         add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.catalogue import all_tasks
         from kodybot.config import Config
         from kodybot.operations.audit.requests import audit_ledger
         from kodybot.operations.audit.stored import audit_index, audit_results
@@ -24,6 +24,7 @@ class Command(BaseCommand):
         from kodybot.storage.blocks import Blocklist
         from kodybot.storage.ledger import size
         from kodybot.storage.opening import open_index, open_state
+        from kodybot.tasks.loader import all_tasks
 
         self.refuse_arguments(args)
         config, tasks, found = Config.load(), all_tasks(), 0

@@ -30,13 +30,13 @@ class Command(BaseCommand):
         add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot import removal
         from kodybot.config import Config
-        from kodybot.inputs.arguments import address
+        from kodybot.operations import removal
         from kodybot.storage import blocks
         from kodybot.storage.opening import open_state
-        from kodybot.times import iso
-        from kodybot.web.addresses import site_of
+        from kodybot.tasks.arguments import address
+        from kodybot.utils.times import iso
+        from kodybot.web.urls import site_of
 
         if not args and (opts.lift or opts.site or opts.note):
             raise WrongCall(f"Give an address. Usage: scrapy block {self.syntax()}")

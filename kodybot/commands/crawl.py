@@ -9,10 +9,10 @@ from pathlib import Path
 
 from scrapy.commands import crawl
 
-from kodybot.catalogue import unknown_task
+from kodybot.addon import pin
 from kodybot.cli import BaseCommand
 from kodybot.errors import Failure, WrongCall
-from kodybot.pins import pin
+from kodybot.tasks.loader import unknown_task
 
 _OPEN_FILES = 10_240
 

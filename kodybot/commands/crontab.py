@@ -17,9 +17,9 @@ class Command(BaseCommand):
         parser.add_argument("--scrapyd", metavar="URL", help="schedule the tasks there, not here")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.catalogue import all_tasks
         from kodybot.config import Config
         from kodybot.operations.crontab import lines
+        from kodybot.tasks.loader import all_tasks
 
         self.refuse_arguments(args)
         if opts.scrapyd and (

@@ -1,10 +1,10 @@
 import asyncio
 from argparse import ArgumentParser, Namespace
 
-from kodybot.catalogue import task_named, unknown_task
 from kodybot.cli import BaseCommand, add_json_option
 from kodybot.errors import Failure, WrongCall
-from kodybot.output.terminal import json_line, plain
+from kodybot.tasks.loader import task_named, unknown_task
+from kodybot.utils.terminal import json_line, plain
 
 
 class Command(BaseCommand):
@@ -24,8 +24,8 @@ class Command(BaseCommand):
         add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.inputs.arguments import address
         from kodybot.operations.explaining import Explanation, explainer
+        from kodybot.tasks.arguments import address
 
         process = self.crawler_process
         assert process

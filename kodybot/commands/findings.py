@@ -24,8 +24,8 @@ class Command(BaseCommand):
         add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot import findings
         from kodybot.config import Config
+        from kodybot.operations import findings
         from kodybot.storage.opening import open_state
 
         match args[1:] if args[:1] == ["list"] else args:

@@ -4,8 +4,8 @@ from functools import partial
 
 from kodybot.cli import BaseCommand, add_json_option, day
 from kodybot.errors import WrongCall
-from kodybot.output.terminal import json_line
-from kodybot.times import iso
+from kodybot.utils.terminal import json_line
+from kodybot.utils.times import iso
 
 
 class Command(BaseCommand):
@@ -22,9 +22,9 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from kodybot.config import Config
-        from kodybot.inputs.arguments import site_named
         from kodybot.storage.ledger import requests_to
         from kodybot.storage.opening import open_state
+        from kodybot.tasks.arguments import site_named
 
         if len(args) != 1:
             raise WrongCall(f"Name one site. Usage: scrapy ledger {self.syntax()}")

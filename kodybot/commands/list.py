@@ -3,8 +3,8 @@ from argparse import Namespace
 
 from scrapy.spiderloader import get_spider_loader
 
-from kodybot.catalogue import purpose
 from kodybot.cli import BaseCommand
+from kodybot.tasks.loader import purpose
 
 
 class Command(BaseCommand):

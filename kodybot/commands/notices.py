@@ -35,7 +35,7 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from kodybot.config import Config
-        from kodybot.notices import Desk
+        from kodybot.operations.notices import Desk
 
         match args:
             case [] | ["list"]:

@@ -19,7 +19,7 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from kodybot.config import Config
-        from kodybot.publishing.pages import PAGES, as_html, bot_page, reference
+        from kodybot.reports.bot_pages import PAGES, as_html, bot_page, reference
 
         if opts.reference:
             print(reference(), end="")

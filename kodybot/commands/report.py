@@ -23,13 +23,13 @@ class Command(BaseCommand):
         add("--days", type=positive, default=7, metavar="N", help="what counts as new (default 7)")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.catalogue import all_tasks
         from kodybot.config import Config
-        from kodybot.inputs.arguments import site_named
         from kodybot.reports.overview import overview
         from kodybot.reports.site import site_report
         from kodybot.reports.study import study_report
         from kodybot.storage.opening import open_state
+        from kodybot.tasks.arguments import site_named
+        from kodybot.tasks.loader import all_tasks
 
         self.refuse_arguments(args if opts.study else args[1:])
         if opts.days > _MOST_DAYS:

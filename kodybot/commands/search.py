@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from kodybot.cli import BaseCommand, add_json_option, positive
 from kodybot.errors import WrongCall
-from kodybot.output.terminal import json_line, plain
+from kodybot.utils.terminal import json_line, plain
 
 _MOST_RESULTS = 1000
 
@@ -40,9 +40,9 @@ class Command(BaseCommand):
     def execute(self, args: list[str], opts: Namespace) -> None:
         from pydantic import ValidationError
 
+        from kodybot.codai.query import Search
+        from kodybot.codai.ranking import find
         from kodybot.config import Config
-        from kodybot.search.finding import find
-        from kodybot.search.query import Search
         from kodybot.storage.opening import open_index
 
         if not args:

@@ -4,9 +4,9 @@ import socket
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from ipaddress import ip_network
 
+from kodybot.addon import pin
 from kodybot.cli import BaseCommand
 from kodybot.errors import Failure, WrongCall
-from kodybot.pins import pin
 
 
 class Command(BaseCommand):
@@ -33,7 +33,7 @@ class Command(BaseCommand):
         from scrapy.utils.log import configure_logging
 
         from kodybot.server.app import serve
-        from kodybot.web.addresses import host_of, resolve
+        from kodybot.web.urls import host_of, resolve
 
         if args:
             raise WrongCall(f"Unexpected {args[0]!r}. Usage: scrapy serve {self.syntax()}")

@@ -42,8 +42,8 @@ class Command(BaseCommand):
         add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot import sites
         from kodybot.config import Config
+        from kodybot.operations import sites
         from kodybot.storage.opening import open_state
 
         action, *typed = args or ["list"]

@@ -1,9 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from kodybot.cli import FAILED, BaseCommand, add_json_option
-from kodybot.output.terminal import count, json_line, plain
-from kodybot.times import iso, minute
+from kodybot.cli import BaseCommand, add_json_option
+from kodybot.errors import FAILED
+from kodybot.utils.terminal import count, json_line, plain
+from kodybot.utils.times import iso, minute
 
 if TYPE_CHECKING:
     from kodybot.operations.status import Status
@@ -17,10 +18,10 @@ class Command(BaseCommand):
         add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.catalogue import all_tasks
         from kodybot.config import Config
         from kodybot.operations.status import statuses
         from kodybot.storage.opening import open_state
+        from kodybot.tasks.loader import all_tasks
 
         self.refuse_arguments(args)
         config = Config.load()

@@ -16,7 +16,7 @@ from pathlib import Path
 from kodybot.demo import sites
 from kodybot.demo.server import Route, Site
 from kodybot.demo.shopify import Store
-from kodybot.output.progress import ALWAYS_SHOW
+from kodybot.extensions.progress import ALWAYS_SHOW
 
 _OWN_SITE_PAGES = 10
 _FAULTS = ("page-price", "cart-error")

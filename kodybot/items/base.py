@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from kodybot.items.limits import Max
-from kodybot.web.addresses import MAX_LENGTH
+from kodybot.web.urls import MAX_LENGTH
 
 Url = Annotated[str, Max(MAX_LENGTH)]
 Word = Annotated[str, Max(40)]

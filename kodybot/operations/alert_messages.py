@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from kodybot.items.findings import SEVERITIES
-from kodybot.output.terminal import count, plain
 from kodybot.storage.alerts import FAILED, NEW, Alert, Key
-from kodybot.times import minute
-from kodybot.web.addresses import authority_of, redact, site_of
+from kodybot.utils.terminal import count, plain
+from kodybot.utils.times import minute
+from kodybot.web.urls import authority_of, redact, site_of
 
 LONGEST = 4000
 """Characters. Slack splits a longer message."""

@@ -7,9 +7,9 @@ import time
 from typing import NamedTuple
 
 from kodybot.errors import Failure, WrongCall
-from kodybot.output.terminal import count
 from kodybot.storage import locks
 from kodybot.storage.database import Database
+from kodybot.utils.terminal import count
 
 WEBHOOK = "KODYBOT_WEBHOOK_URL"
 AFTER_A_RUN, ON_REQUEST = 15, 600

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from kodybot.config import SECRETS_FILE, Config, saved_secrets
 from kodybot.errors import WrongCall
-from kodybot.schedule import EVERY_HOUR, Schedule
+from kodybot.policy.schedule import EVERY_HOUR, Schedule
 
 HOUSEKEEPING = {"prune": Schedule((23,), 40), "alerts": Schedule(EVERY_HOUR, 55)}
 

@@ -6,15 +6,15 @@ from typing import Any
 
 from sqlalchemy import select
 
+from kodybot.downloader.request import BotRequest
 from kodybot.errors import Unread
 from kodybot.items.base import Item
 from kodybot.policy import Delivery, Robots
-from kodybot.request import BotRequest
 from kodybot.storage.blocks import family_of
 from kodybot.storage.tables.codai import frontier, pages
 from kodybot.tasks.base import Task
-from kodybot.times import minute
-from kodybot.web.addresses import authority_of
+from kodybot.utils.times import minute
+from kodybot.web.urls import authority_of
 
 
 @dataclass

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from typing import Any
 
-from kodybot.catalogue import purpose, task_named
 from kodybot.operations.pruning import LEDGER_KEPT
-from kodybot.output.terminal import count
-from kodybot.times import iso
+from kodybot.tasks.loader import purpose, task_named
+from kodybot.utils.terminal import count
+from kodybot.utils.times import iso
 
 Rows = Iterable[dict[str, Any]]
 

@@ -7,10 +7,10 @@ from collections import Counter
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from kodybot.cli import FAILED, FINDINGS
+from kodybot.downloader.runtime import Runtime
+from kodybot.errors import FAILED, FINDINGS
 from kodybot.items.base import Item
 from kodybot.operations.alerts import send_alerts
-from kodybot.runtime import Runtime
 from kodybot.storage import runs
 
 _EXIT_CODES = {"done": 0, "findings": FINDINGS, "stopped": FAILED, "failed": FAILED}

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from kodybot.catalogue import Tasks
 from kodybot.config import Config
 from kodybot.storage import registry, runs
 from kodybot.storage.database import Database
 from kodybot.storage.runs import Run
+from kodybot.tasks.loader import Tasks
 
 GRACE = 3600
 

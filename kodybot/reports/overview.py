@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from kodybot.catalogue import Tasks
 from kodybot.config import Config
 from kodybot.items.findings import SEVERITIES
 from kodybot.operations.status import statuses
@@ -11,7 +10,8 @@ from kodybot.reports.rendering import render
 from kodybot.reports.site import Tally
 from kodybot.storage import registry, runs
 from kodybot.storage.database import Database
-from kodybot.web.addresses import site_of
+from kodybot.tasks.loader import Tasks
+from kodybot.web.urls import site_of
 
 MOST_RUNS = 50
 

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from kodybot.output.terminal import count, plain
-from kodybot.web.addresses import redact, resolve
+from kodybot.utils.terminal import count, plain
+from kodybot.web.urls import redact, resolve
 
 _LONGEST_ADDRESS = 120
 

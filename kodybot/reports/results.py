@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from kodybot.output.terminal import count
 from kodybot.reports.stored import Visit
-from kodybot.web.addresses import site_of
+from kodybot.utils.terminal import count
+from kodybot.web.urls import site_of
 
 Tone = Literal["error", "warning", "unknown", "good"]
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from kodybot.config import Config
 from kodybot.errors import WrongCall
-from kodybot.output.terminal import count
 from kodybot.reports import charts, results, stored
 from kodybot.reports.rendering import render
 from kodybot.reports.stored import Spell, Visit
 from kodybot.storage import registry
 from kodybot.storage.database import Database
-from kodybot.web.addresses import site_of
+from kodybot.utils.terminal import count
+from kodybot.web.urls import site_of
 
 
 class Tally(NamedTuple):

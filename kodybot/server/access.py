@@ -12,7 +12,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 from fastapi import HTTPException, Request
 
 from kodybot.config import Config
-from kodybot.inputs.files import read_text
+from kodybot.utils.files import read_text
 
 KEYS_VARIABLE, KEYS_FILE = "KODYBOT_API_KEYS", "api-keys.txt"
 

@@ -14,12 +14,12 @@ from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 from starlette.applications import Starlette
 
+from kodybot.codai.fetching import Format
+from kodybot.codai.items import QUOTE_LENGTH, FetchedPage
+from kodybot.codai.verified_search import LONGEST_WAIT, VerifiedSearch
 from kodybot.errors import Unread
-from kodybot.items.codai import QUOTE_LENGTH, FetchedPage
 from kodybot.server.access import Caller, identify
 from kodybot.server.service import Results, Service
-from kodybot.tasks.fetching import Format
-from kodybot.tasks.verified_search import LONGEST_WAIT, VerifiedSearch
 
 _READS_THE_WEB = ToolAnnotations(read_only_hint=True, open_world_hint=True)
 _INSTRUCTIONS = (

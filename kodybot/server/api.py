@@ -7,14 +7,14 @@ from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from pydantic import ConfigDict, model_validator
 
+from kodybot.codai.fetching import Format
+from kodybot.codai.items import FetchedPage
+from kodybot.codai.verified_search import VerifiedSearch
 from kodybot.errors import NotSent, Unread
 from kodybot.items.base import Skipped
-from kodybot.items.codai import FetchedPage
 from kodybot.server.access import Caller, identify
 from kodybot.server.service import Results, TheService, skipped
-from kodybot.tasks.fetching import Format
-from kodybot.tasks.verified_search import VerifiedSearch
-from kodybot.web.addresses import from_user
+from kodybot.web.urls import from_user
 
 # The dependency only describes the key in OpenAPI.
 router = APIRouter(

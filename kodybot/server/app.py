@@ -11,8 +11,8 @@ from fastapi import FastAPI
 from scrapy.settings import Settings
 from scrapy.utils.reactor import install_reactor
 
-from kodybot.bots import BOTS
 from kodybot.config import OPERATOR_NEEDED, Config
+from kodybot.policy.bots import BOTS
 from kodybot.server import api, bot_pages, notice_form, pages, search_page, well_known
 from kodybot.server.access import KEYS_FILE, KEYS_VARIABLE, api_keys
 from kodybot.server.agents import mcp_app
@@ -20,7 +20,7 @@ from kodybot.server.gate import Gate
 from kodybot.server.service import Service
 from kodybot.server.standby import Fetching, Searching, standing_by
 from kodybot.storage.keys import Keys
-from kodybot.web.addresses import host_of, normalise
+from kodybot.web.urls import host_of, normalise
 
 ROUTERS = (
     search_page.router,

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import HTMLResponse
 
-from kodybot.publishing.pages import PAGES, as_html, bot_page
+from kodybot.reports.bot_pages import PAGES, as_html, bot_page
 from kodybot.server.service import TheService, contained
 
 router = APIRouter(include_in_schema=False)

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kodybot.web.addresses import host_of, resolve
+from kodybot.web.urls import host_of, resolve
 
 _HEADERS = {
     "Content-Security-Policy": (

@@ -4,14 +4,14 @@ from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from kodybot.inputs.notice import LONGEST, BadNotice, read_notice
+from kodybot.operations.notice_input import LONGEST, BadNotice, read_notice
 from kodybot.server.access import RateLimit, client_of, too_many
 from kodybot.server.pages import render
 from kodybot.server.service import TheService, contained
 from kodybot.storage import notices
 from kodybot.storage.database import Transaction
 from kodybot.storage.notices import Notice
-from kodybot.times import iso
+from kodybot.utils.times import iso
 
 router = APIRouter(include_in_schema=False)
 

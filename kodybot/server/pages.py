@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from kodybot.bots import CODAI_SEARCH
+from kodybot.policy.bots import CODAI_SEARCH
 
 router = APIRouter(include_in_schema=False)
 

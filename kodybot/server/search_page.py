@@ -8,14 +8,14 @@ from urllib.parse import unquote
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import ValidationError
 
-from kodybot.items.codai import Result
-from kodybot.search.query import MOST_CHARACTERS, Query
-from kodybot.search.terms import terms
+from kodybot.codai.items import Result
+from kodybot.codai.query import MOST_CHARACTERS, Query
+from kodybot.codai.terms import terms
+from kodybot.codai.verified_search import VerifiedSearch
 from kodybot.server.access import Caller, client_of
 from kodybot.server.pages import render
 from kodybot.server.service import MOST_RESULTS_WITHOUT_KEY, TheService
-from kodybot.tasks.verified_search import VerifiedSearch
-from kodybot.times import age
+from kodybot.utils.times import age
 
 router = APIRouter(include_in_schema=False)
 

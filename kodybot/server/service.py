@@ -9,16 +9,16 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
+from kodybot.codai.fetching import Format, fetch_page
+from kodybot.codai.items import QUOTE_LENGTH, FetchedPage, Result
+from kodybot.codai.verified_search import VerifiedSearch, verified_search
 from kodybot.errors import Failure, Unread, where_it_failed
 from kodybot.items.base import Skipped
-from kodybot.items.codai import QUOTE_LENGTH, FetchedPage, Result
 from kodybot.items.limits import within_limits
 from kodybot.server.access import Caller, RateLimit
 from kodybot.storage.blocks import Blocklist
 from kodybot.tasks.base import Task
-from kodybot.tasks.fetching import Format, fetch_page
-from kodybot.tasks.verified_search import VerifiedSearch, verified_search
-from kodybot.web.addresses import BadAddress, from_user
+from kodybot.web.urls import BadAddress, from_user
 
 logger = logging.getLogger(__name__)
 

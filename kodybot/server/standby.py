@@ -8,9 +8,9 @@ from scrapy import signals
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.settings import Settings
 
+from kodybot.codai.fetching import FETCH
+from kodybot.codai.verified_search import SEARCH
 from kodybot.tasks.base import Task
-from kodybot.tasks.fetching import FETCH
-from kodybot.tasks.verified_search import SEARCH
 
 
 class Standby(Task):

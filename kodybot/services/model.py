@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from kodybot.web.answers import describe
+from kodybot.web.responses import describe
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropic

@@ -4,9 +4,9 @@ import asyncio
 import time
 
 from kodybot.errors import WrongCall
-from kodybot.web.addresses import BadAddress, normalise
-from kodybot.web.answers import describe
+from kodybot.web.responses import describe
 from kodybot.web.retry_after import seconds_to_wait
+from kodybot.web.urls import BadAddress, normalise
 
 TIMEOUT = 10
 

@@ -9,12 +9,12 @@ from typing import Self
 
 from sqlalchemy import Connection, func, select
 
-from kodybot.bots import Bot
 from kodybot.errors import NotSent
+from kodybot.policy.bots import Bot
 from kodybot.storage.database import Database, Transaction
 from kodybot.storage.tables.removal import blocks
-from kodybot.web.addresses import site_of
-from kodybot.web.spellings import page_key
+from kodybot.web.canonical import page_key
+from kodybot.web.urls import site_of
 
 FAMILIES = ("kody", "codai", "todas")
 MAX_AGE = 1.0

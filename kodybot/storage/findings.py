@@ -9,8 +9,8 @@ from sqlalchemy import Connection, bindparam, select
 from kodybot.items.findings import Finding
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.stores import findings, mutes
-from kodybot.times import iso
-from kodybot.web.addresses import site_of
+from kodybot.utils.times import iso
+from kodybot.web.urls import site_of
 
 EVERY_PAGE = ""
 """In place of an address: the check ran, or is muted, for the whole subject."""

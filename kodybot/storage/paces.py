@@ -13,7 +13,7 @@ from sqlalchemy import BindParameter, bindparam, func, select
 
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.core import asked, ledger, paces, pauses
-from kodybot.times import iso
+from kodybot.utils.times import iso
 
 PAGES, ASSETS = "pages", "assets"
 _COURTESY = 0.1

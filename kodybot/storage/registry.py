@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from kodybot.storage.database import Transaction
 from kodybot.storage.pauses import night_of
 from kodybot.storage.tables.core import registered
-from kodybot.web.addresses import authority_of, site_of
+from kodybot.web.urls import authority_of, site_of
 
 ROLES = {"customer": "kody", "advert": "kody", "feed": "kody", "seed": "codai", "store": "todas"}
 """Each role that an address can be registered in, and the bot that it is for."""

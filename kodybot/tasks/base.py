@@ -15,22 +15,22 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 
+from kodybot.addon import pin
+from kodybot.downloader.request import BotRequest
+from kodybot.downloader.runtime import Runtime
 from kodybot.errors import Excluded, Failure, Unread, WrongCall, where_it_failed
-from kodybot.inputs import arguments
 from kodybot.items.base import Item, Skipped
 from kodybot.items.findings import SEVERITIES, Finding
-from kodybot.pins import pin
+from kodybot.parsing.document import Document
 from kodybot.policy import Delivery, Policy
-from kodybot.reading.document import Document
-from kodybot.request import BotRequest
-from kodybot.runtime import Runtime
-from kodybot.schedule import Schedule
+from kodybot.policy.schedule import Schedule
 from kodybot.storage.registry import Entry, entries
 from kodybot.storage.robots import Key
+from kodybot.tasks import arguments
 from kodybot.tasks.jobs import job
 from kodybot.tasks.pool import SIZE, Pool
-from kodybot.web import answers
-from kodybot.web.addresses import host_of, origin_of, site_of
+from kodybot.web import responses
+from kodybot.web.urls import host_of, origin_of, site_of
 
 # A visit starts this long before its site is due, so that its look-ups are done by then.
 _HEAD_START = 0.25
@@ -87,13 +87,13 @@ class Task(Spider):
     def page_in(self, response: Response) -> Document:
         """The HTML page in an answer. Raises `Unread` if it holds anything else."""
         status = response.status
-        if refusal := answers.refusal(response):
+        if refusal := responses.refusal(response):
             raise Unread(refusal, status)
         if not 200 <= status < 300 or status == 206:
-            error = Excluded if status in answers.GONE else Unread
-            raise error(f"it answered {answers.describe(status)}", status)
-        if not answers.is_html(response):
-            raise Excluded(f"it is not an HTML page ({answers.type_name(response)})", status)
+            error = Excluded if status in responses.GONE else Unread
+            raise error(f"it answered {responses.describe(status)}", status)
+        if not responses.is_html(response):
+            raise Excluded(f"it is not an HTML page ({responses.type_name(response)})", status)
         assert isinstance(response, TextResponse)
         return Document(response.text, response.url)
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from kodybot.runtime import Runtime
+from kodybot.downloader.runtime import Runtime
 from kodybot.storage import locks, runs
 
 

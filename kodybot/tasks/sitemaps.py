@@ -7,7 +7,7 @@ from scrapy.http import Response
 
 from kodybot.errors import Unread
 from kodybot.policy import ANY_TYPE, Policy
-from kodybot.web import answers
+from kodybot.web import responses
 from kodybot.web.sitemaps import MAX_BYTES, BadSitemap, Sitemap, parse_sitemap
 
 
@@ -39,8 +39,10 @@ async def walk_sitemaps(
 
 def sitemap_in(response: Response) -> Sitemap:
     """Raises `Unread`, with status 200 if the file itself is at fault."""
-    if response.status != 200 or answers.is_challenge(response):
-        raise Unread(answers.trouble(response), response.status if response.status != 200 else None)
+    if response.status != 200 or responses.is_challenge(response):
+        raise Unread(
+            responses.trouble(response), response.status if response.status != 200 else None
+        )
     try:
         return parse_sitemap(response.body, response.url)
     except BadSitemap as error:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from kodybot.web import encodings
-from kodybot.web.addresses import resolve
 from kodybot.web.robots import Rules
+from kodybot.web.urls import resolve
 
 MAX_BYTES = 50_000_000
 MAX_ENTRIES = 50_000

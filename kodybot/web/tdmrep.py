@@ -7,7 +7,7 @@ from functools import cached_property
 from protego._urlpattern import _URLPattern
 from protego._utils import _quote_path, _quote_pattern
 
-from kodybot.web.addresses import MAX_LENGTH
+from kodybot.web.urls import MAX_LENGTH
 
 PATH = "/.well-known/tdmrep.json"
 

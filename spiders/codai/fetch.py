@@ -1,9 +1,9 @@
 from collections.abc import AsyncIterator
 
-from kodybot.inputs import arguments
-from kodybot.items.codai import FetchedPage
+from kodybot.codai.fetching import FETCH, Format, fetch_page
+from kodybot.codai.items import FetchedPage
+from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
-from kodybot.tasks.fetching import FETCH, Format, fetch_page
 
 
 class Fetch(Task):

@@ -2,17 +2,16 @@ from collections.abc import AsyncIterator
 
 from pydantic import PositiveInt
 
-from kodybot import bots
+from kodybot.codai import index
+from kodybot.codai.indexing_rules import for_control_files
+from kodybot.codai.items import Rechecked
+from kodybot.codai.refreshing import refresh, remove_expired
 from kodybot.errors import NotSent
-from kodybot.inputs import arguments
-from kodybot.items.codai import Rechecked
-from kodybot.policy import CODAI
-from kodybot.schedule import Schedule
-from kodybot.search import index
+from kodybot.policy import CODAI, bots
+from kodybot.policy.schedule import Schedule
+from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
-from kodybot.tasks.refreshing import refresh, remove_expired
-from kodybot.tasks.site_terms import for_control_files
-from kodybot.web.spellings import without_tracking
+from kodybot.web.canonical import without_tracking
 
 
 class Recheck(Task):

@@ -1,7 +1,7 @@
+from kodybot.codai.verified_search import SEARCH, VerifiedSearch, verified_search
 from kodybot.errors import WrongCall
-from kodybot.inputs import arguments
+from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
-from kodybot.tasks.verified_search import SEARCH, VerifiedSearch, verified_search
 
 
 class Search(Task):

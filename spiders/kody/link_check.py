@@ -1,15 +1,42 @@
+"""A review of customers' sites: first all links are collected, then each is checked once."""
+
+from collections import defaultdict
 from collections.abc import AsyncIterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from pydantic import Field
 
-from kodybot.items.base import Item
-from kodybot.items.kody import LinkAnswer, UncheckedLink
-from kodybot.tasks.links import LINK_CHECK
-from kodybot.tasks.review import REVIEW_PAGES, REVIEW_SITEMAPS, Review
-from kodybot.tasks.walk import HOW_TO_REGISTER, SiteArguments
+from kodybot.errors import Closed, Excluded, NotSent, Unread
+from kodybot.items.base import Item, Skipped, Word
+from kodybot.items.links import MOST_PLACES, LinkAnswer
+from kodybot.kody.items import Places, _places
+from kodybot.kody.link_check import LINK_CHECK, probe, stored_answer
+from kodybot.kody.page_links import linked_addresses
+from kodybot.kody.pages import PAGES, PageReader
+from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, Walk
+from kodybot.parsing.page_types import is_action
+from kodybot.policy import DEFAULT_GAP, Busy
+from kodybot.storage.robots import Key
+from kodybot.tasks.base import Task
+from kodybot.web.urls import origin_of, site_of
 
 
-class LinkCheck(Review):
+@dataclass(kw_only=True)
+class UncheckedLink(Skipped):
+    verdict: Word = "unknown"
+    found_on: Places = field(default_factory=list)
+
+    def summary(self) -> str:
+        return f"{self.reason}{_places(self.found_on)}"
+
+
+REVIEW_PAGES = PAGES.but(when_busy=Busy.LEAVE_SITE)
+REVIEW_SITEMAPS = SITEMAPS.but(when_busy=Busy.LEAVE_SITE)
+MOST_LINKS = 20_000
+
+
+class LinkCheck(Task):
     """Asks whether links still work: those named, or all on a customer's site."""
 
     name = "kody_link_check"
@@ -23,9 +50,90 @@ class LinkCheck(Review):
         max_pages: int = Field(50, ge=1, le=1000)
         max_wait: int = Field(300, ge=0)
 
+    collecting = False
+
     async def visit(self, url: str) -> AsyncIterator[Item]:
         if self.collecting:
             async for unread in self.collect(url):
                 yield unread
         else:
             yield await self.check(url)
+
+    @cached_property
+    def places(self) -> dict[str, list[str]]:
+        """Each link, and the pages that it stands on."""
+        return {}
+
+    @cached_property
+    def delays(self) -> defaultdict[str, float]:
+        """The seconds of Crawl-delay that each site has cost this review."""
+        return defaultdict(float)
+
+    @cached_property
+    def reader(self) -> PageReader:
+        return PageReader(self, REVIEW_PAGES)
+
+    async def run(self) -> None:
+        self.collecting = self.args.whole_sites
+        await super().run()
+        if self.collecting:
+            self.collecting, self.total = False, 0
+            self.enqueue(self.places)
+            await self.pool.run()
+
+    async def collect(self, site: str) -> AsyncIterator[Item]:
+        """Notes the links on a site's pages, and yields the pages that could not be read."""
+        walk, new = Walk(self.reader, site, self.args.max_pages, lambda url: "other"), 0
+        async for url, read in walk.by_links(REVIEW_SITEMAPS):
+            if not isinstance(read, Unread):
+                if new < MOST_LINKS:
+                    new += self._note(linked_addresses(read.page)[:MOST_LINKS], read.page.url)
+                    continue
+                read = Unread(f"the site has more than the {MOST_LINKS:,} links of one review")
+            # A dead or closed address is reported once, as the link that it is.
+            if url not in self.places or not isinstance(read, Closed | Excluded):
+                reason = f"the page's links were not collected: {read.reason}"
+                yield UncheckedLink(url=url, reason=reason, status=read.status)
+        if walk.unread:
+            self.logger.warning(
+                "%s has at least %d more pages than were read (-a max_pages=%d).",
+                *(site, walk.unread, self.args.max_pages),
+            )
+
+    async def check(self, url: str) -> LinkAnswer | UncheckedLink:
+        found_on = self.places.get(url, [])
+        try:
+            answer = await stored_answer(self, url) or await self._ask(url)
+        except Unread as unread:
+            return UncheckedLink(
+                url=url, reason=unread.reason, status=unread.status, found_on=found_on
+            )
+        if answer.verdict == "dead":
+            self.worst_finding = "error"
+        return replace(answer, found_on=found_on)
+
+    async def _ask(self, url: str) -> LinkAnswer:
+        if url in self.places and is_action(url):
+            raise NotSent("asking for it would do something on the site, such as fill a cart")
+        site = site_of(url)
+        if (site, self.token) not in self.runtime.left_sites:
+            await self.clear(url)
+            reading = await self.runtime.robots.reading(
+                Key(origin_of(url), self.token), self.policy
+            )
+            if (delay := reading.rules.crawl_delay) > DEFAULT_GAP:
+                if self.delays[site] + delay > self.args.max_wait:
+                    raise NotSent(
+                        f"robots.txt asks for a Crawl-delay of {delay:g} s, and a review waits "
+                        f"{self.args.max_wait} s in all for one site (-a max_wait=)"
+                    )
+                self.delays[site] += delay
+        return await probe(self, url, self.policy)
+
+    def _note(self, links: list[str], page: str) -> int:
+        """How many of them are new."""
+        known = len(self.places)
+        for link in links:
+            if len(pages := self.places.setdefault(link, [])) < MOST_PLACES:
+                pages.append(page)
+        return len(self.places) - known

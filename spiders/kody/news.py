@@ -1,14 +1,194 @@
+"""Follows a feed or a news page, and passes each of its articles on once."""
+
+import asyncio
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
+from scrapy.http import Response
+from sqlalchemy import select
 
-from kodybot.inputs import arguments
-from kodybot.items.base import Item
-from kodybot.items.kody import Article
-from kodybot.policy import KODY
-from kodybot.schedule import EVERY_HOUR, Schedule
+from kodybot.codai.article import take_article
+from kodybot.errors import Closed, Excluded, Unread
+from kodybot.items.base import Item, Line, Reason, Skipped, Url, Word, kind
+from kodybot.items.limits import Max
+from kodybot.parsing.news import Entry, feed_entries, is_feed, page_entries, plain_text
+from kodybot.policy import ANY_TYPE, KODY, Robots
+from kodybot.policy.schedule import EVERY_HOUR, Schedule
+from kodybot.storage.database import Transaction
+from kodybot.storage.locks import locked
+from kodybot.storage.tables.kody import articles_seen, news_feeds
+from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
-from kodybot.tasks.news import FEEDS, new_articles
+from kodybot.web import responses
+from kodybot.web.canonical import page_key
+from kodybot.web.directives import Directives
+from kodybot.web.news_dates import in_utc
+from kodybot.web.urls import site_of
+from spiders.kody import news
+
+
+@dataclass(kw_only=True)
+class Article(Item):
+    kind: str = kind("article")
+    feed: Url
+    title: Line
+    published_at: Word | None = None
+    """In UTC. None where no whole date is stated."""
+    summary_text: Annotated[str, Max(1000)] = ""
+    text: Annotated[str, Max(60_000)] | None = None
+    reason: Reason | None = None
+    """Why there is no text."""
+
+    def label(self) -> str:
+        return "new"
+
+    def summary(self) -> str:
+        return " · ".join(filter(None, (self.title, (self.published_at or "")[:10], self.reason)))
+
+
+_AT_ONCE = 500
+
+
+class Feed(NamedTuple):
+    url: str
+    site: str
+    etag: str
+    last_modified: str
+
+
+class Seen(NamedTuple):
+    page: str
+    """A digest of the address, without what varies between its spellings."""
+    site: str
+    url: str
+    entry: str | None
+    """A digest of the feed's own id for it, which outlasts a change of address."""
+    tries: int = 0
+    done: bool = False
+
+
+def feed(tx: Transaction, urls: list[str]) -> list[Feed | None]:
+    rows = tx.execute(select(news_feeds).where(news_feeds.c.url.in_(urls)))
+    found = {row.url: Feed(*row) for row in rows}
+    return [found.get(url) for url in urls]
+
+
+def save_feed(tx: Transaction, feeds: list[Feed]) -> None:
+    tx.upsert(news_feeds, [each._asdict() for each in feeds])
+
+
+def recall(tx: Transaction, articles: list[Seen]) -> list[Seen]:
+    """Each article, with the tries that it has had and whether it is done."""
+    known: dict[str | None, Seen] = {}
+    for start in range(0, len(articles), _AT_ONCE):
+        some = articles[start : start + _AT_ONCE]
+        same_page = articles_seen.c.page.in_([each.page for each in some])
+        same_entry = articles_seen.c.entry.in_([each.entry for each in some if each.entry])
+        for row in tx.execute(select(articles_seen).where(same_page | same_entry)):
+            known |= dict.fromkeys(filter(None, (row.page, row.entry)), Seen(*row))
+    before = (known.get(each.page) or known.get(each.entry) or each for each in articles)
+    return [
+        each._replace(tries=was.tries, done=was.done)
+        for each, was in zip(articles, before, strict=True)
+    ]
+
+
+def note(tx: Transaction, articles: list[Seen]) -> None:
+    tx.upsert(articles_seen, [each._asdict() for each in articles])
+
+
+FEEDS = KODY.but(robots=Robots.IGNORE, reads=ANY_TYPE)
+MOST_TRIES = 3
+
+_ACCEPT = "application/atom+xml, application/rss+xml, application/xml, text/html;q=0.9, */*;q=0.5"
+
+
+async def new_articles(task: Task, url: str, most: int) -> AsyncIterator[Item]:
+    state = task.runtime.state
+    response = await _ask(task, url, await state.ask(news.feed, url))
+    if response.status == 304:
+        return
+    entries = await _entries(task, response)
+    seen = await asyncio.gather(*(state.ask(news.recall, _seen(url, each)) for each in entries))
+    new = {each.page: (entry, each) for entry, each in zip(entries, seen, strict=True)}
+    due = [pair for pair in new.values() if not pair[1].done]
+    due.sort(key=lambda pair: pair[0].published_at or "", reverse=True)
+    finished = len(due) <= most
+    for entry, article in due[:most]:
+        # Another feed, or another process, may have the same article.
+        async with locked(state, f"article {article.page}"):
+            if (article := await state.ask(news.recall, article)).done:
+                continue
+            items = await _read(task, url, entry, last_try=article.tries + 1 >= MOST_TRIES)
+            for item in items:
+                yield item
+            done = any(isinstance(item, Article) for item in items)
+            await state.ask(news.note, article._replace(tries=article.tries + 1, done=done))
+            finished &= done
+    if len(due) > most:
+        reason = f"{len(due) - most} older articles wait for the next run (-a max_articles={most})"
+        yield Skipped(url=url, reason=reason)
+    # A 304 next time would hide the articles that are still to be read.
+    validators = [
+        (responses.validator(response, name) or "") if finished else ""
+        for name in ("ETag", "Last-Modified")
+    ]
+    await state.ask(news.save_feed, news.Feed(url, site_of(url), *validators))
+
+
+async def _ask(task: Task, url: str, known: news.Feed | None) -> Response:
+    both = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified} if known else {}
+    conditions = {name: value for name, value in both.items() if value}
+
+    async def carry_on(target: str) -> dict[str, str]:
+        return conditions if site_of(target) == site_of(url) else {}
+
+    return await task.fetch(url, FEEDS, headers={"Accept": _ACCEPT, **conditions}, steer=carry_on)
+
+
+async def _entries(task: Task, response: Response) -> list[Entry]:
+    if response.status == 200 and is_feed(response.body):
+        type_ = responses.header(response, "Content-Type")
+        return await asyncio.to_thread(feed_entries, response.body, response.url, type_)
+    if response.status == 200 and not responses.is_html(response):
+        raise Unread(f"it is neither RSS, Atom nor a page ({responses.type_name(response)})", 200)
+    if entries := page_entries(task.page_in(response)):
+        return entries
+    raise Unread("it is no feed, and the page links to no articles", response.status)
+
+
+async def _read(task: Task, feed: str, entry: Entry, last_try: bool) -> list[Item]:
+    """An article that cannot be read is passed on without text, unless a later run may read it."""
+    article = Article(url=entry.url, feed=feed, title=entry.title, published_at=entry.published_at)
+    try:
+        article.summary_text = plain_text(entry.summary)
+        response = await task.fetch(entry.url)
+        page = task.page_in(response)
+        description = page.meta_value("og:description", "description") or ""
+        read = take_article(page, entry.url, response.status, Directives())
+    except Unread as unread:
+        skipped = Skipped(url=entry.url, reason=unread.reason, status=unread.status)
+        if last_try or isinstance(unread, Closed | Excluded) or unread.status in responses.SHUT_OUT:
+            article.reason = f"the article was not read: {unread.reason}"
+            return [article, skipped]
+        skipped.reason += "; the next run tries again"
+        return [skipped]
+    article.title, article.text = article.title or read.title, read.text
+    article.published_at = article.published_at or in_utc(read.published_at)
+    article.summary_text = article.summary_text or " ".join(description.split())
+    return [article]
+
+
+def _seen(feed: str, entry: Entry) -> news.Seen:
+    id_ = entry.id and _digest(f"{feed} {entry.id}")
+    return news.Seen(_digest(page_key(entry.url)), site_of(entry.url), entry.url, id_)
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
 class News(Task):

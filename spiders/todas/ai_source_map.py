@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from kodybot.items.base import Item
-from kodybot.items.stores import CitedSource, StoreClaim
-from kodybot.owner.hearsay import HearsayTask, ai_claim, cited_sources, store_claims
-from kodybot.owner.survey import SURVEY, Survey
+from kodybot.todas.audit import SURVEY, Survey
+from kodybot.todas.items import CitedSource, StoreClaim
+from kodybot.todas.steps.ai_claims import HearsayTask, ai_claim, cited_sources, store_claims
 
 
 class AiSourceMap(HearsayTask):

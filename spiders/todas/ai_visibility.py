@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
 from kodybot.items.base import Item
-from kodybot.items.stores import AiClaim, StoreClaim
-from kodybot.owner.hearsay import HearsayTask, ai_claim, store_claims
-from kodybot.owner.survey import SURVEY, Survey
-from kodybot.schedule import Schedule
+from kodybot.policy.schedule import Schedule
+from kodybot.todas.audit import SURVEY, Survey
+from kodybot.todas.items import AiClaim, StoreClaim
+from kodybot.todas.steps.ai_claims import HearsayTask, ai_claim, store_claims
 
 
 class AiVisibility(HearsayTask):

@@ -1,8 +1,8 @@
-from kodybot.checks import pages, prices, search_engines, settings, statements, store
-from kodybot.owner.contradictions import find_contradictions
-from kodybot.owner.overview import look_over
-from kodybot.owner.survey import SINGLE_PAGES, Survey, SurveyTask
 from kodybot.tasks.sitemaps import for_sitemaps
+from kodybot.todas.audit import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.checks import pages, prices, search_engines, settings, statements, store
+from kodybot.todas.steps.contradictions import find_contradictions
+from kodybot.todas.steps.overview import look_over
 
 
 class Audit(SurveyTask):

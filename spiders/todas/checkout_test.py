@@ -1,10 +1,10 @@
-from kodybot.checks import channels, store
-from kodybot.owner.front import open_store
-from kodybot.owner.products import find_stock
-from kodybot.owner.purchase import TEST_PURCHASE, buy
-from kodybot.owner.survey import SURVEY, Survey, WatchTask
-from kodybot.schedule import Schedule
+from kodybot.policy.schedule import Schedule
 from kodybot.storage.registry import Entry
+from kodybot.todas.audit import SURVEY, Survey, WatchTask
+from kodybot.todas.checks import channels, store
+from kodybot.todas.steps.home_page import open_store
+from kodybot.todas.steps.products import find_stock
+from kodybot.todas.steps.purchase import TEST_PURCHASE, buy
 
 
 class CheckoutTest(WatchTask):

@@ -1,10 +1,10 @@
-from kodybot.checks import search_engines
-from kodybot.inputs.search_console import RankedArguments
-from kodybot.items.todas import RankingPage
-from kodybot.owner.pages import read_single_page
-from kodybot.owner.search_engines import read_sitemap
-from kodybot.owner.survey import SINGLE_PAGES, Survey, SurveyTask
 from kodybot.tasks.sitemaps import for_sitemaps
+from kodybot.todas.audit import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.checks import search_engines
+from kodybot.todas.items import RankingPage
+from kodybot.todas.search_console import RankedArguments
+from kodybot.todas.steps.pages import read_single_page
+from kodybot.todas.steps.search_engines import read_sitemap
 
 SITEMAP_FILES = 10
 

@@ -1,7 +1,7 @@
-from kodybot.checks import pages, store
-from kodybot.owner.front import open_store
-from kodybot.owner.products import find_stock
-from kodybot.owner.survey import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.audit import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.checks import pages, store
+from kodybot.todas.steps.home_page import open_store
+from kodybot.todas.steps.products import find_stock
 
 
 class HealthCheck(SurveyTask):

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
 from kodybot.items.base import Item
-from kodybot.items.stores import Checklist
-from kodybot.owner.overview import LAUNCH, checklist, look_over
-from kodybot.owner.survey import SINGLE_PAGES, Survey, SurveyTask
-from kodybot.schedule import Schedule
+from kodybot.policy.schedule import Schedule
 from kodybot.storage.registry import Entry
 from kodybot.tasks.sitemaps import for_sitemaps
+from kodybot.todas.audit import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.items import Checklist
+from kodybot.todas.steps.overview import LAUNCH, checklist, look_over
 
 
 class Onboarding(SurveyTask):

@@ -1,7 +1,7 @@
-from kodybot.checks import pages
-from kodybot.items.todas import RankingPage
-from kodybot.owner.pages import read_single_page
-from kodybot.owner.survey import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.audit import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.checks import pages
+from kodybot.todas.items import RankingPage
+from kodybot.todas.steps.pages import read_single_page
 
 
 class PageAudit(SurveyTask):

@@ -1,13 +1,13 @@
 from collections.abc import AsyncIterator
 
+from kodybot.downloader.request import chain_of
 from kodybot.errors import Unread
-from kodybot.inputs.search_console import RankedArguments
-from kodybot.items.todas import RankingPage
 from kodybot.policy import TODAS
-from kodybot.reading.indexability import read_ranking_page
-from kodybot.request import chain_of
 from kodybot.tasks.base import Task
-from kodybot.web import answers
+from kodybot.todas.indexability import read_ranking_page
+from kodybot.todas.items import RankingPage
+from kodybot.todas.search_console import RankedArguments
+from kodybot.web import responses
 
 
 class RankingPages(Task):
@@ -21,10 +21,10 @@ class RankingPages(Task):
 
     async def visit(self, url: str) -> AsyncIterator[RankingPage]:
         response = await self.fetch(url)
-        if refusal := answers.refusal(response):
+        if refusal := responses.refusal(response):
             raise Unread(refusal, response.status)
-        is_page = response.status == 200 and answers.is_html(response)
+        is_page = response.status == 200 and responses.is_html(response)
         page = self.page_in(response) if is_page else None
-        result = read_ranking_page(chain_of(response), answers.header_lines(response), page)
+        result = read_ranking_page(chain_of(response), responses.header_lines(response), page)
         result.clicks, result.impressions = self.args.traffic.get(url) or (None, None)
         yield result

@@ -1,7 +1,7 @@
-from kodybot.checks import pages, settings, store
-from kodybot.owner.front import knock
-from kodybot.owner.settings import read_settings
-from kodybot.owner.survey import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.audit import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.checks import pages, settings, store
+from kodybot.todas.steps.home_page import knock
+from kodybot.todas.steps.settings import read_settings
 
 
 class SettingsCheck(SurveyTask):

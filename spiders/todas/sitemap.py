@@ -1,12 +1,12 @@
 from itertools import chain, zip_longest
 
-from kodybot.checks import pages, search_engines
-from kodybot.items.todas import RankingPage
-from kodybot.owner.pages import read_single_page
-from kodybot.owner.search_engines import read_sitemap
-from kodybot.owner.survey import MOST_PAGES, SINGLE_PAGES, Survey, SurveyTask
 from kodybot.policy import Role
 from kodybot.tasks.sitemaps import for_sitemaps
+from kodybot.todas.audit import MOST_PAGES, SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.checks import pages, search_engines
+from kodybot.todas.items import RankingPage
+from kodybot.todas.steps.pages import read_single_page
+from kodybot.todas.steps.search_engines import read_sitemap
 
 MOST_FILES = 100
 

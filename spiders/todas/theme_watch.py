@@ -1,17 +1,63 @@
+"""The themes that the stores use, and their latest releases in Shopify's theme store."""
+
+import re
 from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated
+from unicodedata import normalize
 
-from kodybot.checks.catalogue import Report
-from kodybot.checks.platforms import ThemeInUse, theme_behind
-from kodybot.items.base import Item
+from kodybot.config import service_address
+from kodybot.errors import Unread
+from kodybot.items.base import Item, Line, Reason, Url, Word, kind
 from kodybot.items.findings import Finding
-from kodybot.items.watch import ThemeRelease, ThemeUser
+from kodybot.items.limits import Max
+from kodybot.parsing.document import Document
+from kodybot.parsing.text import lines, visible_copy
 from kodybot.policy import TODAS
-from kodybot.schedule import Schedule
-from kodybot.tasks.findings import settle
-from kodybot.watch.themes import ThemeTask, is_behind
+from kodybot.policy.schedule import Schedule
+from kodybot.storage.locks import locked
+from kodybot.storage.pauses import night_of
+from kodybot.tasks.base import Task
+from kodybot.todas import store_notes, watched
+from kodybot.todas.checks.base import Report
+from kodybot.todas.checks.platforms import ThemeInUse, theme_behind
+from kodybot.todas.findings import settle
+from kodybot.utils.terminal import count
 
 
-class ThemeWatch(ThemeTask):
+@dataclass
+class ThemeUser:
+    url: Url
+    version: Word
+    behind: bool | None
+
+
+@dataclass(kw_only=True)
+class ThemeRelease(Item):
+    kind: str = kind("theme")
+    name: Line
+    version: Word
+    released: Word | None
+    notes: Reason
+    previous_version: Word | None
+    """Set on the night when the version is new."""
+    stores: Annotated[list[ThemeUser], Max(10_000)]
+
+    def summary(self) -> str:
+        new = f", new since {self.previous_version}" if self.previous_version else ""
+        behind = sum(bool(store.behind) for store in self.stores)
+        stores = count(len(self.stores), "store")
+        return f"{self.name} {self.version}{new} · {behind} of {stores} behind"
+
+
+_VERSION = re.compile(r"Version:? v?(\d{1,6}(?:\.\d{1,6}){0,3})\b").search
+_DATE = re.compile(r"[A-Z][a-z]{2,8} \d{1,2}, \d{4}").search
+_SLUG = re.compile(r"/themes/([^/?]+)").search
+
+
+class ThemeWatch(Task):
     """Looks up each theme in use in Shopify's theme store, and says which stores are behind."""
 
     name = "todas_theme_watch"
@@ -31,3 +77,79 @@ class ThemeWatch(ThemeTask):
                 yield finding
         facts = ("name", "version", "released", "notes", "previous_version")
         yield ThemeRelease(url=url, stores=users, **{name: release[name] for name in facts})
+
+    def prepare(self) -> None:
+        self._theme_store = service_address("SHOPIFY_THEME_STORE_URL", "https://themes.shopify.com")
+        with self.runtime.state.database.reading() as connection:
+            themes = store_notes.themes(connection)
+        self._users: dict[str, dict[str, store_notes.Theme]] = {}
+        for store in self.registry("store"):
+            is_watched = store.status != "off" and not store.trial_is_over(self.runtime.now())
+            # A theme that was made for the store has no page there, whatever it is called.
+            if is_watched and (theme := themes.get(store.url)) and theme.theme_store_id:
+                self._users.setdefault(slug_of(theme.name), {})[store.url] = theme
+        super().prepare()
+
+    def registered(self) -> list[str]:
+        return [f"{self._theme_store}/themes/{slug}" for slug in self._users if slug]
+
+    def users_of(self, url: str) -> dict[str, store_notes.Theme]:
+        return self._users.get(_slug_in(url), {})
+
+    async def tonights_release(self, url: str) -> watched.Notes:
+        """From the theme store once a night, whatever it answers, and from the notes after that."""
+        state, night = self.runtime.state, night_of(self.runtime.now())
+        found = _SLUG(url)
+        key = watched.Key(self.name, url[: found.end()] if found else url)
+        async with locked(state, f"{self.name} {key.url}"):
+            notes = await state.ask(watched.load, key)
+            if notes.get("night") != night:
+                await self.clear(url)
+                notes |= dict(night=night, failure="an earlier run tonight was stopped")
+                await state.ask(watched.save, (key, notes))
+                try:
+                    release = read_release(self.page_in(await self.fetch(url)))
+                except Unread as unread:
+                    await state.ask(watched.save, (key, notes | {"failure": unread.reason}))
+                    raise
+                last = notes.get("version")
+                previous = None if last == release["version"] else last
+                notes = release | dict(night=night, previous_version=previous)
+                await state.ask(watched.save, (key, notes))
+        if failure := notes.get("failure"):
+            raise Unread(f"it is asked once a night, and {failure}")
+        return notes
+
+
+def slug_of(name: str) -> str:
+    letters = re.sub(r"[\u0300-\u036f'’]", "", normalize("NFKD", name.lower()))
+    return "-".join(re.findall(r"[a-z0-9]+", letters))
+
+
+def read_release(page: Document) -> watched.Notes:
+    part = visible_copy(page).css_first("#ReleaseNotes") or page.tree.css_first("#ReleaseNotes")
+    text = " ".join(lines(part))[:2000] if part else ""
+    if not (version := _VERSION(text)):
+        raise Unread("it shows no release notes with a version", 200)
+    released, end = None, version.end()
+    if date := _DATE(text, end, end + 60):
+        end = date.end()
+        with suppress(ValueError):
+            month, rest = date[0].split(" ", 1)
+            released = datetime.strptime(f"{month[:3]} {rest}", "%b %d, %Y").date().isoformat()
+    name = _slug_in(page.url).replace("-", " ").title() or page.title
+    return dict(
+        name=name[:100], version=version[1], released=released, notes=text[end:].strip()[:500]
+    )
+
+
+def is_behind(version: str, latest: str) -> bool | None:
+    """By number, so 15.10 is after 15.9. Unknown for a version that is not a number."""
+    if not (found := re.match(r"v?(\d{1,6}(?:\.\d{1,6})*)", version)):
+        return None
+    ours, theirs = ([*map(int, each.split(".")), 0, 0, 0][:4] for each in (found[1], latest))
+    return ours < theirs
+
+
+def _slug_in(url: str) -> str:
+    return found[1].lower() if (found := _SLUG(url)) else ""

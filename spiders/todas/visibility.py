@@ -1,8 +1,75 @@
-from kodybot.checks import pages, statements
-from kodybot.items.stores import Visibility
-from kodybot.owner.survey import SURVEY, Survey, SurveyTask
-from kodybot.owner.visibility import read_visibility
-from kodybot.schedule import Schedule
+"""How a home page presents its store, and what has changed in that."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from kodybot.items.base import Item, Line, Reason, Word, kind
+from kodybot.items.limits import Max
+from kodybot.parsing.shop_page import ShopPage
+from kodybot.policy.schedule import Schedule
+from kodybot.todas.audit import SURVEY, Survey, SurveyTask
+from kodybot.todas.checks import pages, statements
+from kodybot.todas.checks.statements import Changes
+from kodybot.utils.loose_json import dig, text
+
+
+@dataclass
+class Stated:
+    name: Word
+    value: Reason
+
+
+@dataclass(kw_only=True)
+class Visibility(Item):
+    kind: str = kind("visibility")
+    name: Line
+    title: Line
+    description: Reason
+    organization: Annotated[list[Stated], Max(10)]
+    social: Annotated[list[Stated], Max(10)]
+    changed: Annotated[list[Word], Max(30)]
+    """The names of what differs from the last visit."""
+
+    def summary(self) -> str:
+        changed = f"changed: {', '.join(self.changed)}" if self.changed else ""
+        return " · ".join(filter(None, (self.name, self.description[:120], changed)))
+
+
+_ORGANIZATION = ("name", "url", "logo", "description", "sameAs")
+_SOCIAL = ("og:site_name", "og:title", "og:description", "og:image", "twitter:card")
+
+
+def read_visibility(survey: Survey, page: ShopPage) -> Visibility:
+    organization = {key: _words(dig(page.organization, key)) for key in _ORGANIZATION}
+    social = {key: text(page.meta(key)) for key in _SOCIAL}
+    basics = {
+        "name": organization["name"] or social["og:site_name"] or text(page.title),
+        "title": text(page.title),
+        "description": text(page.description, 500),
+    }
+    now = basics | {f"Organization {key}": value for key, value in organization.items()} | social
+    before = survey.notes.get("presentation", now)
+    changed = [name for name in now if _bare(now[name]) != _bare(before.get(name, ""))]
+    said = [f"{name}: from “{before.get(name, '')}” to “{now[name]}”" for name in changed]
+    survey.examine(Changes(page.url, said))
+    survey.notes["presentation"] = now
+    return Visibility(
+        url=page.url,
+        **basics,
+        organization=[Stated(*pair) for pair in organization.items() if pair[1]],
+        social=[Stated(*pair) for pair in social.items() if pair[1]],
+        changed=changed,
+    )
+
+
+def _words(value: object) -> str:
+    entries = value if isinstance(value, list) else [value]
+    return text(" ".join(text(dig(entry, "url") or entry) for entry in entries[:10]))
+
+
+def _bare(value: str) -> str:
+    """Shopify gives an image a new `?v=` without the image being another."""
+    return value.partition("?")[0] if value.startswith(("http", "//")) else value
 
 
 class HomePageVisibility(SurveyTask):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from kodybot.demo.server import Answer, redirect, text_file
-from kodybot.reading.document import Document
-from kodybot.reading.shell import is_empty_shell
+from kodybot.parsing.document import Document
+from kodybot.parsing.shell import is_empty_shell
 from tests.support.signatures import cloudflare_accepts
 from tests.support.wire import gaps, in_turn, page, paths, requests, wait_until
 

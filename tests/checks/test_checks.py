@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.checks import pages, prices, settings
-from kodybot.checks.catalogue import Report
 from kodybot.demo.shopify import FAULTS
-from kodybot.findings import every_check
-from kodybot.reading import offers, shopify
-from kodybot.reading.document import Document
-from kodybot.reading.merchant_feed import BadFeed, as_variant, faults_in, feed_items
-from kodybot.reading.shop_page import ShopPage
-from kodybot.reading.shopify import Product, Variant
+from kodybot.operations.findings import every_check
+from kodybot.parsing.document import Document
+from kodybot.parsing.shop_page import ShopPage
+from kodybot.todas import offers, shopify
+from kodybot.todas.checks import pages, prices, settings
+from kodybot.todas.checks.base import Report
+from kodybot.todas.shopify import Product, Variant
+from spiders.todas.night_watch.merchant_feed import BadFeed, as_variant, faults_in, feed_items
 from tests.support.wire import page
 
 URL = "https://shop.example/products/mugg"

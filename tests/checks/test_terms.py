@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.checks.statements import first_conflict
-from kodybot.reading.terms import claims_in
+from kodybot.todas.checks.statements import first_conflict
+from kodybot.todas.terms import claims_in
 
 HOME, POLICY = "https://a.example/", "https://a.example/policies/refund-policy"
 RETURN, COST, FREE, TIME = "return period", "shipping cost", "free-shipping limit", "delivery time"

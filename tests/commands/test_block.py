@@ -1,9 +1,9 @@
 import threading
 import time
 
-from kodybot import removal
 from kodybot.config import Config
 from kodybot.demo.server import Answer, redirect, text_file
+from kodybot.operations import removal
 from kodybot.storage import blocks, results
 from kodybot.storage.opening import open_state
 from tests.support.wire import links, page, paths, wait_until

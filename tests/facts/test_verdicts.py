@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.facts.finding import facts_in, facts_on
-from kodybot.facts.verdicts import judge
-from kodybot.reading.document import Document
+from kodybot.parsing.document import Document
+from spiders.todas.fact_check.extraction import facts_in, facts_on
+from spiders.todas.fact_check.verdicts import judge
 
 YES, NO, SILENT = "confirmed", "contradicted", "not found"
 

@@ -4,8 +4,8 @@ import pytest
 
 from kodybot.config import Config
 from kodybot.errors import WrongCall
-from kodybot.inputs.arguments import Arguments
-from kodybot.inputs.search_console import read_pages
+from kodybot.tasks.arguments import Arguments
+from kodybot.todas.search_console import read_pages
 
 A, B = "https://a.dk/bl%C3%A5", "https://b.dk/"
 EXPORT = "Top pages,Clicks,Impressions,CTR,Position\n" + f"{A},3,90,3%,2\n{B},1200,9000,13%,1\n"

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from kodybot.errors import WrongCall
-from kodybot.inputs.ai_answers import AiAnswer, read_answers
-from kodybot.inputs.text_links import read_links
+from kodybot.todas.ai_answers import AiAnswer, read_answers
+from spiders.todas.link_check import read_links
 
 A, B = "https://a.se/x_y_z", "https://b.se/p?a=1&b=2"
 RECORD = {"service": "ChatGPT", "question": "Retur?", "answer": "Ja, 30 dagar."}

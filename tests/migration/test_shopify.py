@@ -3,10 +3,10 @@ import csv
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.migration import sheets
-from kodybot.migration.export import Export
-from kodybot.migration.records import Product, Variation, Variations
-from kodybot.migration.shopify import convert
+from spiders.todas.migration import sheets
+from spiders.todas.migration.export import Export
+from spiders.todas.migration.records import Product, Variation, Variations
+from spiders.todas.migration.shopify import convert
 from tests.support.woocommerce import product, variable, variation
 
 

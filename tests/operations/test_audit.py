@@ -1,7 +1,6 @@
 import pytest
 from sqlalchemy import func, select
 
-from kodybot.catalogue import all_tasks
 from kodybot.demo.server import text_file
 from kodybot.operations.audit.requests import audit_ledger
 from kodybot.operations.audit.stored import audit_index, audit_results
@@ -9,6 +8,7 @@ from kodybot.storage import blocks
 from kodybot.storage.opening import open_index, open_state
 from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import ledger, results
+from kodybot.tasks.loader import all_tasks
 from tests.support.wire import page
 
 

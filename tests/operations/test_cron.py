@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.catalogue import all_tasks
 from kodybot.demo.server import Answer
 from kodybot.operations.crontab import _line
-from kodybot.schedule import Schedule
+from kodybot.policy.schedule import Schedule
+from kodybot.tasks.loader import all_tasks
 from tests.support.wire import page, paths, wait_until
 
 JOB = "kody_destination_check"

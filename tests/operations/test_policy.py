@@ -1,4 +1,4 @@
-from kodybot.catalogue import all_tasks
+from kodybot.tasks.loader import all_tasks
 from tests.support.cli import ROOT
 from tests.support.serving import serving
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.checks.proposals import BY_TASK
-from kodybot.reading.document import Document
-from kodybot.reading.links import sentences
-from kodybot.reading.obstacles import is_login_wall, is_soft_404
-from kodybot.reading.shop_page import ShopPage
-from kodybot.reading.ways_in import SourcePage, business_links, way_in
+from kodybot.parsing.document import Document
+from kodybot.parsing.sentences import sentences
+from kodybot.parsing.shop_page import ShopPage
+from spiders.kody.destination_check.soft_errors import is_login_wall, is_soft_404
+from spiders.kody.page_check.proposals import BY_TASK
+from spiders.kody.source_check.ways_in import SourcePage, business_links, way_in
 
 URL = "https://a.test/side"
 TEXT = "<p>" + "Vi drejer hvert krus i hånden. " * 12 + "</p>"

@@ -1,7 +1,7 @@
 from markdown_it import MarkdownIt
 
-from kodybot.reading.document import Document
-from kodybot.reading.markdown import take_markdown
+from kodybot.parsing.document import Document
+from kodybot.parsing.markdown import take_markdown
 
 INTRO = "The harbour office publishes these notes for everyone who sails here."
 

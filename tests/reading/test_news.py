@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kodybot.errors import Unread
-from kodybot.reading.document import Document
-from kodybot.reading.news import feed_entries, is_feed, page_entries, plain_text
+from kodybot.parsing.document import Document
+from kodybot.parsing.news import feed_entries, is_feed, page_entries, plain_text
 from kodybot.web.news_dates import in_utc
 
 URL = "https://avis.test/nyheder/"

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.reading.document import Document
-from kodybot.reading.prices import prices
+from kodybot.kody.prices import prices
+from kodybot.parsing.document import Document
 from tests.support.wire import page
 
 

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kodybot.codai.article import take_article
 from kodybot.errors import Unread
-from kodybot.reading.advert import read_advert
-from kodybot.reading.article import take_article
-from kodybot.reading.document import Document
-from kodybot.reading.outline import MAX_LINES
-from kodybot.reading.text import take_readable_text
+from kodybot.kody.advert import read_advert
+from kodybot.parsing.document import Document
+from kodybot.parsing.outline import MAX_LINES
+from kodybot.parsing.text import take_readable_text
 from kodybot.web.directives import Directives
 from tests.support.wire import page
 

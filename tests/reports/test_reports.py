@@ -12,16 +12,18 @@ from selectolax.lexbor import LexborHTMLParser
 from kodybot.config import Config
 from kodybot.demo.server import Answer, redirect
 from kodybot.items.base import Skipped
-from kodybot.items.browser import Pixel
-from kodybot.items.kody import LinkAnswer, Price
-from kodybot.items.kody_checks import AiAccess, Destination, RobotAccess
-from kodybot.items.study import INDICATORS, Indicators
+from kodybot.items.links import LinkAnswer
+from kodybot.kody.items import Price
 from kodybot.reports import charts
 from kodybot.reports.site import site_report
 from kodybot.reports.stored import Spell
 from kodybot.reports.study import QUESTIONS, study_report
 from kodybot.storage import findings
 from kodybot.storage.opening import open_state
+from spiders.kody.ai_access import AiAccess, RobotAccess
+from spiders.kody.destination_check.items import Destination
+from spiders.kody.pixel_check import Pixel
+from spiders.todas.data_study.items import INDICATORS, Indicators
 from tests.support.cli import ROOT
 from tests.support.stored import SHOP, finding, found, kept, ran
 from tests.support.wire import page

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.items.codai import IndexedPage
-from kodybot.search import index
-from kodybot.search.finding import find
-from kodybot.search.query import Query, Search
-from kodybot.search.quotes import quote
-from kodybot.search.terms import language_of
+from kodybot.codai import index
+from kodybot.codai.items import IndexedPage
+from kodybot.codai.query import Query, Search
+from kodybot.codai.quotes import quote
+from kodybot.codai.ranking import find
+from kodybot.codai.terms import language_of
 from kodybot.storage.opening import open_index
 
 PAGES = {
@@ -145,7 +145,7 @@ def test_a_sites_identical_pages_are_one_result_and_crowd_out_nothing(library):
 
 
 def test_common_words_still_count_when_rare_ones_pick_the_pages(library, monkeypatch):
-    monkeypatch.setattr("kodybot.search.finding.CANDIDATES", 3)
+    monkeypatch.setattr("kodybot.codai.ranking.CANDIDATES", 3)
     others = [(f"a.test/{n}", "bus stop" if n < 4 else "rain", None) for n in range(12)]
     search = library(("a.test/one", "tram halt", None), ("a.test/both", "tram bus", None), *others)
     assert search("bus tram", limit=2) == ["a.test/both", "a.test/one"]
@@ -153,7 +153,7 @@ def test_common_words_still_count_when_rare_ones_pick_the_pages(library, monkeyp
 
 
 def test_another_languages_stem_neither_matches_nor_hides_a_common_word(library, monkeypatch):
-    monkeypatch.setattr("kodybot.search.finding.CANDIDATES", 3)
+    monkeypatch.setattr("kodybot.codai.ranking.CANDIDATES", 3)
     mothers = [(f"a.test/{n}", "mothers", None) for n in range(5)]
     library(*mothers, ("a.test/moth", "A moth.", None))
     search = library(("a.test/da", "Det er ikke en kost, og jeg har en.", None))

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kodybot.codai import frontier
+from kodybot.codai.frontier import Entry, Found
+from kodybot.codai.revisits import DAY, HOUR, Trail, outcomes
 from kodybot.errors import Unread
-from kodybot.storage import frontier
-from kodybot.storage.frontier import Entry, Found
 from kodybot.storage.opening import open_state
-from kodybot.tasks.revisits import DAY, HOUR, Trail, outcomes
-from kodybot.web.page_addresses import may_be_page
-from kodybot.web.spellings import without_tracking
+from kodybot.web.canonical import without_tracking
+from kodybot.web.page_urls import may_be_page
 
 URL = "https://a.test/page"
 NEW = Entry(1, URL, "a.test", is_sitemap=False, depth=0, due_at=0)

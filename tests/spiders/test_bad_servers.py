@@ -7,13 +7,13 @@ from functools import cache
 
 import pytest
 
-from kodybot.catalogue import all_tasks
+from kodybot.codai import index
+from kodybot.codai.items import IndexedPage
 from kodybot.config import Config
 from kodybot.demo.server import Answer, redirect
-from kodybot.items.codai import IndexedPage
 from kodybot.policy import Robots
-from kodybot.search import index
 from kodybot.storage.opening import open_index
+from kodybot.tasks.loader import all_tasks
 from tests.support.wire import page
 from tests.support.woocommerce import KEYS
 

@@ -4,14 +4,14 @@ import gzip
 
 from sqlalchemy import select
 
+from kodybot.codai.intake import Found, add
 from kodybot.config import Config
 from kodybot.demo.server import Answer, redirect, text_file
 from kodybot.storage import blocks
-from kodybot.storage.intake import Found, add
 from kodybot.storage.opening import open_state
 from kodybot.storage.tables.codai import frontier
-from kodybot.tasks.frontier import MOST_EMPTY_STEPS
-from kodybot.web.addresses import site_of
+from kodybot.web.urls import site_of
+from spiders.codai.crawler.frontier_task import MOST_EMPTY_STEPS
 from tests.support.wire import links, page, paths
 
 TASK = "codai_crawler"

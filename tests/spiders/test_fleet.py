@@ -6,10 +6,10 @@ from inspect import getdoc
 
 import pytest
 
-from kodybot.catalogue import all_tasks
 from kodybot.demo.server import Answer, redirect, text_file
 from kodybot.items.limits import cutter
 from kodybot.policy import Robots
+from kodybot.tasks.loader import all_tasks
 from tests.support.calls import AGENTS, CALLS
 from tests.support.wire import gaps, page, pages_of, paths
 

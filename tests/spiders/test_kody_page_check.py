@@ -2,7 +2,7 @@ import pytest
 
 from kodybot.demo.server import redirect
 from kodybot.errors import WrongCall
-from kodybot.tasks.page_checks import PageArguments
+from spiders.kody.page_check.spider import PageArguments
 from tests.support.markers import DEBUG, assert_not_kept
 from tests.support.wire import page, paths, requests
 

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from kodybot.demo.server import Answer, text_file
-from kodybot.services import vendor as client
+from kodybot.kody import firecrawl as client
 from tests.support.firecrawl import Firecrawl, error, reply, scraped
 from tests.support.markers import DEBUG, assert_not_kept
 from tests.support.wire import in_turn, page, paths

@@ -6,7 +6,7 @@ from kodybot.demo.server import Answer, redirect, text_file
 from kodybot.demo.shopify.faults import HARMLESS, NIGHTLY, WEEKLY
 from kodybot.storage import pauses
 from kodybot.storage.opening import open_state
-from kodybot.storage.store_notes import Theme, themes
+from kodybot.todas.store_notes import Theme, themes
 from tests.support.anthropic import Anthropic
 from tests.support.stores import found, items, open_shop, states
 from tests.support.wire import gaps, in_turn, paths, requests

@@ -6,8 +6,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import Column, Text, inspect, select
 
+from kodybot.codai import frontier
 from kodybot.errors import StorageError
-from kodybot.storage import frontier, migrations, tables
+from kodybot.storage import migrations, tables
 from kodybot.storage.database import Database, parse_url
 from kodybot.storage.opening import migrate, open_state
 

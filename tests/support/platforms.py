@@ -6,8 +6,9 @@ from urllib.parse import parse_qsl
 
 from kodybot.config import Config
 from kodybot.demo.server import Answer, redirect
-from kodybot.storage import registry, store_notes
+from kodybot.storage import registry
 from kodybot.storage.opening import open_state
+from kodybot.todas import store_notes
 from tests.support.wire import page
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from kodybot.items.findings import Finding
 from kodybot.storage import findings, results, runs
-from kodybot.web.addresses import site_of
+from kodybot.web.urls import site_of
 
 SHOP = "https://shop.example/"
 

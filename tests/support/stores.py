@@ -1,8 +1,8 @@
 """Sample Shopify stores, served and registered."""
 
-from kodybot import sites
 from kodybot.config import Config
 from kodybot.demo.shopify import Store
+from kodybot.operations import sites
 from kodybot.storage.opening import open_state
 
 

@@ -5,15 +5,14 @@ from typing import Annotated, ClassVar
 
 from scrapy import Request
 
-from kodybot import bots
 from kodybot.browser.rendering import rendered_if_shell
-from kodybot.inputs import arguments
 from kodybot.items.base import Item, kind
 from kodybot.items.limits import Max
-from kodybot.policy import CODAI, KODY, TODAS, Redirects, Robots
-from kodybot.reading.text import lines, visible_copy
+from kodybot.parsing.text import lines, visible_copy
+from kodybot.policy import CODAI, KODY, TODAS, Redirects, Robots, bots
+from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
-from kodybot.web.addresses import authority_of
+from kodybot.web.urls import authority_of
 
 
 @dataclass(kw_only=True)

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kodybot.errors import Unread
-from kodybot.inputs.table import read_table
-from kodybot.watch.github import GitHub
-from kodybot.watch.incidents import check_alert, period_of
-from kodybot.watch.news import page_news, unseen
-from kodybot.web.addresses import normalise
+from kodybot.tasks.table import read_table
+from kodybot.web.urls import normalise
+from spiders.todas.platform_watch.github import GitHub
+from spiders.todas.platform_watch.incidents import check_alert, period_of
+from spiders.todas.platform_watch.news import page_news, unseen
 
 URL, NOW = "https://status.example/incidents.json", 1_800_000_000
 LINES = st.lists(st.sampled_from("abcde"), min_size=1, max_size=20)
@@ -60,7 +60,7 @@ def test_another_answer_is_unread(body):
 
 
 def test_the_shipped_list_holds_only_addresses():
-    text = files("kodybot.watch").joinpath("sources.txt").read_text("utf-8")
+    text = files("spiders.todas.platform_watch").joinpath("sources.txt").read_text("utf-8")
     sources = read_table(text, "sources.txt").addresses
     assert len(sources) == text.count("https://") and sources == [*map(normalise, sources)]
 

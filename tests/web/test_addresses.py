@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.web.addresses import BadAddress, from_user, normalise, redact, resolve, site_of
 from kodybot.web.networks import Reach, reach
+from kodybot.web.urls import BadAddress, from_user, normalise, redact, resolve, site_of
 
 
 @pytest.mark.parametrize(

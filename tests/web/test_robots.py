@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.web.addresses import normalise
 from kodybot.web.robots import MAX_BYTES, Rules
+from kodybot.web.urls import normalise
 
 
 def allowed(body, path):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.web.addresses import from_user
-from kodybot.web.spellings import page_key
+from kodybot.web.canonical import page_key
+from kodybot.web.urls import from_user
 
 
 def key(typed):

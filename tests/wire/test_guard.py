@@ -6,8 +6,8 @@ import trustme
 
 from kodybot.config import Config
 from kodybot.demo.server import redirect
+from kodybot.downloader.address_filter import Guard
 from kodybot.errors import NotSent
-from kodybot.wire.guard import Guard
 from tests.support.wire import page, paths
 
 

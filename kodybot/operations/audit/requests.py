@@ -7,15 +7,15 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from kodybot.bots import FailedRobots
-from kodybot.catalogue import Tasks
 from kodybot.operations.audit import Breach
 from kodybot.policy import ASSET_GAP, Busy, Policy, Robots, Role
+from kodybot.policy.bots import FailedRobots
 from kodybot.storage.blocks import Blocklist
 from kodybot.storage.tables.core import ledger, robots
-from kodybot.web.addresses import origin_of, path_of, redact, site_of
-from kodybot.web.answers import BUSY, REDIRECTS
+from kodybot.tasks.loader import Tasks
+from kodybot.web.responses import BUSY, REDIRECTS
 from kodybot.web.robots import Rules
+from kodybot.web.urls import origin_of, path_of, redact, site_of
 
 Entry = Any
 # Its fields are read many times faster than a row's.

@@ -8,15 +8,15 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection, func, select
 
-from kodybot import bots
-from kodybot.catalogue import Tasks
-from kodybot.items.codai import IndexedPage
+from kodybot.codai.items import IndexedPage
 from kodybot.items.limits import limit_of, within_limits
 from kodybot.operations.audit import Breach
+from kodybot.policy import bots
 from kodybot.storage.blocks import Blocklist
 from kodybot.storage.pauses import NIGHTLY_BUDGET
 from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import pauses, results
+from kodybot.tasks.loader import Tasks
 
 
 def audit_results(connection: Connection, tasks: Tasks, blocks: Blocklist) -> Iterator[Breach]:

@@ -1,0 +1,67 @@
+"""The settings that keep the promises. Neither `-s` nor `custom_settings` can change them."""
+
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+_ABOVE_ALL = 100
+_HANDLER = "kodybot.downloader.handler.Handler"
+
+PINNED: dict[str, Any] = {
+    # Scrapy's own middlewares are all left out. With them go cookies, retries, logins, proxies,
+    # meta refresh and the cache, and every setting that would have steered those.
+    "DOWNLOADER_MIDDLEWARES_BASE": {
+        "middlewares.identity.IdentityMiddleware": 100,
+        "middlewares.blocks.BlocksMiddleware": 150,
+        "middlewares.robots.RobotsMiddleware": 200,
+        "middlewares.redirects.RedirectMiddleware": 300,
+        "middlewares.retry_after.RetryAfterMiddleware": 400,
+        "middlewares.budget.BudgetMiddleware": 450,
+        "middlewares.signing.SigningMiddleware": 500,
+    },
+    "DOWNLOADER_MIDDLEWARES": {},
+    "DOWNLOADER": "kodybot.downloader.direct.DirectDownloader",
+    "DOWNLOAD_HANDLERS_BASE": {"http": _HANDLER, "https": _HANDLER},
+    "DOWNLOAD_HANDLERS": {},
+    "DOWNLOAD_HANDLERS_BY_NAME": {},
+    "ITEM_PROCESSOR": "scrapy.pipelines.ItemPipelineManager",
+    "ITEM_PIPELINES_BASE": {
+        "pipelines.allowed_fields.AllowedFieldsPipeline": 100,
+        "pipelines.blocks.BlocksPipeline": 150,
+        "pipelines.index.IndexPipeline": 200,
+        "pipelines.store.StorePipeline": 300,
+    },
+    "ITEM_PIPELINES": {},
+    "SPIDER_MIDDLEWARES_BASE": {},
+    "EXTENSIONS_BASE": {
+        "scrapy.extensions.corestats.CoreStats": 0,
+        "scrapy.extensions.closespider.CloseSpider": 0,
+        "scrapy.extensions.feedexport.FeedExporter": 0,
+        "scrapy.extensions.memusage.MemoryUsage": 0,
+    },
+    "LOG_FORMATTER": "kodybot.extensions.log.LogFormatter",
+    "JOBDIR": None,
+    "REMOTE_CONTROL_ENABLED": False,
+    "TELNETCONSOLE_ENABLED": False,
+    # Visits hold their answers while they wait, which Scrapy would take for a backlog.
+    "RESPONSE_MAX_ACTIVE_SIZE": 0,
+    "TWISTED_REACTOR_ENABLED": True,
+    "TWISTED_REACTOR": "twisted.internet.asyncioreactor.AsyncioSelectorReactor",
+    "FORCE_CRAWLER_PROCESS": False,
+}
+
+
+def pin(settings: BaseSettings) -> None:
+    for name, value in PINNED.items():
+        # `set` would merge into, or lose to, a value of the same priority.
+        settings.pop(name, None)
+        settings.set(
+            name, BaseSettings(value, _ABOVE_ALL) if isinstance(value, dict) else value, _ABOVE_ALL
+        )
+
+
+class Addon:
+    """The add-on that pins them for what is not a task, such as `scrapy shell`."""
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        pin(settings)

@@ -1,0 +1,1 @@
+"""codai's index, frontier, search and fetch."""

@@ -1,0 +1,62 @@
+"""Reads one address for the person or agent who asked. Nothing of it is kept."""
+
+import re
+from typing import Literal
+
+from scrapy.http import Response, TextResponse
+
+from kodybot.codai.items import FETCHED_LENGTH, FetchedPage
+from kodybot.errors import Unread
+from kodybot.items.limits import within_limits
+from kodybot.parsing.markdown import take_markdown
+from kodybot.parsing.pdf import read_pdf
+from kodybot.parsing.text import take_readable_text
+from kodybot.policy import Policy, Robots, bots
+from kodybot.tasks.base import Task
+from kodybot.web import responses
+
+FETCH = Policy(
+    bot=bots.CODAI_FETCH,
+    robots=Robots.IGNORE,
+    reads=("text/", "application/", "binary/"),
+    ledger_query=False,
+    keeps=(FetchedPage,),
+)
+
+Format = Literal["markdown", "text"]
+
+_IS_TEXT = re.compile(r"text/.*|application/(?:.*\+|x-nd)?(?:json|xml|yaml)").fullmatch
+
+
+async def fetch_page(task: Task, url: str, format: Format = "markdown") -> FetchedPage:
+    """Raises `Unread`. The task must have `FETCH` among its policies."""
+    response = await task.fetch(url, FETCH)
+    title, text = await _content(task, response, format)
+    page = FetchedPage(
+        url=url,
+        final_url=response.url,
+        status=response.status,
+        content_type=responses.type_name(response),
+        title=title,
+        text=text,
+        truncated=len(text) > FETCHED_LENGTH,
+    )
+    return within_limits(page)
+
+
+async def _content(task: Task, response: Response, format: Format) -> tuple[str, str]:
+    assert isinstance(response, TextResponse)
+    whole = response.status in (200, 203) and not responses.is_challenge(response)
+    if whole and response.body[:1024].lstrip().startswith(b"%PDF-"):
+        return await read_pdf(response.body, FETCHED_LENGTH)
+    if not whole or responses.is_html(response):
+        page = task.page_in(response)
+        return page.title, (take_markdown if format == "markdown" else take_readable_text)(page)
+    type_ = responses.media_type(responses.header(response, "Content-Type"))
+    if _IS_TEXT(type_) if type_ else b"\0" not in response.body:
+        return "", response.text
+    if type_ == "application/pdf":
+        return await read_pdf(response.body, FETCHED_LENGTH)
+    raise Unread(
+        f"it is not HTML, text, JSON or PDF ({responses.type_name(response)})", response.status
+    )

@@ -1,0 +1,223 @@
+"""Every address that the crawler knows, when each is due, and why it is not in the index.
+
+An address that was never visited is due at the start of time, and ties go by id, which makes the
+crawl breadth first. A process holds an address while it visits it, and must keep renewing the
+hold, so a killed process gives its addresses back within `HOLD` seconds.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, exists, select
+
+from kodybot.codai.intake import Found, add
+from kodybot.storage.backoff import LONGEST_WAIT
+from kodybot.storage.database import Transaction
+from kodybot.storage.tables.codai import backoffs, frontier, origins
+
+__all__ = ["Found", "add"]
+
+HOLD = 10
+
+_c = frontier.c
+
+
+class Entry(NamedTuple):
+    """A row of the frontier, whose table says what each field means."""
+
+    id: int
+    url: str
+    site: str
+    is_sitemap: bool
+    depth: int
+    due_at: float
+    held_until: float | None = None
+    visited_at: float | None = None
+    revisit_in: float | None = None
+    failures: int = 0
+    etag: str | None = None
+    last_modified: str | None = None
+    digest: int | None = None
+    copy_of: str | None = None
+    reason: str | None = None
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
+        return {name: value for name, value in headers.items() if value}
+
+
+class Turn(NamedTuple):
+    """Who asks for work on a site: a run that ends with what was due when it began."""
+
+    site: str
+    token: str
+    due_by: float
+
+
+class Report(NamedTuple):
+    turn: Turn
+    visits: list[tuple[Entry, Entry]]
+    """Each entry before and after."""
+    found: list[Found]
+
+
+class Finished(NamedTuple):
+    more_due: bool
+    over_budget: str | None
+    """One of the addresses that the site had no room for."""
+
+
+class SiteRules(NamedTuple):
+    site: str
+    origin: str
+    fingerprint: str
+    forbids: Callable[[str], object]
+
+
+_OUTCOME = Entry._fields[Entry._fields.index("due_at") :]
+_ENTRIES = select(*(_c[name] for name in Entry._fields))
+_IS_DUE = _c.due_at <= bindparam("due_by")
+_RESTING = exists().where(
+    backoffs.c.site == bindparam("site"),
+    backoffs.c.token == bindparam("token"),
+    backoffs.c.until > bindparam("horizon"),
+)
+_DUE = _ENTRIES.where(_c.site == bindparam("site"), _IS_DUE, ~_RESTING).limit(1)
+_ANY_DUE = _DUE.with_only_columns(_c.id)
+_FREE = _DUE.where(_c.held_until.is_(None) | (_c.held_until < bindparam("now"))).order_by(
+    _c.due_at, _c.id
+)
+_BY_URL = _ENTRIES.where(_c.url == bindparam("url"))
+_BY_DIGEST = select(_c.site, _c.digest, _c.url).where(
+    _c.digest.in_(bindparam("digests", expanding=True))
+)
+# By address: SQLite gives a deleted row's id to the next one.
+_UPDATE = frontier.update().where(_c.url == bindparam("address"))
+_RENEW = _UPDATE.where(_c.held_until.is_not(None))
+_OUTDATE = _UPDATE.where(_c.digest != bindparam("now_has")).values(etag=None, last_modified=None)
+_FREE_COPIES = (
+    frontier.update()
+    .where(_c.copy_of == bindparam("original"))
+    .values(due_at=0, etag=None, last_modified=None, copy_of=None)
+)
+
+
+def some_addresses(connection: Connection) -> list[str]:
+    return list(connection.execute(select(_c.url).order_by(_c.id).limit(100)).scalars())
+
+
+def due_sites(tx: Transaction, times: list[float]) -> list[list[str]]:
+    query = select(_c.site).where(_IS_DUE).distinct()
+    return [tx.execute(query, {"due_by": due_by}).scalars().all() for due_by in times]
+
+
+def has_due(tx: Transaction, turns: list[Turn]) -> list[bool]:
+    """Whether anything on the site is due, held or not."""
+    return [tx.execute(_ANY_DUE, _asking(tx, turn)).first() is not None for turn in turns]
+
+
+def take_next(tx: Transaction, turns: list[Turn]) -> list[Entry | None]:
+    """Holds each site's first address that is due and free."""
+    rows = [tx.execute(_FREE, _asking(tx, turn)).first() for turn in turns]
+    _hold(tx, [row.url for row in rows if row])
+    return [Entry(*row) if row else None for row in rows]
+
+
+def take(tx: Transaction, wanted: list[tuple[Found, float]]) -> list[Entry | None]:
+    """Holds one address, known or not, if it is free and was due by the given time."""
+    add(tx, [found for found, _ in wanted])
+    entries: list[Entry | None] = []
+    for found, due_by in wanted:
+        [entry] = look_up(tx, list(found.urls))
+        if entry and entry.due_at <= due_by and (entry.held_until or 0) < tx.now:
+            _hold(tx, [entry.url])
+            entries.append(entry)
+        else:
+            entries.append(None)
+    return entries
+
+
+def look_up(tx: Transaction, urls: list[str]) -> list[Entry | None]:
+    rows = (tx.execute(_BY_URL, {"url": url}).first() for url in urls)
+    return [Entry(*row) if row else None for row in rows]
+
+
+def indexed_with(tx: Transaction, wanted: list[tuple[str, int]]) -> list[list[str]]:
+    """For each (site, digest), the site's indexed pages with that content."""
+    rows = tx.execute(_BY_DIGEST, {"digests": [digest for _, digest in wanted]}).all()
+    urls: dict[tuple[str, int], list[str]] = {}
+    for site, digest, url in rows:
+        urls.setdefault((site, digest), []).append(url)
+    return [urls.get(key, []) for key in wanted]
+
+
+def renew(tx: Transaction, urls: list[str]) -> None:
+    tx.execute_many(_RENEW, [{"address": url, "held_until": tx.now + HOLD} for url in urls])
+
+
+def give_back(tx: Transaction, urls: list[str]) -> None:
+    tx.execute_many(_UPDATE, [{"address": url, "held_until": None} for url in urls])
+
+
+def forget(tx: Transaction, urls: list[str]) -> None:
+    tx.execute(frontier.delete().where(_c.url.in_(urls)))
+
+
+def finish(tx: Transaction, reports: list[Report]) -> list[Finished]:
+    """Records each visit together with the addresses it found."""
+    refused = iter(add(tx, [found for report in reports for found in report.found]))
+    visits = [visit for report in reports for visit in report.visits]
+    rows = [
+        {"address": after.url, **{name: getattr(after, name) for name in _OUTCOME}}
+        for _, after in visits
+    ]
+    tx.execute_many(_UPDATE, rows)
+    _free_copies(
+        tx,
+        [new.url for old, new in visits if not new.digest or old.digest not in (None, new.digest)],
+    )
+    more = has_due(tx, [report.turn for report in reports])
+    firsts = [max((next(refused) or "" for _ in each.found), default="") for each in reports]
+    return [Finished(due, first or None) for due, first in zip(more, firsts, strict=True)]
+
+
+def note_removal(tx: Transaction, removals: list[tuple[str, str]]) -> None:
+    """Another task took these (address, reason) out of the index, so a 304 would not do."""
+    cleared = {"etag": None, "last_modified": None, "digest": None}
+    tx.execute_many(_UPDATE, [{"address": url, "reason": why, **cleared} for url, why in removals])
+    _free_copies(tx, [url for url, _ in removals])
+
+
+def note_content(tx: Transaction, contents: list[tuple[str, int]]) -> None:
+    """Another task indexed these (address, digest). A changed page may have new links."""
+    tx.execute_many(_OUTDATE, [{"address": url, "now_has": digest} for url, digest in contents])
+
+
+def apply_rules(tx: Transaction, batch: list[SiteRules]) -> None:
+    """Where an origin's rules have changed, the indexed pages that they forbid become due."""
+    query = select(origins.c.origin, origins.c.applied)
+    applied = dict(tx.execute(query.where(origins.c.origin.in_([r.origin for r in batch]))).all())
+    changed = [rules for rules in batch if applied.get(rules.origin) != rules.fingerprint]
+    for site, origin, _, forbids in changed:
+        if applied.get(origin):
+            indexed = select(_c.url).where(_c.site == site, _c.digest.is_not(None))
+            urls = [url for url in tx.execute(indexed).scalars() if url.startswith(f"{origin}/")]
+            tx.execute_many(
+                _UPDATE, [{"address": url, "due_at": 0} for url in urls if forbids(url)]
+            )
+    rows = [{"origin": r.origin, "site": r.site, "applied": r.fingerprint} for r in changed]
+    tx.upsert(origins, rows)
+
+
+def _asking(tx: Transaction, turn: Turn) -> dict[str, Any]:
+    return {**turn._asdict(), "now": tx.now, "horizon": tx.now + LONGEST_WAIT}
+
+
+def _hold(tx: Transaction, urls: list[str]) -> None:
+    tx.execute_many(_UPDATE, [{"address": url, "held_until": tx.now + HOLD} for url in urls])
+
+
+def _free_copies(tx: Transaction, originals: list[str]) -> None:
+    """A page that was kept out in favour of another gets a turn when that one fails or changes."""
+    tx.execute_many(_FREE_COPIES, [{"original": url} for url in originals])

@@ -1,0 +1,97 @@
+"""Brings the index's copy of a page up to date, outside a crawl."""
+
+import asyncio
+
+from scrapy.http import Response
+
+from kodybot.codai import frontier, index
+from kodybot.codai.article import digest_of, take_article
+from kodybot.codai.indexing_rules import read_terms, refuse_if_resting, rest_if_busy
+from kodybot.codai.items import IndexedPage, Rechecked
+from kodybot.codai.revisits import LASTING
+from kodybot.errors import Closed, Excluded, Unread
+from kodybot.items.limits import within_limits
+from kodybot.policy import Policy, bots
+from kodybot.storage import backoff
+from kodybot.tasks.base import Task
+from kodybot.web.directives import EXPIRED, Directives
+from kodybot.web.responses import header_lines
+from kodybot.web.urls import redact, site_of
+
+
+async def refresh(
+    task: Task, url: str, policy: Policy, control: Policy | None = None, conditional: bool = False
+) -> Rechecked:
+    """Raises `Unread`, after taking the page out if the reason is a lasting one.
+
+    Under a `control` policy it also reads tdmrep.json, if the stored copy is old.
+    """
+    runtime = task.runtime
+    try:
+        found = _read(task, url, await _ask(task, url, policy, control, conditional))
+    except LASTING as unread:
+        await _remove(task, url, unread.reason)
+        raise type(unread)(f"{unread.reason}, so it has left the index", unread.status) from None
+    except Unread:
+        runtime.index.tell(index.note_attempt, url)
+        raise
+    if isinstance(found, Directives):
+        await runtime.index.ask(index.confirm, (url, found))
+        return Rechecked(url=url, final_url=url, status=304, changed=False)
+    if (moved := found.final_url) == url:
+        runtime.state.tell(frontier.note_content, (url, digest_of(found)))
+    else:
+        runtime.state.tell(frontier.note_removal, (url, f"it redirects to {redact(moved)}"))
+        runtime.state.tell(frontier.add, frontier.Found(site_of(moved), [moved]))
+    if (changed := await runtime.index.ask(index.renew, index.analyse(found))) is None:
+        raise Unread("it is not in the index")
+    return Rechecked(url=url, final_url=moved, status=found.status, changed=changed)
+
+
+async def remove_expired(task: Task) -> None:
+    """A search stops showing such a page on time. This deletes its text."""
+    with task.runtime.index.database.reading() as connection:
+        urls = index.expired(connection, task.runtime.now())
+    await asyncio.gather(*(_remove(task, url, EXPIRED) for url in urls))
+
+
+async def _ask(
+    task: Task, url: str, policy: Policy, control: Policy | None, conditional: bool
+) -> Response:
+    async def admit(target: str) -> dict[str, str]:
+        if site_of(target) != site:
+            raise Excluded(f"it redirects to another site: {redact(target)}")
+        if objection := (await read_terms(task, target, policy, control)).objection(target):
+            raise Closed(objection)
+        return {}
+
+    state, site = task.runtime.state, site_of(url)
+    await refuse_if_resting(task, site, policy)
+    await admit(url)
+    entry = await state.ask(frontier.look_up, url) if conditional else None
+    conditions = entry.conditions if entry and entry.digest else {}
+    response = await task.fetch(url, policy, headers=conditions, steer=admit)
+    if await rest_if_busy(task, response, policy) is None:
+        state.tell(backoff.end, backoff.Rest(site, task.runtime.identity(policy.bot).name))
+    if response.status == 304 and (not conditions or response.url != url):
+        raise Unread("it answered 304 to a request that was not conditional", 304)
+    return response
+
+
+def _read(task: Task, url: str, response: Response) -> IndexedPage | Directives:
+    """The page, or for a 304 what its headers say."""
+    page = None if response.status == 304 else task.page_in(response)
+    # What a page tells the crawler is about this same index.
+    own, crawler = (task.runtime.identity(b).name for b in (bots.CODAI_SEARCH, bots.CODAI_CRAWLER))
+    directives = Directives.read(own, header_lines(response), page.meta if page else (), crawler)
+    if objection := directives.objection_at(task.runtime.now()):
+        raise Excluded(objection, response.status)
+    return (
+        within_limits(take_article(page, url, response.status, directives)) if page else directives
+    )
+
+
+async def _remove(task: Task, url: str, reason: str) -> None:
+    # The frontier first: a kill in between must not leave the crawler content with a 304.
+    await task.runtime.state.ask(frontier.note_removal, (url, reason))
+    await task.runtime.index.ask(index.remove, [url])

@@ -1,0 +1,102 @@
+"""What a visit leaves in the frontier: when the address is due again, and what is known of it."""
+
+from dataclasses import dataclass, field
+
+from kodybot.codai.frontier import Entry, Found
+from kodybot.errors import Closed, Excluded, NotSent, Unread
+from kodybot.storage.blocks import Blocked
+from kodybot.web.responses import BUSY
+from kodybot.web.urls import path_of, redact
+
+HOUR, DAY = 3600, 24 * 3600
+SHORTEST, FIRST, LONGEST = HOUR, DAY, 30 * DAY
+LASTING = (Closed, Excluded, Blocked)
+"""The reasons that take a page out of the index."""
+
+
+@dataclass
+class Trail:
+    """One visit: the address that was taken, then each one that it redirected to."""
+
+    entries: list[Entry]
+    named: bool
+    objection: str | None = None
+    """Why the last address is read for its links alone."""
+    validators: tuple[str | None, str | None] = (None, None)
+    unchanged: bool = False
+    canonical: str | None = None
+    digest: int | None = None
+    copy_of: str | None = None
+    has_content: bool = False
+    links: list[str] = field(default_factory=list)
+    found: list[Found] = field(default_factory=list)
+
+
+def outcomes(trail: Trail, unread: Unread | None, now: float) -> list[tuple[Entry, Entry]]:
+    """Each entry of the trail, before and after."""
+    if unread and not isinstance(unread, LASTING):
+        # A redirect to an error page is as passing as the error.
+        return [(entry, _failed(entry, unread, now)) for entry in trail.entries]
+    *hops, last = trail.entries
+    after = [
+        _visited(hop, now, None, reason=f"it redirects to {redact(target.url)}")
+        for hop, target in zip(hops, trail.entries[1:], strict=True)
+    ]
+    if trail.unchanged and not unread:
+        final = _visited(last, now, last.digest, last.copy_of, last.reason)
+    else:
+        final = _visited(last, now, trail.digest, trail.copy_of, unread.reason if unread else None)
+    etag, last_modified = trail.validators
+    final = final._replace(etag=etag, last_modified=last_modified)
+    if isinstance(unread, Closed):
+        # Looking again costs the site nothing.
+        final = final._replace(revisit_in=None, due_at=now + FIRST)
+    return list(zip(trail.entries, (*after, final), strict=True))
+
+
+def next_interval(last: float | None, changed: bool) -> float:
+    """Halved by a change and doubled by none, so it settles near the page's own rhythm."""
+    if last is None:
+        return FIRST
+    return max(SHORTEST, last / 2) if changed else min(LONGEST, last * 2)
+
+
+def _visited(
+    entry: Entry,
+    now: float,
+    digest: int | None,
+    copy_of: str | None = None,
+    reason: str | None = None,
+) -> Entry:
+    interval = next_interval(entry.revisit_in, digest != entry.digest)
+    if entry.is_sitemap or path_of(entry.url) == "/":
+        # New pages show up here first, without the text having to change.
+        interval = min(interval, DAY)
+    return Entry(
+        entry.id,
+        entry.url,
+        entry.site,
+        entry.is_sitemap,
+        entry.depth,
+        due_at=now + interval,
+        visited_at=now,
+        revisit_in=interval,
+        digest=digest,
+        copy_of=copy_of,
+        reason=reason,
+    )
+
+
+def _failed(entry: Entry, unread: Unread, now: float) -> Entry:
+    """A passing failure changes nothing but when the page is tried again."""
+    was_sent = not isinstance(unread, NotSent)
+    # After a busy answer it is the site's rest that holds the page back.
+    soon = not was_sent or (unread.status in BUSY and not entry.failures)
+    has_answered = entry.digest or entry.conditions
+    return entry._replace(
+        due_at=now + (0 if soon else min(LONGEST, HOUR * 2 ** min(entry.failures, 10))),
+        held_until=None,
+        visited_at=entry.visited_at or now,
+        failures=entry.failures + was_sent,
+        reason=entry.reason if has_answered else unread.reason,
+    )

@@ -1,0 +1,60 @@
+"""The download handler: lease and ledger, sign, send, release."""
+
+import asyncio
+import time
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from kodybot.downloader.client import Client
+from kodybot.downloader.request import BotRequest
+from kodybot.downloader.runtime import Runtime
+from kodybot.errors import NoAnswer, NotSent
+from kodybot.policy import Delivery
+from kodybot.web.urls import host_of
+
+
+class Handler:
+    lazy = True
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._client = Client(runtime.guard)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Runtime.of(crawler))
+
+    async def download_request(self, request: Request) -> Response:
+        assert isinstance(request, BotRequest)
+        limit = request.policy.max_seconds
+        # Before the turn, so that an address we may not reach gets no ledger row and costs no wait.
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(limit):
+                await self._runtime.guard.addresses(host_of(request.url))
+        except TimeoutError:
+            raise NotSent(f"the host name did not resolve within {limit:g} s") from None
+        remaining = limit - (time.monotonic() - started)
+        if request.delivery is not Delivery.SITE:
+            if request.delivery is Delivery.VENDOR:
+                await self._runtime.pacer.record_for_vendor(request)
+            return Response(request.url, 204, request=request)
+
+        async with self._runtime.pacer.turn(request) as turn:
+            headers = dict(request.headers.to_tuple_list(), **{"User-Agent": request.user_agent})
+            if request.sign:
+                headers |= request.sign(request)
+            request.sent, sending = True, time.monotonic()
+            try:
+                async with asyncio.timeout(remaining):
+                    response = await self._client.exchange(request, headers, turn.written)
+            except TimeoutError:
+                raise NoAnswer(f"timeout: no complete answer within {limit:g} s") from None
+            turn.status, request.seconds = response.status, time.monotonic() - sending
+            return response
+
+    async def close(self) -> None:
+        await self._client.close()

@@ -1,0 +1,119 @@
+"""Gets each origin's robots.txt once, from memory, the database or the site."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import partial
+from weakref import WeakValueDictionary
+
+from scrapy.http import Response
+
+from kodybot.downloader.request import BotRequest
+from kodybot.errors import AlreadyAsked, NoAnswer, NotSent, Unread
+from kodybot.policy import Policy
+from kodybot.policy.bots import Bot, FailedRobots
+from kodybot.storage import robots as stored
+from kodybot.storage.batcher import Batcher
+from kodybot.storage.database import Transaction
+from kodybot.web.responses import GONE, describe, is_challenge
+from kodybot.web.robots import Rules
+
+# A request may wait for its turn after it is checked, so both stop short of what is promised.
+ANSWER_KEPT = 24 * 3600 - 300
+FAILURE_KEPT = 240
+_REMEMBERED = 20_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    expires: float
+    rules: Rules = field(default_factory=Rules)
+    without_rule: str = "no rule matches"
+    failure: str | None = None
+
+
+class RobotsReader:
+    def __init__(
+        self, state: Batcher, download: Callable[[BotRequest], Awaitable[Response]]
+    ) -> None:
+        self._state, self._download, self._now = state, download, state.database.now
+        self._readings: dict[stored.Key, Reading] = {}
+        self._readers: WeakValueDictionary[stored.Key, asyncio.Lock] = WeakValueDictionary()
+
+    async def reading(self, key: stored.Key, policy: Policy, gap: float = 0) -> Reading:
+        """What the origin says to the token. If it must be asked, that is under `policy`."""
+        if reading := self._fresh(self._readings.get(key)):
+            return reading
+        async with self._readers.setdefault(key, asyncio.Lock()):
+            while not (reading := self._fresh(self._readings.get(key)) or await self._load(key)):
+                request = BotRequest(f"{key.origin}/robots.txt", policy=policy.for_robots_file)
+                request.gap = max(request.gap, gap)
+                request.needless = partial(_is_stored, key)
+                try:
+                    await self.afresh(key, request)
+                except AlreadyAsked:
+                    continue
+                except Unread:
+                    if not request.sent:
+                        raise
+            return reading
+
+    async def afresh(self, key: stored.Key, request: BotRequest) -> Response:
+        """Sends a request for the file, whatever is known, and goes by its answer from now on."""
+        started, bot = self._now(), request.policy.bot
+        try:
+            response = await self._download(request)
+        except (NotSent, NoAnswer) as error:
+            if request.sent:
+                self._fail(key, error.reason)
+            raise
+        except Unread as error:
+            self._learn(key, bot, started, Response(request.url, error.status or 0))
+            raise
+        self._learn(key, bot, started, response)
+        return response
+
+    def _learn(self, key: stored.Key, bot: Bot, started: float, response: Response) -> None:
+        status, challenged = response.status, is_challenge(response)
+        if bot.failed_robots is FailedRobots.CLOSES_SITE:
+            failed = status == 429 or status >= 500
+        else:
+            failed = challenged or not (200 <= status < 300 or status in GONE)
+        if failed:
+            self._fail(key, f"it answered {'a bot challenge' if challenged else describe(status)}")
+        else:
+            body = response.body if status < 300 else b""
+            copy = stored.Copy(started, status, Rules.parse(body, key.token, bot.reads_sitemaps))
+            self._state.tell(stored.save, (key, copy))
+            self._remember(key, _from_copy(copy))
+
+    def _fail(self, key: stored.Key, failure: str) -> None:
+        """Not stored, so the next run asks again at once."""
+        self._remember(key, Reading(self._now() + FAILURE_KEPT, failure=failure))
+
+    def _remember(self, key: stored.Key, reading: Reading) -> None:
+        if len(self._readings) >= _REMEMBERED:
+            self._readings.clear()
+        self._readings[key] = reading
+
+    def _fresh(self, reading: Reading | None) -> Reading | None:
+        return reading if reading and reading.expires > self._now() else None
+
+    async def _load(self, key: stored.Key) -> Reading | None:
+        copy = await self._state.ask(stored.load, key)
+        if reading := self._fresh(_from_copy(copy) if copy else None):
+            self._remember(key, reading)
+        return reading
+
+
+def _is_stored(key: stored.Key, tx: Transaction) -> str | None:
+    [copy] = stored.load(tx, [key])
+    fresh = copy and copy.fetched_at > tx.now - ANSWER_KEPT + 60
+    return "another run has just read it" if fresh else None
+
+
+def _from_copy(copy: stored.Copy) -> Reading:
+    expires = copy.fetched_at + ANSWER_KEPT
+    if copy.status >= 300:
+        return Reading(expires, without_rule=f"no file ({copy.status})")
+    return Reading(expires, copy.rules)

@@ -1,0 +1,121 @@
+"""What the parts of one crawl share. Each is opened on first use and closed with the engine."""
+
+import asyncio
+import secrets
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from kodybot.config import Config
+from kodybot.downloader.address_filter import Guard
+from kodybot.downloader.rate_limiter import Pacer
+from kodybot.downloader.robots import RobotsReader
+from kodybot.errors import Failure
+from kodybot.policy import Policy
+from kodybot.storage.batcher import Batcher
+from kodybot.storage.database import Database
+from kodybot.storage.opening import open_index, open_state
+
+if TYPE_CHECKING:
+    from kodybot.downloader.chromium import Chromium
+    from kodybot.web.signatures import Signer
+
+# Seconds between transactions. The first adds to every gap; the second makes FTS5 write fewer,
+# larger segments, and is hidden in the gap.
+_STATE_INTERVAL, _INDEX_INTERVAL = 0.025, 0.3
+
+
+class Runtime:
+    def __init__(self, crawler: Crawler) -> None:
+        self.config = Config.load()
+        self.identity = cache(self.config.identity)
+        self.guard = Guard(self.config)
+        self.left_sites: set[tuple[str, str]] = set()
+        """Each (site, token) that this run has promised to send nothing more to."""
+        self.failure: Failure | None = None
+        """What stopped the run, such as a write that failed while nobody was waiting for it."""
+        self.visits: asyncio.Future[None] | None = None
+        self.run_id = secrets.token_hex(8)
+        self.records_run = False
+        self._crawler = crawler
+        self._task: str = crawler.spidercls.name
+        self._opened: list[Batcher] = []
+        crawler.signals.connect(self.close, signals.engine_stopped)
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Self:
+        if "kodybot" not in vars(crawler):
+            vars(crawler)["kodybot"] = cls(crawler)
+        runtime: Self = vars(crawler)["kodybot"]
+        return runtime
+
+    @cached_property
+    def state(self) -> Batcher:
+        return self._batcher(open_state(self.config), _STATE_INTERVAL)
+
+    @cached_property
+    def index(self) -> Batcher:
+        return self._batcher(open_index(self.config), _INDEX_INTERVAL)
+
+    @cached_property
+    def pacer(self) -> Pacer:
+        return Pacer(self.state, self._task, self.run_id)
+
+    @cached_property
+    def robots(self) -> RobotsReader:
+        return RobotsReader(self.state, self._crawler.engine.download_async)
+
+    @cached_property
+    def signer(self) -> "Signer":
+        from kodybot.storage.keys import Keys
+        from kodybot.web.signatures import Signer
+
+        as_dictionary = self.config.signature_agent_form == "dictionary"
+        return Signer(Keys(self.config).current(), as_dictionary)
+
+    @cached_property
+    def chromium(self) -> "Chromium":
+        from kodybot.downloader.chromium import Chromium
+
+        return Chromium(self.config)
+
+    def user_agent(self, policy: Policy) -> str:
+        own = policy.bot.user_agent(self.identity(policy.bot), policy.word)
+        ordinary = policy.in_browser and policy.bot.browser_looks_ordinary
+        return f"{self.chromium.user_agent} {own}" if ordinary else own
+
+    def now(self) -> float:
+        return self.state.database.now()
+
+    async def close(self) -> None:
+        # The engine cancels the visits without waiting for them to give back what they hold.
+        if self.visits and not self.visits.done():
+            await asyncio.wait([self.visits])
+        if "chromium" in vars(self):
+            await self.chromium.close()
+        while self._opened:
+            await self._opened.pop().close()
+
+    def _batcher(self, database: Database, interval: float) -> Batcher:
+        self._opened.append(Batcher(database, interval, self._note))
+        return self._opened[-1]
+
+    def _note(self, error: Failure) -> None:
+        self.failure = self.failure or error
+
+
+class Component:
+    """A middleware, pipeline or extension that needs the crawl it is part of."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        return Runtime.of(self.crawler)

@@ -1,0 +1,1 @@
+"""What a run shows: progress, the log and CSV exports."""

@@ -1,1 +1,0 @@
-"""The facts in a product text, and what its sources say to them. Rules only, no model."""

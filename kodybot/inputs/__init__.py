@@ -1,1 +1,0 @@
-"""What users hand in: arguments and files."""

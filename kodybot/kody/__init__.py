@@ -1,0 +1,1 @@
+"""What KodyBot's spiders share."""

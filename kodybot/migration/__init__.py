@@ -1,1 +1,0 @@
-"""Moves a WooCommerce catalogue into the files that Shopify imports."""

@@ -1,0 +1,189 @@
+"""Deletes what one family of bots has stored from blocked pages and sites.
+
+A table takes part by declaring `info={"bot": family}` and a `site` column; a page block reaches
+the rows whose `url` or `final_url` it covers, or the columns that `info` names as "addresses". The
+ledger stays, and so do the paces, pauses and once-only records that keep the other promises. Rows
+are found before the write lock is taken, so running crawls wait only for the deletion.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import MetaData, Table, bindparam, null, select
+
+from kodybot.codai import index
+from kodybot.config import Config
+from kodybot.errors import StorageError
+from kodybot.policy.bots import BOTS
+from kodybot.storage.blocks import Block, Blocks, family_of
+from kodybot.storage.database import Database
+from kodybot.storage.opening import open_index
+from kodybot.storage.tables import INDEX, STATE
+from kodybot.storage.tables.codai import pages
+from kodybot.storage.tables.core import results, robots
+from kodybot.storage.tables.kody import sources
+
+_AT_ONCE = 2000
+_ADDRESS_COLUMNS = ("url", "final_url")
+# A younger image may belong to a page that a running crawl has not stored yet.
+_LOOSE_IMAGE_SECONDS = 3600
+
+
+class Purge:
+    def __init__(self, config: Config, state: Database, family: str, blocks: list[Block]) -> None:
+        self._config, self._state, self._family = config, state, family
+        self._blocks = Blocks(blocks)
+        self._sites = {block.site for block in blocks}
+        self._whole_sites = {block.site for block in blocks if block.whole_site}
+        self._removed: Counter[str] = Counter()
+
+    def run(self, images: Iterable[str] = ()) -> Counter[str]:
+        """Returns how much left each table. `images` are files of pages that were never stored."""
+        self._results(set(images))
+        self._robots()
+        self._tables(self._state, STATE)
+        if self._family == "codai":
+            with closing(open_index(self._config)) as database:
+                self._index(database)
+                self._tables(database, INDEX)
+        return +self._removed
+
+    def scrub(self) -> None:
+        """Scrubs the database that holds the family's text."""
+        if self._family == "codai":
+            with closing(open_index(self._config)) as database:
+                scrub(database)
+        if self._family != "codai" or self._removed[results.name]:
+            scrub(self._state)
+
+    def _covers(self, url: str | None) -> bool:
+        return self._blocks.find(self._family, url) is not None
+
+    def _among(self, read: object) -> bool:
+        """Whether a blocked page is one of the `pages` that an answer was drawn from."""
+        pages_read = read if isinstance(read, list) else ()
+        return any(isinstance(each, dict) and self._covers(each.get("url")) for each in pages_read)
+
+    def _results(self, doomed_images: set[str]) -> None:
+        item = results.c.item
+        parts = (item["final_url"].as_string(), item["pages"], item["images"])
+        query = select(*results.primary_key, *parts).where(
+            results.c.task.startswith(f"{self._family}_", autoescape=True)
+        )
+        doomed: list[list[str]] = []
+        needed_images: set[str] = set()
+        with self._state.reading() as connection:
+            for *key, final_url, read, images in connection.execute(query).yield_per(_AT_ONCE):
+                if gone := self._covers(key[0]) or self._covers(final_url) or self._among(read):
+                    doomed.append(key)
+                for url, file in saved_images(images):
+                    (doomed_images if gone or self._covers(url) else needed_images).add(file)
+        self._delete(self._state, results, doomed)
+        if self._family == "kody":
+            self._images(doomed_images, needed_images)
+            self._sources()
+
+    def _sources(self) -> None:
+        """The answer goes and its date stays, as that keeps the site from being read too soon."""
+        with self._state.writing() as tx:
+            rows = tx.execute(select(sources).where(sources.c.site.in_(self._sites))).all()
+            doomed = [
+                row.site
+                for row in rows
+                if row.answer
+                and (row.site in self._whole_sites or self._among(row.answer.get("pages")))
+            ]
+            tx.execute(sources.update().where(sources.c.site.in_(doomed)).values(answer=null()))
+        self._removed[sources.name] += len(doomed)
+
+    def _images(self, doomed: set[str], needed: set[str]) -> None:
+        """Files are named by their content, so another site's page may need the same one.
+
+        One that no result names came from an earlier reading of some page, perhaps this one.
+        """
+        for path in self._config.folder("images").iterdir():
+            if path.name not in needed:
+                with suppress(FileNotFoundError):
+                    age = time.time() - path.stat().st_mtime
+                    if path.name in doomed or age > _LOOSE_IMAGE_SECONDS:
+                        path.unlink()
+                        self._removed["images"] += 1
+
+    def _robots(self) -> None:
+        tokens = [self._config.identity(bot).name for bot in BOTS if family_of(bot) == self._family]
+        with self._state.reading() as connection:
+            rows = connection.execute(select(*robots.primary_key).where(robots.c.token.in_(tokens)))
+            found = ((row, self._blocks.find(self._family, f"{row.origin}/")) for row in rows)
+            doomed = [row for row, block in found if block and block.whole_site]
+        self._delete(self._state, robots, doomed)
+
+    def _tables(self, database: Database, schema: MetaData) -> None:
+        for table in reversed(schema.sorted_tables):
+            if table.info.get("bot") == self._family and table not in (pages, sources):
+                self._delete(database, table, self._find(database, table, list(table.primary_key)))
+
+    def _index(self, database: Database) -> None:
+        urls = [url for [url] in self._find(database, pages, [pages.c.url])]
+        for start in range(0, len(urls), _AT_ONCE):
+            with database.writing() as tx:
+                index.remove(tx, [urls[start : start + _AT_ONCE]])
+        self._removed[pages.name] += len(urls)
+
+    def _find(self, database: Database, table: Table, wanted: list[Any]) -> list[Sequence[Any]]:
+        names = table.info.get("addresses", _ADDRESS_COLUMNS)
+        addresses = [table.c[name] for name in names if name in table.c]
+        query = select(*wanted, table.c.site, *addresses)
+        if "final_url" not in table.c:
+            query = query.where(table.c.site.in_(self._sites))
+        site = len(wanted)
+        with database.reading() as connection:
+            return [
+                row[:site]
+                for row in connection.execute(query).yield_per(_AT_ONCE)
+                if row[site] in self._whole_sites or any(map(self._covers, row[site + 1 :]))
+            ]
+
+    def _delete(self, database: Database, table: Table, keys: Sequence[Sequence[Any]]) -> None:
+        names = [column.name for column in table.primary_key]
+        statement = table.delete().where(*(table.c[name] == bindparam(name) for name in names))
+        for start in range(0, len(keys), _AT_ONCE):
+            rows = [dict(zip(names, key, strict=True)) for key in keys[start : start + _AT_ONCE]]
+            with database.writing() as tx:
+                tx.execute_many(statement, rows)
+        self._removed[table.name] += len(keys)
+
+
+def saved_images(images: object) -> Iterator[tuple[str, str]]:
+    """The address and file name of each saved image in an item's `images`."""
+    for image in images if isinstance(images, list) else ():
+        if isinstance(image, dict) and image.get("file"):
+            yield image["url"], Path(image["file"]).name
+
+
+def scrub(database: Database) -> None:
+    """Takes deleted rows out of SQLite's files.
+
+    `secure_delete` zeroes a row where it stands. That leaves its words in the full-text index
+    until that is merged, stale copies in pages that it was once moved out of, and the log.
+    """
+    if not database.is_sqlite:
+        return
+    with database.writing() as tx:
+        full_text = "SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'"
+        for name in tx.connection.exec_driver_sql(full_text).scalars().all():
+            tx.connection.exec_driver_sql(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
+    with database.reading() as connection:
+        connection.exec_driver_sql("VACUUM")
+        # It waits for readers and writers, but fails at once while another checkpoint runs.
+        for _ in range(5):
+            if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                return
+            time.sleep(0.5)
+    raise StorageError(
+        f"The rows are deleted, but another program is reading {database.url.database}, so their "
+        "text is still in its log. Close that program and give the same command again."
+    )

@@ -1,0 +1,158 @@
+"""Carries out an owner's opt-out, behind `scrapy block` and `scrapy notices`."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+from sqlalchemy import Connection, select
+
+from kodybot.config import Config
+from kodybot.errors import WrongCall
+from kodybot.operations.purge import Purge
+from kodybot.policy.bots import BOTS
+from kodybot.storage import blocks
+from kodybot.storage.blocks import FAMILIES, Block, Blocks, family_of
+from kodybot.storage.database import Database
+from kodybot.storage.tables.codai import frontier
+from kodybot.storage.tables.core import ledger, results
+from kodybot.utils.terminal import count, json_line, plain
+from kodybot.utils.times import iso
+from kodybot.web.canonical import page_key, without_tracking
+from kodybot.web.urls import origin_of, resolve, site_of
+
+# A running crawl learns of a block within `MAX_AGE`, and then commits what it had let through.
+_SETTLE_SECONDS = blocks.MAX_AGE + 1
+_RECENT_SECONDS = 120
+_REDIRECTS_TO = "it redirects to "
+_NOUNS = {
+    "pages": "indexed page",
+    "frontier": "known link",
+    "results": "result",
+    "images": "image",
+    "findings": "finding",
+}
+
+
+def family_named(config: Config, typed: str | None) -> str:
+    names = {family: family for family in FAMILIES}
+    for bot in BOTS:
+        for name in (bot.published.name, config.identity(bot).name):
+            names.setdefault(name.lower(), family_of(bot))
+    if not typed or typed.lower() not in names:
+        raise WrongCall("Say which bot: --bot kody, codai or todas.")
+    return names[typed.lower()]
+
+
+def block(config: Config, state: Database, asked: list[Block]) -> tuple[list[Block], Counter[str]]:
+    """Adds blocks for one family. Returns them, with any they bring along, and what was removed."""
+    with state.reading() as connection:
+        added = [*asked, *_other_addresses(connection, asked)]
+    with state.writing() as tx:
+        blocks.add(tx, added)
+        may_be_running = any(
+            _last_asked(tx.connection, each.site) > tx.now - _RECENT_SECONDS for each in added
+        )
+    if may_be_running:
+        time.sleep(_SETTLE_SECONDS)
+    purge = Purge(config, state, asked[0].bot, added)
+    removed = purge.run()
+    # Even if nothing was found: an earlier deletion may have left text behind.
+    purge.scrub()
+    return added, removed
+
+
+def lift(state: Database, asked: list[Block]) -> tuple[list[Block], str]:
+    """The blocks that were lifted, and what to tell the operator."""
+    lifted = []
+    with state.writing() as tx:
+        for each in asked:
+            if not (found := blocks.lift(tx, each)):
+                raise WrongCall(
+                    f"There is no block on {describe(each)}. `scrapy block --list` shows them; "
+                    "a whole site's is lifted with --site."
+                )
+            lifted += found
+        left = Blocks(blocks.listed(tx.connection))
+    lines = [f"Lifted the block on {describe(each)}." for each in lifted]
+    still = dict.fromkeys(filter(None, (left.find(each.bot, each.url) for each in asked)))
+    return lifted, "\n".join([*lines, *(f"Still blocked: {describe(each)}." for each in still)])
+
+
+def describe(block: Block) -> str:
+    what = f"all of {block.site}" if block.whole_site else f"the page {block.url}"
+    remarks = [f"the same page as {block.via}" if block.via else "", plain(block.note)]
+    return f"{what} for {block.bot}" + "".join(f" ({each})" for each in remarks if each)
+
+
+def as_json(block: Block) -> str:
+    scope = "site" if block.whole_site else "page"
+    names = ("bot", "url", "site", "via", "note")
+    record = {name: getattr(block, name) for name in names}
+    return json_line({**record, "scope": scope, "added_at": iso(block.added_at)})
+
+
+def report(added: list[Block], removed: Counter[str]) -> str:
+    nouns: Counter[str] = Counter()
+    for table, number in removed.items():
+        nouns[_NOUNS.get(table, "other record")] += number
+    amounts = ", ".join(count(number, noun) for noun, number in nouns.items())
+    lines = [f"Blocked {describe(each)}." for each in added]
+    lines.append(f"Removed {amounts}." if amounts else "Nothing was stored from there.")
+    if any(not each.whole_site and _is_front_page(each.url) for each in added):
+        lines.append("That is the front page alone. --site blocks the whole site.")
+    return "\n".join(lines)
+
+
+def _is_front_page(url: str) -> bool:
+    return without_tracking(url) == f"{origin_of(url)}/"
+
+
+def _last_asked(connection: Connection, site: str) -> float:
+    newest = select(ledger.c.at).filter_by(site=site).order_by(ledger.c.id.desc()).limit(1)
+    return connection.execute(newest).scalar() or 0
+
+
+def _other_addresses(connection: Connection, asked: list[Block]) -> Iterator[Block]:
+    """Where a blocked page is stored in its place, and the copies that would take its place.
+
+    Not on another site, which has another owner, nor the front page, where deleted pages lead.
+    """
+    seen = {each.page for each in asked}
+    known = cache(partial(_aliases, connection))
+    for origin in asked:
+        if origin.whole_site:
+            continue
+        leads_to, copies = known(origin.bot, origin.site)
+        others, page, trail = list(copies.get(origin.page, ())), origin.page, {origin.page}
+        while (url := leads_to.get(page)) and (page := page_key(url)) not in trail:
+            trail.add(page)
+            others.append(url)
+        for url in others:
+            page = page_key(url)
+            if page not in seen and site_of(url) == origin.site and not _is_front_page(url):
+                seen.add(page)
+                yield replace(origin, page=page, url=url, via=origin.page)
+
+
+def _aliases(
+    connection: Connection, family: str, site: str
+) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """By page key: the address that each page led to when last read, and each page's copies."""
+    stored = select(results.c.url, results.c.item["final_url"].as_string()).where(
+        results.c.site == site, results.c.task.startswith(family)
+    )
+    pairs = [(url, target) for url, target in connection.execute(stored)]
+    copies: dict[str, list[str]] = {}
+    if family == "codai":
+        c = frontier.c
+        crawled = select(c.url, c.copy_of, c.reason).where(
+            c.site == site, c.copy_of.is_not(None) | c.reason.startswith(_REDIRECTS_TO)
+        )
+        for url, original, reason in connection.execute(crawled):
+            pairs.append((url, original or reason.removeprefix(_REDIRECTS_TO).partition(", ")[0]))
+            if original:
+                copies.setdefault(page_key(original), []).append(url)
+    targets = ((page_key(url), resolve(target, "")) for url, target in pairs)
+    return {page: to for page, to in targets if to and page_key(to) != page}, copies

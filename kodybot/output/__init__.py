@@ -1,1 +1,0 @@
-"""What a run shows: the log, the terminal and CSV exports."""

@@ -1,0 +1,71 @@
+"""A page's text: all that a visitor sees, or the part worth reading."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from kodybot.parsing.content import content
+from kodybot.parsing.document import Document
+from kodybot.parsing.outline import BLOCK_TAGS, UNSEEN_TAGS, outline
+
+_UNSEEN = ", ".join(UNSEEN_TAGS) + (
+    ', [hidden]:not([hidden="until-found"]), dialog:not([open]), .visually-hidden, .sr-only,'
+    ' [style*="display:none" i], [style*="display: none" i],'
+    ' [style*="visibility:hidden" i], [style*="visibility: hidden" i]'
+)
+_BLOCKS = ", ".join(BLOCK_TAGS)
+_APART = "td, th, label, a + a, img"
+# Not white space, so that it can be told from the line ends of the source.
+_BREAK = "\uffff"
+# Text this short, with no sentence in it, is a placeholder and gives way to a much longer one.
+_THIN, _FAR_MORE = 200, 1000
+_SENTENCE_END = re.compile(r"\w[.!?]$", re.MULTILINE).search
+
+
+def visible_copy(page: Document) -> LexborNode:
+    """A copy of the body without what is never shown, ready for `lines`."""
+    body = page.tree.clone().body or page.tree.create_node("body")
+    remove(body, _UNSEEN)
+    _mark_blocks(body)
+    return body
+
+
+def lines(node: LexborNode) -> list[str]:
+    """The text in part of a `visible_copy`, one line for each block."""
+    return [line for block in node.text().split(_BREAK) if (line := " ".join(block.split()))]
+
+
+def remove(root: LexborNode, selector: str) -> None:
+    for node in reversed(root.css(f":is({selector})")):
+        # `==` would compare their HTML.
+        if node.mem_id != root.mem_id:
+            node.decompose()
+
+
+def take_readable_text(page: Document) -> str:
+    """The content, without menus and footers: see `content`.
+
+    It is sought in the main element, then in the body, and last in what the page keeps hidden
+    until its scripts have run.
+    """
+    if not (body := page.tree.body):
+        return ""
+    main = body.css_first('main, [role="main"]')
+    text = _content_of(main) if main else ""
+    for reveal in (False, True):
+        if len(text) < _THIN and not _SENTENCE_END(text):
+            wider = _content_of(body, reveal)
+            if len(wider) > _FAR_MORE or not (text or reveal):
+                text = wider
+    return text or "\n".join(outline(body).lines)
+
+
+def _content_of(root: LexborNode, reveal: bool = False) -> str:
+    return "\n".join(content(outline(root, reveal)))
+
+
+def _mark_blocks(root: LexborNode) -> None:
+    for selector, mark in ((_APART, " "), (_BLOCKS, _BREAK)):
+        for node in root.css(selector):
+            node.insert_before(mark)
+            node.insert_after(mark)

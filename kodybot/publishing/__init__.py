@@ -1,1 +1,0 @@
-"""The public bot pages and the task reference, generated from the policies."""

@@ -1,1 +1,0 @@
-"""Facts from HTML. Nothing here knows Scrapy or the database."""

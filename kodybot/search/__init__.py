@@ -1,1 +1,0 @@
-"""codai's index: terms, ranking and quotes."""

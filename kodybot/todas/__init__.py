@@ -1,0 +1,1 @@
+"""What TodasBot's spiders share."""

@@ -1,0 +1,116 @@
+"""Whether the places that state a price or stock agree with the store's product list."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from kodybot.parsing.money import plain
+from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.todas.shopify import Product, Variant
+
+THE_PAGE = "the page"
+
+
+@dataclass
+class Statement:
+    """What one source says of one product."""
+
+    url: str
+    about: str
+    """The source."""
+    stated: list[Variant]
+    listed: Product
+    currency: str
+    """That of the product list, if it is known."""
+    listed_in: str = "/products.json"
+
+    @cached_property
+    def pairs(self) -> list[tuple[Variant, list[Variant]]]:
+        """Each stated variant with its listed one, or with all if it does not say which it is."""
+        by_id = {each.id: [each] for each in self.listed.variants if each.id}
+        by_sku: dict[str, list[Variant]] = {}
+        for each in self.listed.variants:
+            by_sku.setdefault(each.sku, []).append(each)
+        by_sku.pop("", None)
+        return [
+            (each, by_id.get(each.id) or by_sku.get(each.sku) or self.listed.variants)
+            for each in self.stated[:2048]
+        ]
+
+    def is_foreign(self, stated: Variant) -> bool:
+        return bool(stated.currency and self.currency and stated.currency != self.currency)
+
+
+@check("error", "Correct the source that is out of date: the theme, an app or the feed's sync.")
+def price_differs(statement: Statement) -> Iterator[Problem]:
+    """The page, its structured data, a feed or an API has another price than the product list."""
+    pairs = [
+        (stated, prices)
+        for stated, listed in statement.pairs
+        if stated.price and not statement.is_foreign(stated) and (prices := _prices(listed))
+    ]
+    if not pairs:
+        raise CannotTell
+    wrong = [(stated, prices) for stated, prices in pairs if not _is_among(stated, prices)]
+    # A page's figures are candidates for its one price.
+    if wrong and (statement.about != THE_PAGE or len(wrong) == len(pairs)):
+        stated, prices = wrong[0]
+        listed = " or ".join(map(plain, prices[:5]))
+        yield Problem(
+            f"The price of {statement.listed.title[:100]} differs in {statement.about}.",
+            f"{_figure(stated)} in {statement.about}{_which(stated)}, "
+            f"but {f'{listed} {statement.currency}'.strip()} in {statement.listed_in}",
+        )
+
+
+@check("error", "Let the source take its currency from the store, or convert the amount too.")
+def currency_differs(statement: Statement) -> Iterator[Problem]:
+    """A source has the right figure under another currency. A converted price is not compared."""
+    if not statement.currency or not any(stated.price for stated in statement.stated):
+        raise CannotTell
+    for stated, listed in statement.pairs:
+        # The Nordic crowns are close enough for a store to set one figure for all.
+        crowns = {stated.currency, statement.currency} <= {"SEK", "NOK"}
+        if statement.is_foreign(stated) and stated.price in _prices(listed) and not crowns:
+            yield Problem(
+                f"The price of {statement.listed.title[:100]} has the wrong currency.",
+                f"{_figure(stated)} in {statement.about}, but the store asks {statement.currency}",
+            )
+            return
+
+
+@check("error", "Correct the source that is out of date: the theme, an app or the feed's sync.")
+def stock_differs(statement: Statement) -> Iterator[Problem]:
+    """A source says in stock where the product list says sold out, or the reverse."""
+    if statement.about != THE_PAGE and all(each.available is None for each in statement.stated):
+        raise CannotTell
+    for stated, listed in statement.pairs:
+        if stated.available is not None and {v.available for v in listed} == {not stated.available}:
+            said, true = ("In stock", "sold out") if stated.available else ("Sold out", "in stock")
+            yield Problem(
+                f"The stock of {statement.listed.title[:100]} differs in {statement.about}.",
+                f"{said} in {statement.about}{_which(stated)}, but {true} in {statement.listed_in}",
+            )
+            return
+
+
+def _prices(variants: list[Variant]) -> list[Decimal]:
+    return sorted({variant.price for variant in variants if variant.price})
+
+
+def _is_among(stated: Variant, prices: list[Decimal]) -> bool:
+    if stated.rounded and stated.price and stated.price == stated.price.to_integral():
+        return any(abs(stated.price - price) < 1 for price in prices)
+    return stated.price in prices
+
+
+def _figure(stated: Variant) -> str:
+    return f"{plain(stated.price or Decimal())} {stated.currency}".strip()
+
+
+def _which(stated: Variant) -> str:
+    return f" for variant {name}" if (name := stated.id or stated.sku) else ""
+
+
+AGREEMENT = (price_differs, currency_differs, stock_differs)

@@ -1,0 +1,172 @@
+"""Checks of what lets search engines and AI services find the store's pages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.todas.items import RankingPage
+from kodybot.web import ai_robots
+from kodybot.web.responses import describe
+from kodybot.web.robots import Rules
+from kodybot.web.urls import path_of, redact
+
+SHRUNK_TO = 0.75
+
+
+@dataclass
+class RobotsFile:
+    url: str
+    status: int
+    body: bytes
+    pages: list[str]
+    """Pages that should be open: the home page, a product and a collection."""
+
+    def closing(self, rules: Rules) -> str | None:
+        if self.status >= 500:
+            raise CannotTell
+        for page in self.pages:
+            if (rule := rules.deciding_rule(page)) and not rule.allows:
+                return f"{path_of(page)} is closed by {rule}"
+        return None
+
+
+@dataclass
+class SitemapRead:
+    url: str
+    broken: dict[str, str] = field(default_factory=dict)
+    """Each file that is at fault, and how."""
+    is_whole: bool = True
+    pages: int = 0
+    products: int = 0
+    pages_before: int = 0
+    products_listed: int = 0
+    """In the store's product list."""
+    holds: dict[str, None] = field(default_factory=dict)
+    """Which of the pages that were asked about it lists."""
+
+
+@dataclass
+class Listed:
+    """A page that the sitemap lists."""
+
+    url: str
+    answer: RankingPage
+
+
+@dataclass
+class Ranked:
+    """A page that Search Console reports."""
+
+    url: str
+    answer: RankingPage
+    in_sitemap: bool | None
+
+    @property
+    def traffic(self) -> str:
+        if self.answer.clicks is None:
+            return ""
+        return f" Clicks: {self.answer.clicks}, impressions: {self.answer.impressions}."
+
+
+@check("error", "Repair templates/robots.txt.liquid. Google stops crawling while the file fails.")
+def robots_broken(robots: RobotsFile) -> Iterator[Problem]:
+    """robots.txt answers with a server error."""
+    if robots.status >= 500:
+        yield Problem("robots.txt cannot be read.", f"It answered {describe(robots.status)}.")
+
+
+@check("critical", "Remove the rule from templates/robots.txt.liquid.")
+def robots_closes_google(robots: RobotsFile) -> Iterator[Problem]:
+    """robots.txt closes the home page, products or collections to Googlebot."""
+    if closing := robots.closing(Rules.parse(robots.body, "Googlebot")):
+        yield Problem("robots.txt shuts Google out.", f"For Googlebot, {closing}")
+
+
+@check("warning", "Remove the rule from templates/robots.txt.liquid, or mute this if it is meant.")
+def robots_closes_ai(robots: RobotsFile) -> Iterator[Problem]:
+    """robots.txt closes those pages to AI robots. Closing it to one more is a new finding."""
+    text, for_all = robots.body.lower(), robots.closing(Rules.parse(robots.body, "*"))
+    closed = {
+        token: closing
+        for token, robot in ai_robots.known().items()
+        if token != "Googlebot"
+        and (for_all or token.lower().encode() in text)
+        and (closing := robots.closing(robot.rules_in(robots.body)))
+    }
+    if closed:
+        names = ", ".join(closed)
+        evidence = f"{next(iter(closed.values()))}. Shut out: {names}"
+        yield Problem("robots.txt shuts AI robots out.", evidence, f"{len(closed)}: {names}")
+
+
+@check("error", "Open the file in a browser. An app or a redirect may have taken its address.")
+def sitemap_broken(sitemap: SitemapRead) -> Iterator[Problem]:
+    """The sitemap, or a file that it names, is missing or not well-formed."""
+    if sitemap.broken:
+        files = "; ".join(f"{redact(url)}: {why}" for url, why in [*sitemap.broken.items()][:5])
+        yield Problem("The sitemap is broken.", files)
+    elif not sitemap.is_whole:
+        raise CannotTell
+
+
+@check("warning", "Check whether products were unpublished, deleted or hidden by mistake.")
+def sitemap_shrunk(sitemap: SitemapRead) -> Iterator[Problem]:
+    """The sitemap has lost a quarter of its pages, or lacks most of the products."""
+    if sitemap.broken or not sitemap.is_whole:
+        raise CannotTell
+    if has_shrunk(sitemap.pages_before, sitemap.pages):
+        evidence = f"It lists {sitemap.pages:,} pages, and listed {sitemap.pages_before:,} before."
+        yield Problem("The sitemap has shrunk.", evidence)
+    elif sitemap.products * 2 < sitemap.products_listed or not sitemap.pages:
+        evidence = (
+            f"It lists {sitemap.products} products, /products.json {sitemap.products_listed}."
+        )
+        yield Problem("The sitemap lacks most of the products.", evidence)
+
+
+def has_shrunk(before: int, now: int) -> bool:
+    return now <= before * SHRUNK_TO and before - now >= 3
+
+
+@check("info", "List the address that it leads to instead.")
+def sitemap_page_redirects(page: Listed) -> Iterator[Problem]:
+    """A page in the sitemap redirects."""
+    if page.answer.redirects:
+        evidence = f"It leads to {redact(page.answer.final_url)}"
+        yield Problem("The sitemap lists an address that redirects.", evidence)
+
+
+@check("error", "Restore the page, or redirect its address to the closest one.")
+def ranking_page_lost(page: Ranked) -> Iterator[Problem]:
+    """A page that ranks in Google is gone, noindex, or redirected to the home page."""
+    answer = page.answer
+    if answer.status >= 400 or (answer.reason and not answer.reason.startswith("its canonical")):
+        yield Problem("A ranking page cannot be indexed.", f"Now {answer.reason}.{page.traffic}")
+    elif answer.redirects and path_of(answer.final_url) == "/" != path_of(page.url):
+        message = "A ranking page redirects to the home page, which Google takes as gone."
+        yield Problem(message, f"It leads to {answer.final_url}.{page.traffic}", severity="warning")
+
+
+@check("info", "Point the store's own links at the new address.")
+def ranking_page_moved(page: Ranked) -> Iterator[Problem]:
+    """A page that ranks redirects, or names another canonical address."""
+    target = page.answer.canonical or page.answer.final_url
+    if page.answer.status == 200 and target != page.url:
+        yield Problem("A ranking page has moved.", f"It is now {redact(target)}.{page.traffic}")
+
+
+@check("warning", "Check that the page is published and not hidden from search engines.")
+def ranking_page_not_in_sitemap(page: Ranked) -> Iterator[Problem]:
+    """A working page that ranks is not in the sitemap."""
+    if page.in_sitemap is None:
+        raise CannotTell
+    # Shopify lists neither these nor filtered and paged addresses.
+    never_listed = "?" in page.url or "/policies/" in page.url or page.url.endswith("/all")
+    stands = page.answer.indexable and not page.answer.redirects and path_of(page.url) != "/"
+    if stands and not page.in_sitemap and not never_listed:
+        yield Problem("A ranking page is not in the sitemap.", f"It answers 200.{page.traffic}")
+
+
+ROBOTS = (robots_broken, robots_closes_google, robots_closes_ai)
+SITEMAP = (sitemap_broken, sitemap_shrunk)
+RANKING = (ranking_page_lost, ranking_page_moved, ranking_page_not_in_sitemap)

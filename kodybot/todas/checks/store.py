@@ -1,0 +1,191 @@
+"""Checks of a store as a whole: whether it is open, and what it needs to stay so."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from kodybot.parsing.shop_page import ShopPage
+from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.todas.shopify import Product
+from kodybot.todas.store_notes import Theme
+from kodybot.utils.times import iso
+from kodybot.web.responses import GONE
+
+CERTIFICATE_DAYS = 14
+SLOW_SECONDS = 2.5
+
+State = Literal["open", "down", "frozen", "password", "untrusted"]
+
+
+@dataclass
+class Front:
+    url: str
+    state: State
+    evidence: str = ""
+    setting_up: bool = False
+
+
+@dataclass
+class Certificate:
+    url: str
+    expires: float
+    now: float
+
+
+@dataclass
+class Timing:
+    url: str
+    seconds: float
+
+
+@dataclass
+class Themes:
+    url: str
+    before: Theme | None
+    now: Theme
+
+
+@dataclass
+class Catalogue:
+    url: str
+    products: list[Product]
+    is_whole: bool
+    failure: str = ""
+
+
+@dataclass
+class PolicyAnswer:
+    url: str
+    status: int
+
+
+@dataclass
+class ScriptRun:
+    url: str
+    errors: list[str]
+
+
+@dataclass
+class Link:
+    url: str
+    status: int
+    found_on: str
+    about: str = ""
+
+
+def _closed(front: Front, state: State, message: str) -> Iterator[Problem]:
+    if front.state == state:
+        yield Problem(message, front.evidence)
+    elif front.state != "open":
+        # One way of being closed hides the others.
+        raise CannotTell
+
+
+@check("critical", "Check the domain's DNS records and shopifystatus.com.")
+def store_down(front: Front) -> Iterator[Problem]:
+    """Neither the home page nor a second page opens."""
+    return _closed(front, "down", "The store is down.")
+
+
+@check("critical", "Have the owner settle the Shopify bill, which reopens the store.")
+def store_frozen(front: Front) -> Iterator[Problem]:
+    """Shopify has frozen the store."""
+    return _closed(front, "frozen", "The store is frozen.")
+
+
+@check("critical", "Turn password protection off under Online Store > Preferences.")
+def store_password(front: Front) -> Iterator[Problem]:
+    """Visitors meet a password page. Only information while the store is being set up."""
+    for problem in _closed(front, "password", "The store is behind a password."):
+        yield problem._replace(severity="info" if front.setting_up else None)
+
+
+@check("critical", "Check the domain under Settings > Domains, so that it gets a new certificate.")
+def certificate_invalid(front: Front) -> Iterator[Problem]:
+    """Browsers refuse the store's certificate."""
+    return _closed(front, "untrusted", "Browsers warn visitors away from the store.")
+
+
+@check("warning", "Renewal has failed. Check the domain's DNS and CAA records.")
+def certificate_expiring(certificate: Certificate) -> Iterator[Problem]:
+    """The certificate expires within two weeks."""
+    days = int((certificate.expires - certificate.now) // 86400)
+    if days < CERTIFICATE_DAYS:
+        message = f"Days until the certificate expires: {max(days, 0)}."
+        evidence = f"It is valid until {iso(certificate.expires)}."
+        yield Problem(message, evidence, severity="error" if days < 4 else None)
+
+
+@check("warning", "Look for slow Liquid loops and app blocks on the home page.")
+def store_slow(timing: Timing) -> Iterator[Problem]:
+    """The home page's HTML takes over 2.5 seconds."""
+    if timing.seconds > SLOW_SECONDS:
+        yield Problem("The home page is slow.", f"Its HTML took {timing.seconds:.1f} s.")
+
+
+@check("warning", "If this was not planned, publish the previous theme again.")
+def theme_changed(themes: Themes) -> Iterator[Problem]:
+    """Another theme or version is live than at the last visit."""
+    if themes.before and themes.before != themes.now:
+        before, now = (f"{t.name} {t.version} (id {t.id})" for t in (themes.before, themes.now))
+        yield Problem("The store's theme has changed.", f"From {before} to {now}.", now)
+
+
+@check("error", "Open /products.json in a browser. Apps and AI agents read it.")
+def product_list_broken(catalogue: Catalogue) -> Iterator[Problem]:
+    """The product list answers with a server error or with broken JSON."""
+    if catalogue.failure:
+        yield Problem("The product list cannot be read.", catalogue.failure)
+
+
+@check("error", "Check inventory, and that the products are published to the online store.")
+def nothing_in_stock(catalogue: Catalogue) -> Iterator[Problem]:
+    """No product can be bought."""
+    if not any(product.available for product in catalogue.products):
+        stock = [v.available for product in catalogue.products for v in product.variants]
+        if not catalogue.is_whole or None in stock:
+            raise CannotTell
+        evidence = f"None of the {len(catalogue.products)} products in /products.json is available."
+        yield Problem("Nothing in the store is in stock.", evidence)
+
+
+@check("warning", "Write the policy under Settings > Policies.")
+def policy_missing(answer: PolicyAnswer) -> Iterator[Problem]:
+    """The refund, shipping or privacy policy, or the terms of service, are not published."""
+    if answer.status in GONE:
+        yield Problem(f"The {_name(answer.url)} is missing.", f"It answered {answer.status}.")
+    elif answer.status >= 400:
+        raise CannotTell
+
+
+@check("warning", "Write the policy under Settings > Policies.")
+def policy_empty(page: ShopPage) -> Iterator[Problem]:
+    """A policy page has no text."""
+    if page.role == "policy" and not any(map(str.isalnum, page.own_text)):
+        yield Problem(f"The {_name(page.url)} is empty.", "The page has a heading and no text.")
+
+
+@check("warning", "Open the page with the browser's console, and fix or remove the script.")
+def script_error(run: ScriptRun) -> Iterator[Problem]:
+    """A script on the home page throws an error in a real browser."""
+    if run.errors:
+        errors = " | ".join(error[:200] for error in dict.fromkeys(run.errors))
+        yield Problem("Scripts on the page fail.", errors)
+
+
+@check("warning", "Correct or remove the link, or redirect its address.")
+def link_dead(link: Link) -> Iterator[Problem]:
+    """A link leads to a page that is gone."""
+    if link.status in GONE:
+        yield Problem("A link is dead.", f"It answered {link.status}. Linked from {link.found_on}")
+    elif link.status >= 400:
+        raise CannotTell
+
+
+def _name(url: str) -> str:
+    return url.rstrip("/").rpartition("/")[2].replace("-", " ")[:60]
+
+
+OPEN = (store_down, store_frozen, store_password, certificate_invalid)
+STOCK = (product_list_broken, nothing_in_stock)
+POLICIES = (policy_missing, policy_empty)

@@ -1,0 +1,35 @@
+"""Whether Google could index what an address answered, as far as the answer itself shows."""
+
+from collections.abc import Sequence
+
+from kodybot.items.links import Hop
+from kodybot.parsing.document import Document
+from kodybot.todas.items import RankingPage
+from kodybot.web.directives import Directives
+from kodybot.web.responses import canonical_link, describe
+
+
+def read_ranking_page(
+    chain: Sequence[tuple[str, int]], headers: list[tuple[str, str]], page: Document | None
+) -> RankingPage:
+    """`chain` is each address that was asked, with its status; `headers` are the last one's."""
+    final_url, status = chain[-1]
+    canonical = (page and page.canonical) or canonical_link(headers, final_url)
+    if status != 200:
+        obstacle = f"it answered {describe(status)}"
+    elif Directives.read("googlebot", headers, page.meta if page else ()).noindex:
+        obstacle = "it is marked noindex"
+    elif canonical and canonical != final_url:
+        obstacle = f"its canonical address is {canonical}"
+    else:
+        obstacle = None
+    return RankingPage(
+        url=chain[0][0],
+        final_url=final_url,
+        status=status,
+        redirects=[Hop(*hop) for hop in chain[:-1]],
+        title=page.title if page else "",
+        canonical=canonical,
+        indexable=not obstacle,
+        reason=obstacle,
+    )

@@ -1,0 +1,103 @@
+"""Shopify's product data, and what its pages say of their theme and currency."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
+
+from kodybot.parsing.document import Document
+from kodybot.parsing.money import machine_amount
+from kodybot.todas.store_notes import Theme
+from kodybot.utils.loose_json import dig, flag, objects, text
+
+_WITHOUT_CENTS = ("JPY", "KRW", "ISK", "CLP", "VND")
+
+
+class Variant(NamedTuple):
+    """One thing to buy, as one source states it. What the source leaves out is empty."""
+
+    id: str = ""
+    sku: str = ""
+    price: Decimal | None = None
+    currency: str = ""
+    available: bool | None = None
+    rounded: bool = False
+    """The price is written for people, perhaps without its decimals."""
+
+
+class Product(NamedTuple):
+    handle: str
+    title: str
+    variants: list[Variant]
+
+    @property
+    def path(self) -> str:
+        return f"/products/{quote(self.handle, safe='')}"
+
+    @property
+    def available(self) -> bool:
+        return any(variant.available for variant in self.variants)
+
+
+def product_list(data: Any) -> list[Product] | None:
+    """From /products.json. None if that is not what it is."""
+    if not isinstance(listed := dig(data, "products"), list):
+        return None
+    return [product for entry in listed if (product := read_product(entry))]
+
+
+def read_product(data: Any, in_cents: bool = False) -> Product | None:
+    """An entry of /products.json, or with `in_cents` the answer of /products/HANDLE.js."""
+    variants = [
+        Variant(
+            id=text(each.get("id")),
+            sku=text(each.get("sku")),
+            price=from_cents(each.get("price")) if in_cents else machine_amount(each.get("price")),
+            available=flag(each.get("available")),
+        )
+        for each in objects(dig(data, "variants"))
+    ]
+    handle = text(dig(data, "handle"), 255)
+    return Product(handle, text(data.get("title")), variants) if handle.strip(".") else None
+
+
+def handle_in(address: str) -> str:
+    found = re.search(r"/products/([^/?#]+)", address)
+    return unquote(found[1]) if found else ""
+
+
+def from_cents(value: Any, currency: str = "") -> Decimal | None:
+    amount = machine_amount(value)
+    return amount if not amount or currency in _WITHOUT_CENTS else amount / 100
+
+
+def variant_id(reference: Any) -> str:
+    """From an address with `?variant=`, a global id or the id in Shopify's own feeds."""
+    shapes = r"(?:[?&]variant=|/ProductVariant/|^shopify_[A-Z]+_\d+_)(\d+)"
+    return found[1] if (found := re.search(shapes, text(reference, 2048))) else ""
+
+
+def script_value(page: Document, name: str) -> Any:
+    """What an inline script assigns to `Shopify.NAME`, if that is JSON."""
+    assignment = re.compile(rf"\bShopify\.{name}\s*=\s*(?=[{{\"])")
+    for script in page.tree.css("script:not([src])"):
+        if found := assignment.search(source := script.text()):
+            try:
+                return json.JSONDecoder().raw_decode(source, found.end())[0]
+            except (ValueError, RecursionError):
+                continue
+    return None
+
+
+def read_theme(page: Document) -> Theme | None:
+    data = script_value(page, "theme")
+    if not (name := text(dig(data, "schema_name"), 100) or text(dig(data, "name"), 100)):
+        return None
+    listed, own = (text(data.get(key), 18) for key in ("theme_store_id", "id"))
+    numbers = (int(number) if number.isdecimal() else None for number in (listed, own))
+    return Theme(name, text(data.get("schema_version"), 40), *numbers)
+
+
+def shown_currency(page: Document) -> str:
+    return text(dig(script_value(page, "currency"), "active"), 3).upper()

@@ -1,0 +1,1 @@
+"""The steps of a store audit. Each fetches, and hands facts to checks."""

@@ -1,0 +1,125 @@
+"""Holds what AI services and Google say of a store against what it says itself."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from kodybot.errors import WrongCall
+from kodybot.items.base import Item
+from kodybot.parsing.shop_page import role_of
+from kodybot.tasks import arguments
+from kodybot.todas.ai_answers import AiAnswer, read_answers
+from kodybot.todas.audit import Survey, SurveyTask
+from kodybot.todas.checks.statements import Hearsay, ai_answer_wrong, stand_of
+from kodybot.todas.items import AiClaim, CitedSource, StoreClaim
+from kodybot.todas.steps.pages import RETURNS_AND_SHIPPING, read_policies
+from kodybot.todas.terms import TOPICS, Claim, claims_in
+from kodybot.web.responses import GONE, describe
+from kodybot.web.urls import redact
+
+
+class Judged(NamedTuple):
+    answer: AiAnswer
+    claim: Claim | None
+    """None if the answer has no figure to compare."""
+    verdict: str
+    own: Claim | None
+
+
+class HearsayTask(SurveyTask):
+    checks = (ai_answer_wrong,)
+
+    class Arguments(arguments.Arguments):
+        answers: Path | None = None
+
+    @cached_property
+    def answers(self) -> list[AiAnswer]:
+        return read_answers(self.args.answers) if self.args.answers else []
+
+    def prepare(self) -> None:
+        super().prepare()
+        if self.answers and sum(map(len, self.queues.values())) != 1:
+            raise WrongCall("The answers are about one store. Name it with -a url=ADDRESS.")
+
+    async def look(self, survey: Survey) -> None:
+        survey.reads_terms = True
+        await survey.page(survey.store.url, "home")
+        await read_policies(survey, RETURNS_AND_SHIPPING)
+        for url, status in survey.statuses.items():
+            # A policy that is not published says nothing, which is an answer too.
+            if status >= 400 and (status not in GONE or url == survey.store.url):
+                survey.skip(url, f"it answered {describe(status)}", status)
+        if survey.unread:
+            return
+        conflicts: dict[tuple[str, str], tuple[Claim, Claim] | None] = {}
+        for answer, claim, verdict, own in self.judged(survey):
+            if claim and own and not conflicts.get(key := (answer.service, claim.topic)):
+                conflicts[key] = (claim, own) if verdict == "wrong" else None
+        for (service, topic), conflict in conflicts.items():
+            survey.examine(Hearsay(survey.store.url, f"{service}: {topic}", service, conflict))
+
+    def judged(self, survey: Survey) -> Iterator[Judged]:
+        """With a page unread, the store may well say it there, so nothing is called wrong."""
+        own = _own_claims(survey)
+        for answer in self.answers:
+            claims = claims_in(answer.lines, survey.store.url, answer.question)
+            for claim in claims:
+                verdict, words = stand_of(claim, own)
+                if verdict == "wrong" and survey.unread:
+                    verdict = "unconfirmed"
+                yield Judged(answer, claim, verdict, words)
+            if not claims:
+                yield Judged(answer, None, "unconfirmed", None)
+
+
+def store_claims(survey: Survey) -> Iterator[Item]:
+    own = _own_claims(survey)
+    for claim in own:
+        yield StoreClaim(url=claim.url, topic=claim.topic, value=claim.value, quote=claim.sentence)
+    if not survey.unread and 200 in survey.statuses.values():
+        for topic in (topic for topic in TOPICS if all(claim.topic != topic for claim in own)):
+            yield StoreClaim(url=survey.store.url, topic=topic, value=None, quote=None)
+
+
+def ai_claim(survey: Survey, judged: Judged) -> AiClaim:
+    answer, claim, verdict, own = judged
+    return AiClaim(
+        url=survey.store.url,
+        service=answer.service,
+        question=answer.question,
+        topic=claim.topic if claim else None,
+        value=claim.value if claim else None,
+        quote=claim.sentence if claim else " ".join(answer.lines),
+        verdict=verdict,
+        store_value=own.value if own else None,
+        store_quote=own.sentence if own else None,
+        sources=list(map(redact, answer.cited)),
+    )
+
+
+def cited_sources(survey: Survey, claims: list[AiClaim]) -> Iterator[CitedSource]:
+    """One item for each source and claim, with every service that cites it for that claim."""
+    sources: dict[tuple[str, str | None, str | None], CitedSource] = {}
+    for claim in claims:
+        for url in claim.sources:
+            source = CitedSource(
+                url=url,
+                store=survey.store.url,
+                own=survey.owns(url),
+                topic=claim.topic,
+                value=claim.value,
+                verdict=claim.verdict,
+                store_value=claim.store_value,
+                services=[],
+            )
+            services = sources.setdefault((url, claim.topic, claim.value), source).services
+            if claim.service not in services:
+                services.append(claim.service)
+    yield from sorted(sources.values(), key=lambda source: source.verdict != "wrong")
+
+
+def _own_claims(survey: Survey) -> list[Claim]:
+    """The policies' wording first, each figure once."""
+    claims = sorted(survey.claims, key=lambda claim: role_of(claim.url) == "policy")
+    return list({claim.figure: claim for claim in claims}.values())

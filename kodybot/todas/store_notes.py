@@ -1,0 +1,43 @@
+"""The few facts that a store is compared with on the next visit, such as its theme."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
+
+from kodybot.storage.database import Transaction
+from kodybot.storage.tables.stores import store_notes
+from kodybot.web.urls import site_of
+
+_OF_STORES = select(store_notes).where(store_notes.c.store.in_(bindparam("urls", expanding=True)))
+
+
+class Theme(NamedTuple):
+    name: str
+    """The name in the theme store (`schema_name`), not the merchant's own."""
+    version: str
+    theme_store_id: int | None
+    """None for a theme that is not from the theme store."""
+    id: int | None = None
+    """This store's copy of it."""
+
+
+def load(tx: Transaction, stores: list[str]) -> list[dict[str, Any]]:
+    notes: dict[str, dict[str, Any]] = {store: {} for store in stores}
+    for row in tx.execute(_OF_STORES, {"urls": stores}):
+        notes[row.store][row.name] = row.value
+    return [dict(notes[store]) for store in stores]
+
+
+def save(tx: Transaction, changes: list[tuple[str, dict[str, Any]]]) -> None:
+    rows = [
+        dict(store=store, name=name, site=site_of(store), noted_at=tx.now, value=value)
+        for store, notes in changes
+        for name, value in notes.items()
+    ]
+    tx.upsert(store_notes, rows)
+
+
+def themes(connection: Connection) -> dict[str, Theme]:
+    """The theme that the night watch last saw, by the store's registered address."""
+    rows = connection.execute(select(store_notes).filter_by(name="theme"))
+    return {row.store: Theme(**row.value) for row in rows}

@@ -1,0 +1,40 @@
+"""What a task noted of an address, to compare with or go on from next time."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
+
+from kodybot.storage.database import Transaction
+from kodybot.storage.tables.elsewhere import watched
+from kodybot.web.urls import site_of
+
+Notes = dict[str, Any]
+
+_NOTES = select(watched.c.notes).where(
+    *(each == bindparam(each.name) for each in watched.primary_key)
+)
+
+
+class Key(NamedTuple):
+    task: str
+    url: str
+    subject: str = ""
+    """Tells apart a task's notes on one address, such as those for two clients."""
+
+
+def load(tx: Transaction, keys: list[Key]) -> list[Notes]:
+    """Empty for an address that was never noted."""
+    return [tx.execute(_NOTES, key._asdict()).scalar() or {} for key in keys]
+
+
+def save(tx: Transaction, changes: list[tuple[Key, Notes]]) -> None:
+    rows = [
+        dict(key._asdict(), site=site_of(key.url), noted_at=tx.now, notes=notes)
+        for key, notes in changes
+    ]
+    tx.upsert(watched, rows)
+
+
+def of_task(connection: Connection, task: str) -> dict[Key, Notes]:
+    rows = connection.execute(select(watched).filter_by(task=task).order_by(watched.c.url))
+    return {Key(task, row.url, row.subject): row.notes for row in rows}

@@ -1,1 +1,0 @@
-"""Watches the platforms: their news, documentation, releases, incidents and themes."""

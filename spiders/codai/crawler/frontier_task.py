@@ -1,0 +1,178 @@
+"""A task that takes its addresses from the frontier, and reports back what became of each."""
+
+import asyncio
+import math
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from pydantic import PositiveInt
+
+from kodybot.codai import frontier, index
+from kodybot.codai.frontier import Entry, Found
+from kodybot.codai.indexing_rules import refuse_if_resting
+from kodybot.codai.refreshing import remove_expired
+from kodybot.codai.revisits import LASTING, Trail, outcomes
+from kodybot.errors import NotSent, Unread
+from kodybot.storage.blocks import Block, Blocklist
+from kodybot.tasks import arguments
+from kodybot.tasks.base import Task
+from kodybot.tasks.pool import SIZE
+from kodybot.web.canonical import without_tracking
+from kodybot.web.urls import host_of, site_of
+
+MOST_EMPTY_STEPS = 30
+"""Links in a row that are followed through pages with next to no text, as in a calendar."""
+
+_IS_SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE).search
+
+
+class FrontierTask(Task):
+    stores_results = False
+    needs_addresses = False
+    how_to_register = "scrapy sites add URL --bot codai"
+
+    class Arguments(arguments.Arguments):
+        max_pages: PositiveInt | None = None
+        max_per_site: PositiveInt = 50_000
+
+    def __init__(self, **given: Any) -> None:
+        super().__init__(**given)
+        self.total = 0
+        self.trails: dict[str, Trail] = {}
+        """The visits under way, by the address that `visit()` was given."""
+        self._started = 0.0
+        self._seeds: list[str] = []
+        self._pages_left: int | None = self.args.max_pages
+        self._full_sites: set[str] = set()
+
+    def prepare(self) -> None:
+        if not self.queues:
+            self._seeds = [entry.url for entry in self.registry("seed")]
+        super().prepare()
+        self.runtime.index  # noqa: B018
+        if not self.queues:
+            with self.runtime.state.database.reading() as connection:
+                known = self._seeds + frontier.some_addresses(connection)
+            self.runtime.guard.require_operator_for(map(host_of, known))
+
+    def pool_size(self) -> int:
+        return SIZE if self._pages_left is None else min(SIZE, self._pages_left)
+
+    async def run(self) -> None:
+        state = self.runtime.state
+        # What this run visits comes due after this moment, so the run ends.
+        self._started = self.runtime.now()
+        given = [*self._seeds, *self.queued()]
+        lots = (self._given(url) for url in given if not self.block_on(url))
+        await asyncio.gather(*(state.ask(frontier.add, lot) for lot in lots))
+        await remove_expired(self)
+        if not self.queues:
+            for site in await state.ask(frontier.due_sites, self._started):
+                self.pool.add(site)
+        renewing = asyncio.create_task(self._renew_holds())
+        try:
+            await super().run()
+        finally:
+            renewing.cancel()
+        await self.skip_all(self.queued(), "max_pages was reached; it stays in the frontier")
+
+    async def take_turn(self, site: str) -> bool:
+        state, queue = self.runtime.state, self.queues.get(site)
+        turn = frontier.Turn(site, self.token, self._started)
+        if queue:
+            more = await self._attend_named(turn, queue.popleft())
+        elif entry := await state.ask(frontier.take_next, turn):
+            more = await self._attend_trail(turn, entry.url, Trail([entry], named=False))
+        elif more := await state.ask(frontier.has_due, turn):
+            # Another process holds what is due. It will finish it, or its hold will run out.
+            await asyncio.sleep(1)
+        return bool(queue) or (more and (site, self.token) not in self.runtime.left_sites)
+
+    def block_on(self, url: str) -> Block | None:
+        return self._blocks.find(self.policy.bot, url)
+
+    def found(self, site: str, urls: Iterable[str], depth: int = 0, **options: Any) -> Found:
+        """Addresses for the frontier, without those that are blocked."""
+        wanted = [url for url in urls if not self.block_on(url)]
+        kept = {url: urls[url] for url in wanted} if isinstance(urls, dict) else wanted
+        return Found(site, kept, self.args.max_per_site, depth, **options)
+
+    async def take(self, url: str, depth: int, even_if_not_due: bool) -> Entry | None:
+        """Holds an address for this visit, unless another has it or has had it."""
+        lot = Found(site_of(url), [url], depth=depth)
+        due_by = math.inf if even_if_not_due else self._started
+        return await self.runtime.state.ask(frontier.take, (lot, due_by))
+
+    @cached_property
+    def _blocks(self) -> Blocklist:
+        return Blocklist.of(self.runtime.state.database)
+
+    def _given(self, url: str) -> Found:
+        return Found(site_of(url), [without_tracking(url)], are_sitemaps=bool(_IS_SITEMAP(url)))
+
+    async def _attend_named(self, turn: frontier.Turn, url: str) -> bool:
+        """A named address is visited even if it is not due, but once for all runs under way."""
+        state, address = self.runtime.state, without_tracking(url)
+        try:
+            while not (block := self.block_on(url)):
+                await refuse_if_resting(self, turn.site, self.policy)
+                if entry := await self.take(address, 0, even_if_not_due=True):
+                    if not self._started <= (entry.visited_at or 0) <= self.runtime.now():
+                        return await self._attend_trail(turn, url, Trail([entry], named=True))
+                    state.tell(frontier.give_back, address)
+                    raise NotSent("it has already been visited since this run began")
+                await asyncio.sleep(1)
+            raise NotSent(block.reason)
+        except NotSent as unread:
+            await self.skip(url, unread.reason)
+        return await state.ask(frontier.has_due, turn)
+
+    async def _attend_trail(self, turn: frontier.Turn, url: str, trail: Trail) -> bool:
+        state = self.runtime.state
+        self.trails[url] = trail
+        try:
+            unread = await self.attend(url)
+            visits = outcomes(trail, unread, max(self.runtime.now(), self._started + 0.001))
+            settled = not unread or isinstance(unread, LASTING)
+            # A killed run may have indexed a page that the frontier does not know to be indexed.
+            gone = [after.url for _, after in visits if not (after.digest or after.is_sitemap)]
+            if settled and gone:
+                await self.runtime.index.ask(index.remove, gone)
+        except BaseException:
+            for entry in trail.entries:
+                state.tell(frontier.give_back, entry.url)
+            raise
+        finally:
+            del self.trails[url]
+        self._count(trail, unread)
+        last = trail.entries[-1]
+        for entry in trail.entries:
+            if self.block_on(entry.url):
+                state.tell(frontier.forget, entry.url)
+        depth = 0 if trail.has_content else last.depth + 1
+        if trail.links and depth <= MOST_EMPTY_STEPS:
+            trail.found.append(self.found(site_of(last.url), trail.links, depth))
+        # Only now that the index has the page: a kill in between costs a download, not the page.
+        finished = await state.ask(frontier.finish, frontier.Report(turn, visits, trail.found))
+        for lot in trail.found:
+            if lot.site != turn.site:
+                self.pool.add(lot.site)
+        if finished.over_budget and turn.site not in self._full_sites:
+            self._full_sites.add(turn.site)
+            budget = f"max_per_site={self.args.max_per_site}"
+            await self.skip(finished.over_budget, f"it and others are beyond the budget ({budget})")
+        return finished.more_due
+
+    def _count(self, trail: Trail, unread: Unread | None) -> None:
+        was_sent = len(trail.entries) > 1 or not isinstance(unread, NotSent)
+        if self._pages_left and was_sent and not trail.entries[0].is_sitemap:
+            self._pages_left -= 1
+
+    async def _renew_holds(self) -> None:
+        while True:
+            await asyncio.sleep(frontier.HOLD / 3)
+            for trail in self.trails.values():
+                for entry in trail.entries:
+                    self.runtime.state.tell(frontier.renew, entry.url)

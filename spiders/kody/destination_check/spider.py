@@ -1,0 +1,177 @@
+"""Whether OpenAI can reach an advertised page, judged under our own name alone."""
+
+from collections.abc import AsyncIterator, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from scrapy.http import Response
+
+from kodybot.downloader.request import chain_of
+from kodybot.errors import NoAnswer, Unread
+from kodybot.items.links import Hop
+from kodybot.kody.items import Price
+from kodybot.kody.prices import prices
+from kodybot.policy import KODY, Robots
+from kodybot.policy.schedule import Schedule
+from kodybot.storage import results
+from kodybot.tasks.base import Task
+from kodybot.utils.times import iso
+from kodybot.web import responses
+from kodybot.web.ai_robots import OPENAI_ADS, OPENAI_SEARCH
+from kodybot.web.canonical import page_key
+from kodybot.web.robots import Rules
+from kodybot.web.urls import origin_of, path_of, redact, site_of
+from spiders.kody.destination_check.items import Destination
+from spiders.kody.destination_check.soft_errors import is_login_wall, is_soft_404
+
+Verdict = tuple[bool | None, str]
+
+# Every visitor meets these. A timeout or a broken connection may be ours alone.
+_STOPS_EVERYONE = ("does not resolve", "was refused", "TLS")
+_STATES = {True: "reachable", False: "not reachable", None: "unknown"}
+
+
+class Destinations:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._rules: dict[str, dict[str, Rules] | str] = {}
+
+    async def check(self, url: str) -> Destination:
+        found = await self._look(url)
+        if not (before := await self._task.runtime.state.ask(results.latest, (url, "destination"))):
+            return found
+        price = Price(**before["last_price"]) if before["last_price"] else None
+        return replace(
+            found,
+            changes=list(_changes(before, price, found)),
+            previous_check=before["checked_at"],
+            last_price=found.last_price or (None if found.reachable else price),
+        )
+
+    async def _look(self, url: str) -> Destination:
+        now = iso(self._task.runtime.now())
+        found = Destination(url=url, final_url=url, reachable=None, reason="", checked_at=now)
+
+        async def note_target(target: str) -> Mapping[str, str]:
+            found.final_url = redact(target)
+            return {}
+
+        try:
+            response = await self._task.fetch(url, steer=note_target)
+        except Unread as unread:
+            reachable, reason = _without_answer(unread)
+            return replace(found, reachable=reachable, reason=reason, status=unread.status)
+        chain = chain_of(response)
+        found.status, found.chain = response.status, [Hop(redact(u), s) for u, s in chain]
+        found.reachable, found.reason = _by_status(response) or self._by_page(response, found)
+        if found.reachable is not False and response.status != 429:
+            verdict = await self._by_robots([each for each, _ in chain], found.notes)
+            found.reachable, found.reason = verdict or (found.reachable, found.reason)
+        if site_of(response.url) != site_of(url):
+            found.notes.append(f"it ends on another site, {site_of(response.url)}")
+        elif path_of(response.url) == "/" != path_of(url):
+            found.notes.append("it redirects to the front page, so the advertised page may be gone")
+        return found
+
+    def _by_page(self, response: Response, found: Destination) -> Verdict:
+        if responses.is_html(response):
+            page = self._task.page_in(response)
+            shown = prices(page)
+            if is_soft_404(page):
+                return False, f"soft 404: it answers {response.status}, but says it was not found"
+            if is_login_wall(page, len(found.chain) > 1, bool(shown)):
+                return False, "a login wall stands in place of the page"
+            found.prices, found.last_price = shown, next(iter(shown), None)
+        else:
+            found.notes.append(f"it is not an HTML page ({responses.type_name(response)})")
+        return True, f"it answers {response.status}, and robots.txt is open to {OPENAI_ADS}"
+
+    async def _by_robots(self, chain: list[str], notes: list[str]) -> Verdict | None:
+        """OpenAI's robot asks robots.txt about every address on the way."""
+        doubt = None
+        for url in chain:
+            if isinstance(rules := await self._rules_at(origin_of(url)), str):
+                doubt = None, f"the page answers, but robots.txt could not be read: {rules}"
+            elif not rules[OPENAI_ADS].allows(url):
+                what = "it" if url == chain[0] else f"the redirect's target {redact(url)}"
+                rule = rules[OPENAI_ADS].deciding_rule(url)
+                return False, f"robots.txt closes {what} to {OPENAI_ADS} ({rule})"
+            elif url == chain[-1] and not rules[OPENAI_SEARCH].allows(url):
+                notes.append(
+                    f"robots.txt closes it to {OPENAI_SEARCH}, which OpenAI advises against"
+                )
+        return doubt
+
+    async def _rules_at(self, origin: str) -> dict[str, Rules] | str:
+        """Each robot's rules, or why they are unknown. Asked once in a run."""
+        if origin not in self._rules:
+            try:
+                self._rules[origin] = _rules_in(await self._task.robots_file(f"{origin}/"))
+            except Unread as unread:
+                self._rules[origin] = unread.reason
+        return self._rules[origin]
+
+
+def _rules_in(response: Response) -> dict[str, Rules] | str:
+    if responses.refusal(response) or response.status >= 500:
+        return responses.trouble(response)
+    body = response.body if response.status < 300 else b""
+    return {token: Rules.parse(body, token) for token in (OPENAI_ADS, OPENAI_SEARCH)}
+
+
+def _without_answer(unread: Unread) -> Verdict:
+    """Raises it again where we chose not to ask or read."""
+    if unread.status in responses.REDIRECTS or any(s in unread.reason for s in _STOPS_EVERYONE):
+        return False, unread.reason
+    if not isinstance(unread, NoAnswer):
+        raise unread
+    return None, unread.reason
+
+
+def _by_status(response: Response) -> Verdict | None:
+    status, said = response.status, responses.describe(response.status)
+    if responses.is_challenge(response):
+        return False, f"a bot challenge ({status}) stands before it, and no robot can pass one"
+    if status == 401:
+        return False, f"a login wall stands before it: {said}"
+    if status in responses.SHUT_OUT:
+        return False, f"it refused us with {said}; see that the firewall lets {OPENAI_ADS} in"
+    if status == 429:
+        return None, f"the site was busy: {said}"
+    return None if 200 <= status < 300 else (False, f"it answered {said}")
+
+
+def _changes(before: Mapping[str, Any], price: Price | None, now: Destination) -> Iterator[str]:
+    if before["reachable"] != now.reachable:
+        yield f"it was {_STATES[before['reachable']]} and is now {_STATES[now.reachable]}"
+    if before["status"] != now.status:
+        yield f"the status changed from {before['status'] or 'none'} to {now.status or 'none'}"
+    if page_key(before["final_url"]) != page_key(now.final_url):
+        yield f"it ended at {before['final_url']} and now ends at {now.final_url}"
+    if price and now.last_price and str(price) != str(now.last_price):
+        yield f"the price changed from {price} to {now.last_price}"
+    elif price and not now.last_price and now.reachable:
+        yield f"the price was {price}, and the page now shows none"
+    elif now.last_price and not price and before["reachable"]:
+        yield f"the page now shows a price, {now.last_price}"
+
+
+class DestinationCheck(Task):
+    """Checks that OpenAI can reach an advertised page, and what has changed on it."""
+
+    name = "kody_destination_check"
+    policy = KODY.but(word="destinationstjek", robots=Robots.IGNORE, keeps=(Destination,))
+    schedule = Schedule(hours=(6,), needs="advert")
+    registered_as = "advert"
+    how_to_register = "scrapy sites add ADDRESS --bot kody --as advert"
+
+    @cached_property
+    def destinations(self) -> Destinations:
+        return Destinations(self)
+
+    async def visit(self, url: str) -> AsyncIterator[Destination]:
+        destination = await self.destinations.check(url)
+        if destination.reachable is False:
+            self.worst_finding = "error"
+        yield destination

@@ -1,0 +1,45 @@
+"""When each cited site was last read, and what was concluded."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from kodybot.storage.database import Transaction
+from kodybot.storage.tables.kody import source_pages, sources
+from spiders.kody.source_check.items import PageRead, Source
+
+_ANSWER = ("url", "site_type", "way_in", "how", "judged_by", "reason", "checked_at")
+
+
+class Reading(NamedTuple):
+    site: str
+    source: Source | None = None
+    at: float = 0
+
+
+def last(tx: Transaction, sites: list[str]) -> list[Reading | None]:
+    return [_last(tx, site) for site in sites]
+
+
+def save(tx: Transaction, readings: list[Reading]) -> None:
+    for site, source, _ in readings:
+        answer = source and {name: getattr(source, name) for name in _ANSWER}
+        tx.upsert(sources, [dict(site=site, read_at=tx.now, answer=answer)])
+        tx.execute(source_pages.delete().filter_by(site=site))
+        if source:
+            quotes = {source.quote_url: source.quote}
+            rows = [
+                dict(url=page.url, site=site, place=n, title=page.title, quote=quotes.get(page.url))
+                for n, page in enumerate(source.pages)
+            ]
+            tx.upsert(source_pages, rows)
+
+
+def _last(tx: Transaction, site: str) -> Reading | None:
+    row = tx.execute(select(sources).filter_by(site=site)).first()
+    if not row or not row.answer:
+        return Reading(site, None, row.read_at) if row else None
+    pages = tx.execute(select(source_pages).filter_by(site=site).order_by("place")).all()
+    quote, url = next(((page.quote, page.url) for page in pages if page.quote), (None, None))
+    read = [PageRead(page.url, page.title) for page in pages]
+    return Reading(site, Source(**row.answer, pages=read, quote=quote, quote_url=url), row.read_at)

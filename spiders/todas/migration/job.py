@@ -1,0 +1,191 @@
+"""One store's migration: read what is not read yet, then write the files from the database."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from kodybot.errors import Failure, Unread
+from kodybot.items.base import Item
+from kodybot.tasks.base import Task
+from kodybot.todas import watched
+from kodybot.web.urls import resolve
+from spiders.todas.migration import migrated
+from spiders.todas.migration.export import Export
+from spiders.todas.migration.items import MigrationTotals
+from spiders.todas.migration.records import Category, Product, Record, Variation, Variations
+from spiders.todas.migration.shopify import GRAMS
+from spiders.todas.migration.woocommerce import Api
+
+RESUMED_WITHIN = 24 * 3600
+"""Older prices and stock counts are read again."""
+
+_MOST_FAILURES_IN_A_ROW = 3
+
+R = TypeVar("R", bound=Record)
+
+
+class MigrationJob:
+    def __init__(self, task: Task, api: Api, store: str, folder: Path) -> None:
+        self._task, self._api, self._store, self._folder = task, api, store, folder
+        self._state, self._key = task.runtime.state, watched.Key(task.name, store)
+        self._progress: watched.Notes = {}
+
+    async def run(self, unit: str | None, category_base: str | None) -> MigrationTotals:
+        self._progress = await self._state.ask(watched.load, self._key)
+        resumed = self._progress.get("started", 0) > self._task.runtime.now() - RESUMED_WITHIN
+        if not resumed:
+            await self._start_over()
+        await self._read_products()
+        count = await self._state.ask(migrated.count, self._store)
+        is_doubtful = self._progress.get("shifted") or self._progress["total"] not in (None, count)
+        if is_doubtful and not self._progress.get("again"):
+            await self._start_over()
+            self._progress["again"] = True
+            await self._read_products()
+        categories, in_store = await self._all(Category, "products/categories")
+        unit = unit or await self._weight_unit()
+        await self._read_variations()
+        try:
+            with closing(Export(self._store, self._folder, unit or "kg")) as export:
+                finished = await self._write_products(export)
+                await self._keep(export.categories(categories, category_base))
+                export.counts.update(categories=len(categories), categories_in_store=in_store)
+                await self._keep(self._doubts(export, unit))
+                files = export.publish()
+        except OSError as error:
+            raise Failure(f"Cannot write to {self._folder}: {error.strerror}.") from None
+        counts: dict[str, Any] = dict(export.counts)
+        totals = MigrationTotals(
+            url=self._store,
+            **counts,
+            products_in_store=self._progress["total"],
+            resumed=resumed,
+            files=list(map(str, files)),
+        )
+        pairs = [
+            (totals.products, totals.products_in_store or totals.products),
+            (totals.variations, totals.variations_in_store),
+            (totals.categories, totals.categories_in_store),
+        ]
+        totals.complete = finished and not self._progress["shifted"]
+        totals.complete &= all(read == total for read, total in pairs)
+        if finished:
+            await self._state.ask(watched.save, (self._key, watched.Notes()))
+        return totals
+
+    async def _start_over(self) -> None:
+        await self._state.ask(migrated.clear, self._store)
+        self._progress = dict(started=self._task.runtime.now(), page=1, total=None)
+
+    async def _read_products(self) -> None:
+        async for page in self._api.pages("products", self._progress["page"]):
+            rows = [self._row(record) for record in page.records]
+            # A product that is deleted meanwhile shifts the pages, and another slips between two
+            # of them while the count still adds up.
+            before, last = self._progress, str(page.records[-1].get("id")) if page.records else ""
+            moved = page.number == before["page"] and before.get("last", last) != last
+            shifted = before.get("shifted") or moved or before["total"] not in (None, page.total)
+            self._progress |= dict(page=page.number, total=page.total, last=last, shifted=shifted)
+            # In one transaction, while the next request waits for its turn.
+            self._state.tell(migrated.add, (self._store, [row for row in rows if row]))
+            self._state.tell(watched.save, (self._key, dict(self._progress)))
+        await self._state.ask(watched.save, (self._key, self._progress))
+
+    def _row(self, record: dict[str, Any]) -> migrated.Row | None:
+        try:
+            product = Product.model_validate(record | {"unreadable": ""})
+        except ValidationError as error:
+            known = {name: record.get(name) for name in ("id", "name", "permalink")}
+            if not (stub := _parse(Product, known | {"unreadable": error.errors()[0]["loc"][0]})):
+                return None
+            product = stub
+        url = resolve(product.permalink or f"?p={product.id}", self._store) or self._store
+        kept = product.model_dump(exclude_defaults=True)
+        has_variations = product.type.startswith("variable")
+        return migrated.Row(product.id, url, kept, None if has_variations else {})
+
+    async def _read_variations(self) -> None:
+        failures = 0
+        async for rows in self._stored(only_unfinished=True):
+            for row in rows:
+                try:
+                    records, total = await self._all(
+                        Variation, f"products/{row.product_id}/variations"
+                    )
+                except Unread as unread:
+                    if (failures := failures + 1) >= _MOST_FAILURES_IN_A_ROW:
+                        raise
+                    await self._task.skip(row.url, unread.reason, unread.status)
+                    continue
+                failures = 0
+                kept = Variations(records=records, total=total).model_dump(exclude_defaults=True)
+                self._state.tell(migrated.replace, (self._store, [row._replace(variations=kept)]))
+        # Jobs in one batch run in no set order, so the last of these is waited for.
+        await self._state.ask(migrated.replace, (self._store, list[migrated.Row]()))
+
+    async def _all(self, kind: type[R], route: str) -> tuple[list[R], int]:
+        """The records that could be read, and how many the store has."""
+        records: dict[str, R | None] = {}
+        total = None
+        async for page in self._api.pages(route):
+            records |= {str(record.get("id")): _parse(kind, record) for record in page.records}
+            total = page.total
+        return [each for each in records.values() if each], len(records) if total is None else total
+
+    async def _weight_unit(self) -> str | None:
+        with suppress(Unread):
+            setting, _ = await self._api.get("settings/products/woocommerce_weight_unit")
+            if isinstance(setting, dict) and str(setting.get("value")) in GRAMS:
+                return str(setting["value"])
+        return None
+
+    async def _write_products(self, export: Export) -> bool:
+        """Whether every product's variations had been read."""
+        finished = True
+        async for rows in self._stored():
+            items: list[Item] = []
+            for _, url, product, kept in rows:
+                finished &= kept is not None
+                variations = None if kept is None else Variations.model_validate(kept)
+                items += export.product(url, Product.model_validate(product), variations)
+            await self._keep(items)
+        return finished
+
+    def _doubts(self, export: Export, unit: str | None) -> Iterable[Item]:
+        counts = export.counts
+        for name, total in (
+            ("products", self._progress["total"]),
+            ("categories", counts["categories_in_store"]),
+        ):
+            if total != counts[name]:
+                check = "total-missing" if total is None else "count-differs"
+                said = "no X-WP-Total" if total is None else f"{total:,}"
+                evidence = f"{counts[name]:,} were read, and the store says {said}."
+                yield export.finding(self._store, f"The number of {name}", check, evidence)
+        if self._progress["shifted"]:
+            evidence = "The catalogue changed while it was read, both times."
+            yield export.finding(self._store, "The list of products", "count-differs", evidence)
+        if not unit:
+            yield export.finding(
+                self._store, "The store", "weight-unit-assumed", "No setting read."
+            )
+
+    async def _stored(self, only_unfinished: bool = False) -> AsyncIterator[list[migrated.Row]]:
+        after = migrated.After(self._store, 0, only_unfinished)
+        while rows := await self._state.ask(migrated.next_rows, after):
+            yield rows
+            after = after._replace(product_id=rows[-1].product_id)
+
+    async def _keep(self, items: Iterable[Item]) -> None:
+        await asyncio.gather(*map(self._task.keep, items))
+
+
+def _parse(kind: type[R], record: dict[str, Any]) -> R | None:
+    try:
+        return kind.model_validate(record)
+    except ValidationError:
+        return None

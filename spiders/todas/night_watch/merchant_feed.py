@@ -1,0 +1,119 @@
+"""A Google Merchant product feed: RSS, Atom or a table, perhaps gzipped."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from lxml import etree
+
+from kodybot.parsing.money import machine_amount
+from kodybot.todas.shopify import Variant, variant_id
+from kodybot.web import encodings
+from kodybot.web.sitemaps import MAX_BYTES
+
+FeedItem = dict[str, str]
+
+REQUIRED = ("id", "title", "description", "link", "image_link", "price", "availability")
+
+_LONGEST = {"id": 50, "title": 150, "description": 5000}
+_IN_STOCK = {"in_stock": True, "out_of_stock": False, "preorder": None, "backorder": None}
+_PRICE = re.compile(r"(\d[\d., ]{0,20}?) ?([A-Z]{3})|([A-Z]{3}) ?(\d[\d., ]{0,20})").fullmatch
+_ATOM_NAMES = {"summary": "description"}
+
+
+class BadFeed(ValueError):
+    """Says what is wrong, without quoting the file."""
+
+
+def feed_items(data: bytes) -> Iterator[FeedItem]:
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data, complete = encodings.decode(data, "gzip", MAX_BYTES)
+        except encodings.BadEncoding:
+            complete = False
+        if not complete or len(data) > MAX_BYTES:
+            raise BadFeed("it could not be unpacked")
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return _from_xml(data) if data.startswith(b"<") else _from_table(data)
+
+
+def faults_in(item: FeedItem) -> Iterator[str]:
+    """Why Google would reject the item, in words that complete "N items …"."""
+    yield from (f"lack {name}" for name in REQUIRED if not item.get(name))
+    for name, longest in _LONGEST.items():
+        if len(item.get(name, "")) > longest:
+            yield f"have over {longest:,} characters in {name}"
+    for name in ("price", "sale_price"):
+        if item.get(name) and not _money(item[name])[0]:
+            yield f"have no amount and currency in {name}"
+    for name in ("link", "image_link"):
+        if item.get(name) and not item[name].startswith(("http://", "https://")):
+            yield f"have no full address in {name}"
+    if (stock := _stock(item)) and stock not in _IN_STOCK:
+        yield "have an unknown availability"
+    elif stock in ("preorder", "backorder") and not item.get("availability_date"):
+        yield "lack availability_date"
+
+
+def as_variant(item: FeedItem, now: float) -> Variant:
+    on_sale = item.get("sale_price") and _covers(item.get("sale_price_effective_date", ""), now)
+    price, currency = _money(item.get("sale_price" if on_sale else "price", ""))
+    id_ = item.get("id", "")[:100]
+    variant = variant_id(item.get("link")) or variant_id(id_) or id_
+    return Variant(variant, id_, price, currency, _IN_STOCK.get(_stock(item)))
+
+
+def _stock(item: FeedItem) -> str:
+    return item.get("availability", "").lower().replace(" ", "_")
+
+
+def _money(written: str) -> tuple[Decimal | None, str]:
+    if not (found := _PRICE(written)):
+        return None, ""
+    return machine_amount(found[1] or found[4]), found[2] or found[3]
+
+
+def _covers(period: str, now: float) -> bool:
+    try:
+        start, end = (datetime.fromisoformat(part.strip()) for part in period.split("/"))
+        if not end.tzinfo and (end.hour, end.minute) == (0, 0):
+            end = end.replace(hour=23, minute=59)
+        start, end = (moment.replace(tzinfo=moment.tzinfo or UTC) for moment in (start, end))
+    except ValueError:
+        return True
+    return start.timestamp() <= now <= end.timestamp()
+
+
+def _from_xml(data: bytes) -> Iterator[FeedItem]:
+    entries = etree.iterparse(io.BytesIO(data), tag=("{*}item", "{*}entry"), resolve_entities=False)
+    try:
+        for _, node in entries:
+            item: FeedItem = {}
+            # Children only: `shipping` nests a price of its own.
+            for child in node.iterchildren("{*}*"):
+                name = child.tag.rpartition("}")[2]
+                if value := (child.text or child.get("href") or "").strip():
+                    item[_ATOM_NAMES.get(name, name)] = value
+            node.clear()
+            yield item
+    except etree.XMLSyntaxError as error:
+        raise BadFeed(f"it is not well-formed XML (line {error.lineno})") from None
+
+
+def _from_table(data: bytes) -> Iterator[FeedItem]:
+    first = data[:2000].partition(b"\n")[0]
+    delimiter = max("\t,;|", key=lambda each: first.count(each.encode()))
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", newline="")
+    rows = csv.reader(lines, delimiter=delimiter)
+    try:
+        names = [
+            name.strip().lower().replace(" ", "_").removeprefix("g:") for name in next(rows, [])
+        ]
+        if len(set(names) & set(REQUIRED)) < 2:
+            raise BadFeed("it is neither XML nor a table of products")
+        yield from (dict(zip(names, map(str.strip, row), strict=False)) for row in rows if any(row))
+    except csv.Error:
+        raise BadFeed(f"it is not a readable table (line {rows.line_num})") from None
