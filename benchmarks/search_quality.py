@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import mean
 
 from kodybot.codai import index
-from kodybot.codai.article import take_article
+from kodybot.codai.article import take_indexed_page
 from kodybot.codai.query import Search
 from kodybot.codai.ranking import find
 from kodybot.config import Config
@@ -42,13 +42,14 @@ def main() -> None:
             url = f"https://pages.test/{key}"
             with database.writing() as tx:
                 index.put(
-                    tx, [index.analyse(take_article(Document(html, url), url, 200, Directives()))]
+                    tx,
+                    [index.analyse(take_indexed_page(Document(html, url), url, 200, Directives()))],
                 )
-        for name, spell in (("as written", str), ("without diacritics", without_diacritics)):
+        for name, period in (("as written", str), ("without diacritics", without_diacritics)):
             gains, answered = [], []
             for key, labels in truth.items():
                 for asked in labels["questions"]:
-                    hits = find(database, Search(query=spell(asked["question"])))
+                    hits = find(database, Search(query=period(asked["question"])))
                     ranked = enumerate((hit.result for hit in hits), 1)
                     own = [(rank, each) for rank, each in ranked if each.url.endswith(f"/{key}")]
                     gains.append(sum(1 / log2(rank + 1) for rank, _ in own))

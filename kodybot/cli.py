@@ -5,12 +5,17 @@ import sys
 from abc import abstractmethod
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
+from functools import cached_property
 from inspect import getdoc
+from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
-from kodybot.config import saved_secrets
+from kodybot.config import Config, saved_secrets
 from kodybot.errors import FAILED, WRONG_CALL, Failure, WrongCall
+
+if TYPE_CHECKING:
+    from kodybot.storage.database import Database
 
 
 class BaseCommand(ScrapyCommand):
@@ -21,9 +26,33 @@ class BaseCommand(ScrapyCommand):
 
     requires_project = True
     requires_crawler_process = False
+    usage = ""
+    prints_json = False
 
     @abstractmethod
     def execute(self, args: list[str], opts: Namespace) -> None: ...
+
+    @cached_property
+    def config(self) -> Config:
+        return Config.load()
+
+    @cached_property
+    def state(self) -> "Database":
+        from kodybot.storage.opening import open_state
+
+        return open_state(self.config)
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        if self.prints_json:
+            parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+    def usage_error(self, problem: str = "") -> WrongCall:
+        name = type(self).__module__.rpartition(".")[2]
+        return WrongCall(f"{problem} Usage: scrapy {name} {self.usage}".lstrip())
 
     def short_desc(self) -> str:
         return self.long_desc().partition("\n")[0]
@@ -48,10 +77,6 @@ class BaseCommand(ScrapyCommand):
         except BrokenPipeError:
             # The reader, such as `head`, has all it wants. Python would complain again at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def add_json_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
 def positive(text: str) -> int:

@@ -32,7 +32,7 @@ class NotSent(Unread):
     """The request never left."""
 
 
-class Closed(NotSent):
+class RobotsDisallowed(NotSent):
     """robots.txt closes the address to this bot."""
 
 
@@ -44,8 +44,28 @@ class AlreadyAsked(NotSent):
     """An earlier request, perhaps another run's, has made this one needless."""
 
 
-class NoAnswer(Unread):
+class DownloadFailed(Unread):
     """The request was attempted, and no usable answer came."""
+
+
+class NoSuchHost(NotSent):
+    """The host name does not resolve."""
+
+
+class ConnectionRefused(DownloadFailed):
+    """Nothing listens there."""
+
+
+class TlsFailed(DownloadFailed):
+    """No secure connection could be made."""
+
+
+class BadCertificate(TlsFailed):
+    """The certificate is expired, untrusted or another host's."""
+
+
+class TooManyRedirects(Unread):
+    """They go round in a loop, or on beyond the limit."""
 
 
 class Excluded(Unread):

@@ -1,20 +1,14 @@
 """Stops requests to what an owner has opted out."""
 
-from functools import cached_property
-
 from scrapy.http import Response
 
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Component
 from kodybot.policy import Role
-from kodybot.storage.blocks import Blocked, Blocklist
+from kodybot.storage.blocks import Blocked
 
 
 class BlocksMiddleware(Component):
-    @cached_property
-    def blocks(self) -> Blocklist:
-        return Blocklist.of(self.runtime.state.database)
-
     async def process_request(self, request: BotRequest) -> None:
         self._refuse_if_blocked(request)
         # A block may arrive while the request waits for its turn, or while it is answered.
@@ -25,7 +19,7 @@ class BlocksMiddleware(Component):
         return response
 
     def _refuse_if_blocked(self, request: BotRequest) -> None:
-        block = self.blocks.find(request.policy.bot, request.url)
+        block = self.runtime.blocks.find(request.policy.bot, request.url)
         # The site's other pages still depend on its robots.txt.
         if block and (block.whole_site or request.policy.role is not Role.ROBOTS):
             raise Blocked(f"it redirects, and {block.reason}" if request.hops else block.reason)

@@ -3,7 +3,7 @@
 from scrapy.http import Response
 
 from kodybot.downloader.request import BotRequest
-from kodybot.errors import Unread
+from kodybot.errors import TooManyRedirects, Unread
 from kodybot.policy import MAX_REDIRECTS, Redirects
 from kodybot.web.responses import REDIRECTS, location
 from kodybot.web.urls import origin_of, redact, site_of
@@ -20,9 +20,9 @@ class RedirectMiddleware:
             raise Unread(f"it redirects ({status}), but not to an http or https address", status)
         hops = (*request.hops, (request.url, status))
         if any(target == url for url, _ in hops):
-            raise Unread("it redirects in a loop", status)
+            raise TooManyRedirects("it redirects in a loop", status)
         if len(hops) > MAX_REDIRECTS:
-            raise Unread(f"it redirects more than {MAX_REDIRECTS} times", status)
+            raise TooManyRedirects(f"it redirects more than {MAX_REDIRECTS} times", status)
         if policy.redirects is Redirects.SAME_SITE and site_of(target) != request.site:
             raise Unread(f"it redirects to another site: {redact(target)}", status)
 
@@ -39,6 +39,6 @@ class RedirectMiddleware:
             body=request.body if repeats else b"",
             headers={name: request.headers[name] for name in carried if name in request.headers},
         )
-        if request.steer:
-            hop.headers.update(await request.steer(target))
+        if request.on_redirect:
+            hop.headers.update(await request.on_redirect(target))
         return hop

@@ -2,9 +2,10 @@
 
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Component
-from kodybot.errors import Closed, SiteUnavailable
+from kodybot.errors import RobotsDisallowed, SiteUnavailable
 from kodybot.policy import CrawlDelay, Robots
 from kodybot.policy.bots import FailedRobots
+from kodybot.storage.ledger import NOT_APPLICABLE, ON_MANDATE, UNREADABLE
 from kodybot.storage.robots import Key
 from kodybot.web.urls import origin_of
 
@@ -15,10 +16,10 @@ class RobotsMiddleware(Component):
     async def process_request(self, request: BotRequest) -> None:
         policy = request.policy
         if policy.robots is Robots.IGNORE:
-            request.robots_rule = "does not apply"
+            request.robots_rule = NOT_APPLICABLE
             return
         if policy.robots is Robots.OWNER and request.on_own_host:
-            request.robots_rule = "not obeyed, on the owner's mandate"
+            request.robots_rule = ON_MANDATE
             return
 
         key = Key(origin_of(request.url), request.token)
@@ -29,12 +30,12 @@ class RobotsMiddleware(Component):
                     f"robots.txt could not be read ({reading.failure}), "
                     "so the site is left alone until it answers"
                 )
-            request.robots_rule = f"unreadable ({reading.failure})"
+            request.robots_rule = f"{UNREADABLE} ({reading.failure})"
             return
         rule = reading.rules.deciding_rule(request.url)
         if rule and not rule.allows:
             what = f"the redirect's target {request.recorded_url}" if request.hops else "it"
-            raise Closed(f"robots.txt closes {what} to {request.token} ({rule})")
+            raise RobotsDisallowed(f"robots.txt closes {what} to {request.token} ({rule})")
         request.robots_rule = str(rule or reading.without_rule)
         request.gap = max(request.gap, _delay(policy.crawl_delay, reading.rules.crawl_delay))
 

@@ -1,7 +1,6 @@
 """Keeps what an owner has opted out from being stored or exported."""
 
 import asyncio
-from functools import cached_property
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
@@ -9,7 +8,7 @@ from scrapy.crawler import Crawler
 from kodybot.downloader.runtime import Component
 from kodybot.items.base import Item, Skipped
 from kodybot.operations.purge import Purge, saved_images
-from kodybot.storage.blocks import Blocklist, family_of
+from kodybot.storage.blocks import family_of
 from kodybot.tasks.base import Task
 
 
@@ -18,16 +17,12 @@ class BlocksPipeline(Component):
         super().__init__(crawler)
         self._loose_images: set[str] = set()
 
-    @cached_property
-    def blocks(self) -> Blocklist:
-        return Blocklist.of(self.runtime.state.database)
-
     async def process_item(self, item: Item) -> Item:
         task = self.crawler.spider
         assert isinstance(task, Task)
         if not isinstance(item, Skipped):
             for url in (item.url, getattr(item, "final_url", None)):
-                if block := self.blocks.find(task.policy.bot, url):
+                if block := self.runtime.blocks.find(task.policy.bot, url):
                     images = saved_images(ItemAdapter(item).asdict().get("images"))
                     self._loose_images.update(file for _, file in images)
                     return task.skipped(url=item.url, reason=block.reason)
@@ -43,9 +38,9 @@ class BlocksPipeline(Component):
         if not isinstance(task, Task) or self.runtime.failure:
             return
         family, state = family_of(task.policy.bot), self.runtime.state
-        if arrived := [block for block in self.blocks.arrived() if block.bot == family]:
+        if arrived := [block for block in self.runtime.blocks.arrived() if block.bot == family]:
             # Jobs commit in order, so this one waits for every write before it.
-            await state.ask(lambda tx, calls: None, None)
+            await state.run(lambda tx, calls: None, None)
             purge = Purge(self.runtime.config, state.database, family, arrived)
             if await asyncio.to_thread(purge.run, self._loose_images):
                 await asyncio.to_thread(purge.scrub)

@@ -9,5 +9,5 @@ from kodybot.items.base import Item
 class IndexPipeline(Component):
     async def process_item(self, item: Item) -> Item:
         if isinstance(item, IndexedPage):
-            await self.runtime.index.ask(index.put, index.analyse(item))
+            await self.runtime.index.run(index.put, index.analyse(item))
         return item

@@ -5,7 +5,6 @@ from itemadapter import ItemAdapter
 from kodybot.downloader.runtime import Component
 from kodybot.items.base import Item
 from kodybot.storage import results
-from kodybot.storage.blocks import Blocklist
 from kodybot.tasks.base import Task
 from kodybot.web.urls import BadAddress, normalise, site_of
 
@@ -19,8 +18,8 @@ class StorePipeline(Component):
             except BadAddress:
                 return item
             # Only a `skipped` item gets this far, and even that is not kept for a blocked address.
-            if Blocklist.of(self.runtime.state.database).find(task.policy.bot, item.url):
+            if self.runtime.blocks.find(task.policy.bot, item.url):
                 return item
             row = {"url": item.url, "kind": item.kind, "task": task.name, "site": site}
-            await self.runtime.state.ask(results.save, {**row, "item": ItemAdapter(item).asdict()})
+            await self.runtime.state.run(results.save, {**row, "item": ItemAdapter(item).asdict()})
         return item

@@ -64,7 +64,7 @@ async def render(
     policy = policy or task.policy
     if isinstance(source, str) and policy.bot.browser_is_exclusive:
         # Reading robots.txt need not keep the browser from others.
-        await task.clear(source, policy, **options)
+        await task.check_allowed(source, policy, **options)
     elif isinstance(source, str):
         source = await task.fetch(source, policy.for_browser, **options)
     if not isinstance(source, str):

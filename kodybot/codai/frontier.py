@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, exists, select
 
 from kodybot.codai.intake import Found, add
-from kodybot.storage.backoff import LONGEST_WAIT
 from kodybot.storage.database import Transaction
+from kodybot.storage.pauses import LONGEST_WAIT
 from kodybot.storage.tables.codai import backoffs, frontier, origins
+from kodybot.web.validators import Validators
 
 __all__ = ["Found", "add"]
 
@@ -40,14 +41,14 @@ class Entry(NamedTuple):
     digest: int | None = None
     copy_of: str | None = None
     reason: str | None = None
+    redirects_to: str | None = None
 
     @property
     def conditions(self) -> dict[str, str]:
-        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
-        return {name: value for name, value in headers.items() if value}
+        return Validators(self.etag, self.last_modified).headers
 
 
-class Turn(NamedTuple):
+class WorkRequest(NamedTuple):
     """Who asks for work on a site: a run that ends with what was due when it began."""
 
     site: str
@@ -56,7 +57,7 @@ class Turn(NamedTuple):
 
 
 class Report(NamedTuple):
-    turn: Turn
+    turn: WorkRequest
     visits: list[tuple[Entry, Entry]]
     """Each entry before and after."""
     found: list[Found]
@@ -66,6 +67,12 @@ class Finished(NamedTuple):
     more_due: bool
     over_budget: str | None
     """One of the addresses that the site had no room for."""
+
+
+class Removal(NamedTuple):
+    address: str
+    reason: str
+    redirects_to: str | None = None
 
 
 class SiteRules(NamedTuple):
@@ -112,12 +119,12 @@ def due_sites(tx: Transaction, times: list[float]) -> list[list[str]]:
     return [tx.execute(query, {"due_by": due_by}).scalars().all() for due_by in times]
 
 
-def has_due(tx: Transaction, turns: list[Turn]) -> list[bool]:
+def has_due(tx: Transaction, turns: list[WorkRequest]) -> list[bool]:
     """Whether anything on the site is due, held or not."""
     return [tx.execute(_ANY_DUE, _asking(tx, turn)).first() is not None for turn in turns]
 
 
-def take_next(tx: Transaction, turns: list[Turn]) -> list[Entry | None]:
+def take_next(tx: Transaction, turns: list[WorkRequest]) -> list[Entry | None]:
     """Holds each site's first address that is due and free."""
     rows = [tx.execute(_FREE, _asking(tx, turn)).first() for turn in turns]
     _hold(tx, [row.url for row in rows if row])
@@ -182,11 +189,11 @@ def finish(tx: Transaction, reports: list[Report]) -> list[Finished]:
     return [Finished(due, first or None) for due, first in zip(more, firsts, strict=True)]
 
 
-def note_removal(tx: Transaction, removals: list[tuple[str, str]]) -> None:
-    """Another task took these (address, reason) out of the index, so a 304 would not do."""
+def note_removal(tx: Transaction, removals: list[Removal]) -> None:
+    """Another task took these out of the index, so a 304 would not do."""
     cleared = {"etag": None, "last_modified": None, "digest": None}
-    tx.execute_many(_UPDATE, [{"address": url, "reason": why, **cleared} for url, why in removals])
-    _free_copies(tx, [url for url, _ in removals])
+    tx.execute_many(_UPDATE, [each._asdict() | cleared for each in removals])
+    _free_copies(tx, [each.address for each in removals])
 
 
 def note_content(tx: Transaction, contents: list[tuple[str, int]]) -> None:
@@ -210,7 +217,7 @@ def apply_rules(tx: Transaction, batch: list[SiteRules]) -> None:
     tx.upsert(origins, rows)
 
 
-def _asking(tx: Transaction, turn: Turn) -> dict[str, Any]:
+def _asking(tx: Transaction, turn: WorkRequest) -> dict[str, Any]:
     return {**turn._asdict(), "now": tx.now, "horizon": tx.now + LONGEST_WAIT}
 
 

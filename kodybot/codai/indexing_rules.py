@@ -1,31 +1,26 @@
-"""What a site says to indexers outside its pages: Content-Signal, tdmrep.json, and "not now"."""
+"""What a site says to indexers outside its pages: Content-Signal and tdmrep.json."""
 
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 
-from scrapy.http import Response
-
 from kodybot.codai import origins
 from kodybot.downloader.request import BotRequest
 from kodybot.errors import AlreadyAsked, SiteUnavailable, Unread
 from kodybot.policy import ANY_TYPE, Policy, Role
-from kodybot.storage import backoff
 from kodybot.storage.database import Transaction
 from kodybot.storage.robots import Key
 from kodybot.tasks.base import Task
-from kodybot.utils.times import iso
 from kodybot.web import responses, tdmrep
-from kodybot.web.retry_after import seconds_to_wait
 from kodybot.web.robots import Rules
 from kodybot.web.tdmrep import Reservations
-from kodybot.web.urls import origin_of, site_of
+from kodybot.web.urls import origin_of
 
 _KEPT, _RETRY = 24 * 3600, 3600
 
 
 @dataclass(frozen=True)
-class Terms:
+class IndexingRules:
     rules: Rules
     reservations: Reservations
     expires: float
@@ -54,14 +49,14 @@ def for_control_files(policy: Policy) -> Policy:
     return policy.but(role=Role.CONTROL, reads=ANY_TYPE)
 
 
-async def read_terms(task: Task, url: str, policy: Policy, control: Policy | None) -> Terms:
+async def read_rules(task: Task, url: str, policy: Policy, control: Policy | None) -> IndexingRules:
     """Without a `control` policy, the stored tdmrep.json has to do, however old."""
     runtime, origin = task.runtime, origin_of(url)
-    reading = await runtime.robots.reading(Key(origin, _token(task, policy)), policy)
-    terms = Terms(reading.rules, Reservations(), reading.expires)
+    reading = await runtime.robots.reading(Key(origin, runtime.identity(policy.bot).name), policy)
+    terms = IndexingRules(reading.rules, Reservations(), reading.expires)
     if terms.no_search:
         return terms
-    copy = await runtime.state.ask(origins.load, origin)
+    copy = await runtime.state.run(origins.load, origin)
     if reading.failure or not terms.rules.allows(url):
         control, terms = None, replace(terms, expires=0)
     if control and not _is_fresh(copy, runtime.now()):
@@ -69,47 +64,30 @@ async def read_terms(task: Task, url: str, policy: Policy, control: Policy | Non
     if not copy:
         return terms
     stale_at = max(copy.read_at + _KEPT, runtime.now() + _RETRY)
-    return Terms(reading.rules, copy.reservations, min(terms.expires, stale_at))
+    return IndexingRules(reading.rules, copy.reservations, min(terms.expires, stale_at))
 
 
-async def refuse_if_resting(task: Task, site: str, policy: Policy) -> None:
-    left = await task.runtime.state.ask(backoff.left, backoff.Rest(site, _token(task, policy)))
-    if left > backoff.LONGEST_WAIT:
-        until = iso(task.runtime.now() + left)
-        raise SiteUnavailable(f"the site was busy, so it is left alone until {until}")
-
-
-async def rest_if_busy(task: Task, response: Response, policy: Policy) -> float | None:
-    """The seconds that the site is now left alone, if it answered 429 or 503."""
-    if response.status not in responses.BUSY:
-        return None
-    header = partial(responses.header, response)
-    asked_for = seconds_to_wait(header("Retry-After"), task.runtime.now(), header("Date"))
-    rest = backoff.Rest(site_of(response.url), _token(task, policy))
-    return await task.runtime.state.ask(backoff.begin, (rest, asked_for or 0))
-
-
-async def _read_tdmrep(task: Task, origin: str, control: Policy) -> origins.Copy | None:
+async def _read_tdmrep(task: Task, origin: str, control: Policy) -> origins.CachedTdmrep | None:
     """None after a passing failure, so that what the file last said stands."""
     state = task.runtime.state
-    request = BotRequest(origin + tdmrep.PATH, policy=control, steer=_only_to_the_file)
-    request.needless = partial(_was_just_read, origin)
+    request = BotRequest(origin + tdmrep.PATH, policy=control, on_redirect=_only_to_the_file)
+    request.skip_if = partial(_was_just_read, origin)
     try:
         response = await task.crawler.engine.download_async(request)
     except AlreadyAsked:
-        return await state.ask(origins.load, origin)
+        return await state.run(origins.load, origin)
+    except SiteUnavailable:
+        raise
     except Unread as unread:
         if not unread.status:
             return None
         body = b""
     else:
-        if await rest_if_busy(task, response, control):
-            await refuse_if_resting(task, request.site, control)
         if response.status == 429 or response.status >= 500 or responses.is_challenge(response):
             return None
         body = response.body if response.status == 200 else b""
-    copy = origins.Copy(task.runtime.now(), Reservations.parse(body))
-    state.tell(origins.save, (origin, copy))
+    copy = origins.CachedTdmrep(task.runtime.now(), Reservations.parse(body))
+    state.submit(origins.save, (origin, copy))
     return copy
 
 
@@ -125,9 +103,5 @@ def _was_just_read(origin: str, tx: Transaction) -> str | None:
     return "another run has just read it" if _is_fresh(copy, tx.now) else None
 
 
-def _is_fresh(copy: origins.Copy | None, now: float) -> bool:
+def _is_fresh(copy: origins.CachedTdmrep | None, now: float) -> bool:
     return bool(copy and copy.read_at > now - _KEPT)
-
-
-def _token(task: Task, policy: Policy) -> str:
-    return task.runtime.identity(policy.bot).name

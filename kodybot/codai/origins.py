@@ -14,20 +14,20 @@ _LOAD = select(origins).where(
 )
 
 
-class Copy(NamedTuple):
+class CachedTdmrep(NamedTuple):
     read_at: float
     reservations: Reservations
 
 
-def load(tx: Transaction, wanted: list[str]) -> list[Copy | None]:
+def load(tx: Transaction, wanted: list[str]) -> list[CachedTdmrep | None]:
     copies = {
-        row.origin: Copy(row.read_at, Reservations(tuple(map(tuple, row.reservations))))
+        row.origin: CachedTdmrep(row.read_at, Reservations(tuple(map(tuple, row.reservations))))
         for row in tx.execute(_LOAD, {"origins": wanted}).all()
     }
     return [copies.get(origin) for origin in wanted]
 
 
-def save(tx: Transaction, copies: list[tuple[str, Copy]]) -> None:
+def save(tx: Transaction, copies: list[tuple[str, CachedTdmrep]]) -> None:
     rows = [
         {"origin": origin, "site": site_of(origin), "read_at": at, "reservations": said.rules}
         for origin, (at, said) in copies

@@ -6,22 +6,16 @@ from math import log
 
 from kodybot.codai.query import Query
 from kodybot.codai.terms import terms
+from kodybot.parsing.sentences import Span, sentence_spans
 
-_SENTENCE = re.compile(r"\S.*?(?:[.!?…][\"”»')]*(?=\s)|$)", re.MULTILINE)
-# An initial, a title, an ordinal: the full stop after these ends no sentence.
-_ABBREVIATION = re.compile(
-    r"(?:\b[^\W\d]|\b(?:[DMSJ]r|Mrs|St|Prof|[Nn]r|ca|cca|kl|str|vs)|\s\d\d?)\.$"
-).search
 _WORD = re.compile(r"\S+")
 # Stemmers miss many forms, so within one page the start of a word is evidence enough.
 _ROOT = 5
 
-Span = tuple[int, int]
-
 
 def quote(text: str, query: Query, language: str, length: int) -> str:
     """At most `length` characters, cut at sentence ends where that fits, else at word ends."""
-    spans = [span for sentence in _sentences(text) for span in _pieces(text, sentence, length)]
+    spans = [span for sentence in sentence_spans(text) for span in _pieces(text, sentence, length)]
     if not spans or not length:
         return ""
     wanted = {term[:_ROOT] for term in terms(query.words, language).split()}
@@ -46,17 +40,6 @@ def quote(text: str, query: Query, language: str, length: int) -> str:
         _, n = max(sides)
         first, last = min(first, n), max(last, n)
     return text[spans[first][0] : spans[last][1]].rstrip()
-
-
-def _sentences(text: str) -> list[Span]:
-    sentences: list[Span] = []
-    for found in _SENTENCE.finditer(text):
-        start, end = found.span()
-        on_same_line = sentences and text[sentences[-1][1] : start] == " "
-        if on_same_line and (text[start].islower() or _ABBREVIATION(text, start - 7, start - 1)):
-            start = sentences.pop()[0]
-        sentences.append((start, end))
-    return sentences
 
 
 def _pieces(text: str, sentence: Span, length: int) -> list[Span]:

@@ -5,14 +5,13 @@ import asyncio
 from scrapy.http import Response
 
 from kodybot.codai import frontier, index
-from kodybot.codai.article import digest_of, take_article
-from kodybot.codai.indexing_rules import read_terms, refuse_if_resting, rest_if_busy
+from kodybot.codai.article import digest_of, take_indexed_page
+from kodybot.codai.indexing_rules import read_rules
 from kodybot.codai.items import IndexedPage, Rechecked
 from kodybot.codai.revisits import LASTING
-from kodybot.errors import Closed, Excluded, Unread
+from kodybot.errors import Excluded, RobotsDisallowed, Unread
 from kodybot.items.limits import within_limits
 from kodybot.policy import Policy, bots
-from kodybot.storage import backoff
 from kodybot.tasks.base import Task
 from kodybot.web.directives import EXPIRED, Directives
 from kodybot.web.responses import header_lines
@@ -33,17 +32,18 @@ async def refresh(
         await _remove(task, url, unread.reason)
         raise type(unread)(f"{unread.reason}, so it has left the index", unread.status) from None
     except Unread:
-        runtime.index.tell(index.note_attempt, url)
+        runtime.index.submit(index.note_attempt, url)
         raise
     if isinstance(found, Directives):
-        await runtime.index.ask(index.confirm, (url, found))
+        await runtime.index.run(index.confirm, (url, found))
         return Rechecked(url=url, final_url=url, status=304, changed=False)
     if (moved := found.final_url) == url:
-        runtime.state.tell(frontier.note_content, (url, digest_of(found)))
+        runtime.state.submit(frontier.note_content, (url, digest_of(found)))
     else:
-        runtime.state.tell(frontier.note_removal, (url, f"it redirects to {redact(moved)}"))
-        runtime.state.tell(frontier.add, frontier.Found(site_of(moved), [moved]))
-    if (changed := await runtime.index.ask(index.renew, index.analyse(found))) is None:
+        removal = frontier.Removal(url, f"it redirects to {redact(moved)}", redact(moved))
+        runtime.state.submit(frontier.note_removal, removal)
+        runtime.state.submit(frontier.add, frontier.Found(site_of(moved), [moved]))
+    if (changed := await runtime.index.run(index.renew, index.analyse(found))) is None:
         raise Unread("it is not in the index")
     return Rechecked(url=url, final_url=moved, status=found.status, changed=changed)
 
@@ -61,18 +61,15 @@ async def _ask(
     async def admit(target: str) -> dict[str, str]:
         if site_of(target) != site:
             raise Excluded(f"it redirects to another site: {redact(target)}")
-        if objection := (await read_terms(task, target, policy, control)).objection(target):
-            raise Closed(objection)
+        if objection := (await read_rules(task, target, policy, control)).objection(target):
+            raise RobotsDisallowed(objection)
         return {}
 
     state, site = task.runtime.state, site_of(url)
-    await refuse_if_resting(task, site, policy)
     await admit(url)
-    entry = await state.ask(frontier.look_up, url) if conditional else None
+    entry = await state.run(frontier.look_up, url) if conditional else None
     conditions = entry.conditions if entry and entry.digest else {}
-    response = await task.fetch(url, policy, headers=conditions, steer=admit)
-    if await rest_if_busy(task, response, policy) is None:
-        state.tell(backoff.end, backoff.Rest(site, task.runtime.identity(policy.bot).name))
+    response = await task.fetch(url, policy, headers=conditions, on_redirect=admit)
     if response.status == 304 and (not conditions or response.url != url):
         raise Unread("it answered 304 to a request that was not conditional", 304)
     return response
@@ -87,11 +84,13 @@ def _read(task: Task, url: str, response: Response) -> IndexedPage | Directives:
     if objection := directives.objection_at(task.runtime.now()):
         raise Excluded(objection, response.status)
     return (
-        within_limits(take_article(page, url, response.status, directives)) if page else directives
+        within_limits(take_indexed_page(page, url, response.status, directives))
+        if page
+        else directives
     )
 
 
 async def _remove(task: Task, url: str, reason: str) -> None:
     # The frontier first: a kill in between must not leave the crawler content with a 304.
-    await task.runtime.state.ask(frontier.note_removal, (url, reason))
-    await task.runtime.index.ask(index.remove, [url])
+    await task.runtime.state.run(frontier.note_removal, frontier.Removal(url, reason))
+    await task.runtime.index.run(index.remove, [url])

@@ -3,19 +3,19 @@
 from dataclasses import dataclass, field
 
 from kodybot.codai.frontier import Entry, Found
-from kodybot.errors import Closed, Excluded, NotSent, Unread
+from kodybot.errors import Excluded, NotSent, RobotsDisallowed, Unread
 from kodybot.storage.blocks import Blocked
 from kodybot.web.responses import BUSY
 from kodybot.web.urls import path_of, redact
 
 HOUR, DAY = 3600, 24 * 3600
 SHORTEST, FIRST, LONGEST = HOUR, DAY, 30 * DAY
-LASTING = (Closed, Excluded, Blocked)
+LASTING = (RobotsDisallowed, Excluded, Blocked)
 """The reasons that take a page out of the index."""
 
 
 @dataclass
-class Trail:
+class RedirectChain:
     """One visit: the address that was taken, then each one that it redirected to."""
 
     entries: list[Entry]
@@ -27,31 +27,34 @@ class Trail:
     canonical: str | None = None
     digest: int | None = None
     copy_of: str | None = None
+    redirects_to: str | None = None
+    """Where the last address leads, if that is crawled in its own right."""
     has_content: bool = False
     links: list[str] = field(default_factory=list)
     found: list[Found] = field(default_factory=list)
 
 
-def outcomes(trail: Trail, unread: Unread | None, now: float) -> list[tuple[Entry, Entry]]:
-    """Each entry of the trail, before and after."""
+def outcomes(chain: RedirectChain, unread: Unread | None, now: float) -> list[tuple[Entry, Entry]]:
+    """Each entry of the chain, before and after."""
     if unread and not isinstance(unread, LASTING):
         # A redirect to an error page is as passing as the error.
-        return [(entry, _failed(entry, unread, now)) for entry in trail.entries]
-    *hops, last = trail.entries
+        return [(entry, _failed(entry, unread, now)) for entry in chain.entries]
+    *hops, last = chain.entries
+    targets = (redact(entry.url) for entry in chain.entries[1:])
     after = [
-        _visited(hop, now, None, reason=f"it redirects to {redact(target.url)}")
-        for hop, target in zip(hops, trail.entries[1:], strict=True)
+        _visited(hop, now, None, reason=f"it redirects to {target}")._replace(redirects_to=target)
+        for hop, target in zip(hops, targets, strict=True)
     ]
-    if trail.unchanged and not unread:
+    if chain.unchanged and not unread:
         final = _visited(last, now, last.digest, last.copy_of, last.reason)
     else:
-        final = _visited(last, now, trail.digest, trail.copy_of, unread.reason if unread else None)
-    etag, last_modified = trail.validators
-    final = final._replace(etag=etag, last_modified=last_modified)
-    if isinstance(unread, Closed):
+        final = _visited(last, now, chain.digest, chain.copy_of, unread.reason if unread else None)
+    etag, last_modified = chain.validators
+    final = final._replace(etag=etag, last_modified=last_modified, redirects_to=chain.redirects_to)
+    if isinstance(unread, RobotsDisallowed):
         # Looking again costs the site nothing.
         final = final._replace(revisit_in=None, due_at=now + FIRST)
-    return list(zip(trail.entries, (*after, final), strict=True))
+    return list(zip(chain.entries, (*after, final), strict=True))
 
 
 def next_interval(last: float | None, changed: bool) -> float:

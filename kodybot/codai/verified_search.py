@@ -10,13 +10,12 @@ from kodybot.codai.items import Result
 from kodybot.codai.query import Search
 from kodybot.codai.ranking import Hit, find
 from kodybot.codai.refreshing import refresh
-from kodybot.errors import Failure, Unread, where_it_failed
+from kodybot.errors import Failure, Unread
 from kodybot.policy import CODAI, Busy, bots
 from kodybot.tasks.base import Task
-from kodybot.web.urls import redact
 
 # A server's run never ends, so a busy site is rested for a while instead of left for the run.
-SEARCH = CODAI.but(bot=bots.CODAI_SEARCH, when_busy=Busy.GO_ON, keeps=(Result,))
+SEARCH = CODAI.but(bot=bots.CODAI_SEARCH, when_busy=Busy.BACK_OFF, keeps=(Result,))
 LONGEST_WAIT = 10
 
 
@@ -72,8 +71,7 @@ async def _check(task: Task, url: str) -> Unread | None:
     except Failure:
         raise
     except Exception as error:
-        task.logger.error("Failed on %s: %s", redact(url), where_it_failed(error))
-        return Unread(f"kodybot failed on it ({type(error).__name__}); see the log")
+        return task.report_bug(url, error)
     return None
 
 

@@ -13,10 +13,8 @@ class Command(BaseCommand):
         parser.add_argument("--test", action="store_true", help="send a test message instead")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.config import Config
         from kodybot.extensions.progress import ALWAYS_SHOW
         from kodybot.operations.alerts import ON_REQUEST, WEBHOOK, deliver, webhook_url
-        from kodybot.storage.opening import open_state
 
         self.refuse_arguments(args)
         said = f"Alerts are off. Set {WEBHOOK} to turn them on."
@@ -26,7 +24,7 @@ class Command(BaseCommand):
             _send_test()
             return
         if webhook_url():
-            delivery = deliver(open_state(Config.load()), ON_REQUEST)
+            delivery = deliver(self.state, ON_REQUEST)
             if delivery.problem:
                 raise Failure(delivery)
             said = str(delivery)

@@ -1,7 +1,7 @@
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from itertools import chain
 
-from kodybot.cli import BaseCommand, add_json_option
+from kodybot.cli import BaseCommand
 from kodybot.errors import FINDINGS
 from kodybot.utils.terminal import count, json_line, plain
 from kodybot.utils.times import iso, minute
@@ -12,25 +12,22 @@ _SHOWN = 50
 class Command(BaseCommand):
     """Check the ledger and stored data against the policies; exit 3 on a breach"""
 
-    def add_options(self, parser: ArgumentParser) -> None:
-        super().add_options(parser)
-        add_json_option(parser)
+    prints_json = True
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.config import Config
         from kodybot.operations.audit.requests import audit_ledger
         from kodybot.operations.audit.stored import audit_index, audit_results
         from kodybot.operations.pruning import LEDGER_KEPT
         from kodybot.storage.blocks import Blocklist
         from kodybot.storage.ledger import size
-        from kodybot.storage.opening import open_index, open_state
+        from kodybot.storage.opening import open_index
         from kodybot.tasks.loader import all_tasks
 
         self.refuse_arguments(args)
-        config, tasks, found = Config.load(), all_tasks(), 0
-        state = open_state(config)
-        blocks, complete_since = Blocklist(state), state.now() - LEDGER_KEPT.total_seconds()
-        with state.reading() as connection, open_index(config).reading() as index:
+        tasks, found = all_tasks(), 0
+        blocks = Blocklist(self.state)
+        complete_since = self.state.now() - LEDGER_KEPT.total_seconds()
+        with self.state.reading() as connection, open_index(self.config).reading() as index:
             requests = size(connection)
             for breach in chain(
                 audit_ledger(connection, tasks, blocks, complete_since),

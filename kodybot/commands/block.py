@@ -1,8 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from kodybot.cli import BaseCommand, add_json_option
-from kodybot.errors import WrongCall
+from kodybot.cli import BaseCommand
 
 
 class Command(BaseCommand):
@@ -15,8 +14,8 @@ class Command(BaseCommand):
     block --list
     """
 
-    def syntax(self) -> str:
-        return "ADDRESS... --bot BOT [--site] [--lift] | --list [--bot BOT] [--json]"
+    usage = "ADDRESS... --bot BOT [--site] [--lift] | --list [--bot BOT] [--json]"
+    prints_json = True
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -27,26 +26,22 @@ class Command(BaseCommand):
         action = parser.add_mutually_exclusive_group().add_argument
         action("--lift", action="store_true", help="remove the block")
         action("--list", action="store_true", help="show the blocks, or those on the sites named")
-        add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.config import Config
         from kodybot.operations import removal
         from kodybot.storage import blocks
-        from kodybot.storage.opening import open_state
         from kodybot.tasks.arguments import address
         from kodybot.utils.times import iso
         from kodybot.web.urls import site_of
 
         if not args and (opts.lift or opts.site or opts.note):
-            raise WrongCall(f"Give an address. Usage: scrapy block {self.syntax()}")
-        config, urls = Config.load(), [address(each) for each in args]
+            raise self.usage_error("Give an address.")
+        urls = [address(each) for each in args]
         listing = opts.list or not urls
-        family = "" if listing and not opts.bot else removal.family_named(config, opts.bot)
+        family = "" if listing and not opts.bot else removal.family_named(self.config, opts.bot)
         asked = [blocks.Block.of(family, url, opts.site, opts.note) for url in urls]
-        state = open_state(config)
         if listing:
-            with state.reading() as connection:
+            with self.state.reading() as connection:
                 shown = [
                     each
                     for each in blocks.listed(connection)
@@ -55,10 +50,10 @@ class Command(BaseCommand):
             lines = [f"{iso(each.added_at)[:10]}  {removal.describe(each)}" for each in shown]
             text = "\n".join(lines) or "Nothing is blocked."
         elif opts.lift:
-            shown, text = removal.lift(state, asked)
+            shown, text = removal.lift(self.state, asked)
         else:
-            added, removed = removal.block(config, state, asked)
-            shown = [replace(each, added_at=state.now()) for each in added]
+            added, removed = removal.block(self.config, self.state, asked)
+            shown = [replace(each, added_at=self.state.now()) for each in added]
             text = removal.report(added, removed)
         for line in map(removal.as_json, shown) if opts.json else [text]:
             print(line)

@@ -21,9 +21,7 @@ class Command(BaseCommand, crawl.Command):
     """Run a task"""
 
     requires_crawler_process = True
-
-    def syntax(self) -> str:
-        return 'TASK [-a url="ADDRESS ..."] [-a urls=FILE] [-O FILE]'
+    usage = 'TASK [-a url="ADDRESS ..."] [-a urls=FILE] [-O FILE]'
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
         super().process_options(args, opts)

@@ -7,8 +7,7 @@ from kodybot.errors import WrongCall
 class Command(BaseCommand):
     """Print cron lines that run every task on its schedule"""
 
-    def syntax(self) -> str:
-        return "[--bot BOT] [--scrapyd URL]"
+    usage = "[--bot BOT] [--scrapyd URL]"
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -17,7 +16,6 @@ class Command(BaseCommand):
         parser.add_argument("--scrapyd", metavar="URL", help="schedule the tasks there, not here")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.config import Config
         from kodybot.operations.crontab import lines
         from kodybot.tasks.loader import all_tasks
 
@@ -33,4 +31,4 @@ class Command(BaseCommand):
             for name, task in all_tasks().items()
             if task.schedule and name.startswith(tuple(opts.bot or [""]))
         }
-        print(*lines(Config.load(), schedules, opts.scrapyd), sep="\n")
+        print(*lines(self.config, schedules, opts.scrapyd), sep="\n")

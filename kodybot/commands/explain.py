@@ -1,8 +1,8 @@
 import asyncio
 from argparse import ArgumentParser, Namespace
 
-from kodybot.cli import BaseCommand, add_json_option
-from kodybot.errors import Failure, WrongCall
+from kodybot.cli import BaseCommand
+from kodybot.errors import Failure
 from kodybot.tasks.loader import task_named, unknown_task
 from kodybot.utils.terminal import json_line, plain
 
@@ -14,23 +14,21 @@ class Command(BaseCommand):
     """
 
     requires_crawler_process = True
-
-    def syntax(self) -> str:
-        return "ADDRESS --spider TASK [--json]"
+    usage = "ADDRESS --spider TASK [--json]"
+    prints_json = True
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--spider", metavar="TASK", help="the task to ask about")
-        add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.operations.explaining import Explanation, explainer
+        from kodybot.operations.explain import Explanation, explainer
         from kodybot.tasks.arguments import address
 
         process = self.crawler_process
         assert process
         if len(args) != 1 or not opts.spider:
-            raise WrongCall(f"Usage: scrapy explain {self.syntax()}")
+            raise self.usage_error()
         if not (task := task_named(opts.spider)):
             raise unknown_task(opts.spider, process.spider_loader.list())
         said = Explanation(address(args[0]), task.name)

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from kodybot.cli import BaseCommand, add_json_option, day
-from kodybot.errors import WrongCall
+from kodybot.cli import BaseCommand, day
 
 
 class Command(BaseCommand):
@@ -15,8 +14,8 @@ class Command(BaseCommand):
     notices close 4 --outcome "the sender does not own the site"
     """
 
-    def syntax(self) -> str:
-        return "[list] [--all] | add ADDRESS --kind KIND | show|close|forget NUMBER [options]"
+    usage = "[list] [--all] | add ADDRESS --kind KIND | show|close|forget NUMBER [options]"
+    prints_json = True
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -31,18 +30,16 @@ class Command(BaseCommand):
         add("--block", action="store_true", help="close: remove and block the page")
         add("--site", action="store_true", help="close: with --block, the whole site")
         add("--outcome", default="", help="close: what was decided")
-        add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.config import Config
-        from kodybot.operations.notices import Desk
+        from kodybot.operations.notices import NoticeActions
 
         match args:
             case [] | ["list"]:
-                lines = Desk(Config.load(), opts).listing()
+                lines = NoticeActions(self.config, opts).listing()
             case ["add" | "show" | "close" | "forget" as action, argument]:
-                lines = getattr(Desk(Config.load(), opts), action)(argument)
+                lines = getattr(NoticeActions(self.config, opts), action)(argument)
             case _:
-                raise WrongCall(f"Usage: scrapy notices {self.syntax()}")
+                raise self.usage_error()
         for line in lines:
             print(line)

@@ -8,8 +8,7 @@ from kodybot.errors import Failure, WrongCall
 class Command(BaseCommand):
     """Generate the bots' public pages from their policies"""
 
-    def syntax(self) -> str:
-        return "[kodybot|codai|todasbot|todasdatastudie] [--html] [-o FOLDER] | --reference"
+    usage = "[kodybot|codai|todasbot|todasdatastudie] [--html] [-o FOLDER] | --reference"
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -18,7 +17,6 @@ class Command(BaseCommand):
         parser.add_argument("--reference", action="store_true", help="print the task reference")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.config import Config
         from kodybot.reports.bot_pages import PAGES, as_html, bot_page, reference
 
         if opts.reference:
@@ -29,8 +27,7 @@ class Command(BaseCommand):
         ]
         if unknown := [name for name in names if name not in PAGES]:
             raise WrongCall(f"There is no bot {unknown[0]!r}. There are: {', '.join(PAGES)}.")
-        config = Config.load()
-        pages = {name: bot_page(config, name) for name in names or PAGES}
+        pages = {name: bot_page(self.config, name) for name in names or PAGES}
         if not opts.o:
             markdown = "\n".join(pages.values())
             print(as_html(markdown) if opts.html else markdown, end="")

@@ -12,8 +12,7 @@ _MOST_DAYS = 366
 class Command(BaseCommand):
     """Write an HTML report: on a site, on all sites and runs, or on the data study"""
 
-    def syntax(self) -> str:
-        return "[SITE | --study] [-o FILE] [--days N]"
+    usage = "[SITE | --study] [-o FILE] [--days N]"
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -23,11 +22,9 @@ class Command(BaseCommand):
         add("--days", type=positive, default=7, metavar="N", help="what counts as new (default 7)")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.config import Config
         from kodybot.reports.overview import overview
         from kodybot.reports.site import site_report
         from kodybot.reports.study import study_report
-        from kodybot.storage.opening import open_state
         from kodybot.tasks.arguments import site_named
         from kodybot.tasks.loader import all_tasks
 
@@ -35,7 +32,7 @@ class Command(BaseCommand):
         if opts.days > _MOST_DAYS:
             raise WrongCall(f"--days is at most {_MOST_DAYS}.")
         site = site_named(args[0]) if args else None
-        database = open_state(config := Config.load())
+        config, database = self.config, self.state
         if site:
             name, report = site.replace(":", "-"), site_report(config, database, site, opts.days)
         elif opts.study:

@@ -3,7 +3,7 @@ import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
 
-from kodybot.cli import BaseCommand, add_json_option, positive
+from kodybot.cli import BaseCommand, positive
 from kodybot.errors import WrongCall
 from kodybot.utils.terminal import json_line, plain
 
@@ -13,12 +13,11 @@ _MOST_RESULTS = 1000
 class Command(BaseCommand):
     """Search codai's index, without sending a request"""
 
-    def syntax(self) -> str:
-        return "QUERY [--json] [--length N] [--limit N] [--site NAME] [--since DATE] ..."
+    usage = "QUERY [--json] [--length N] [--limit N] [--site NAME] [--since DATE] ..."
+    prints_json = True
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
-        add_json_option(parser)
         parser.add_argument(
             "--length",
             type=positive,
@@ -42,11 +41,10 @@ class Command(BaseCommand):
 
         from kodybot.codai.query import Search
         from kodybot.codai.ranking import find
-        from kodybot.config import Config
         from kodybot.storage.opening import open_index
 
         if not args:
-            raise WrongCall(f"Give a query. Usage: scrapy search {self.syntax()}")
+            raise self.usage_error("Give a query.")
         given = {name: value for name in Search.model_fields if (value := vars(opts).get(name))}
         try:
             search = Search(query=" ".join(args).encode(errors="replace").decode(), **given)
@@ -55,7 +53,7 @@ class Command(BaseCommand):
             raise WrongCall(
                 f"--{problem['loc'][0]} {problem['input']}: {problem['msg']}."
             ) from None
-        results = [hit.result for hit in find(open_index(Config.load()), search)]
+        results = [hit.result for hit in find(open_index(self.config), search)]
         width = min(100, shutil.get_terminal_size().columns)
         for number, result in enumerate(results, 1):
             if opts.json:

@@ -12,8 +12,7 @@ from kodybot.errors import Failure, WrongCall
 class Command(BaseCommand):
     """Serve the search page, the notice form, the API, MCP and the key directory"""
 
-    def syntax(self) -> str:
-        return "[--host ADDRESS] [--port N] [--name NAME] [--proxy ADDRESS]"
+    usage = "[--host ADDRESS] [--port N] [--name NAME] [--proxy ADDRESS]"
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -36,7 +35,7 @@ class Command(BaseCommand):
         from kodybot.web.urls import host_of, resolve
 
         if args:
-            raise WrongCall(f"Unexpected {args[0]!r}. Usage: scrapy serve {self.syntax()}")
+            raise self.usage_error(f"Unexpected {args[0]!r}.")
         urls = [resolve(each if "://" in each else f"http://{each}", "") for each in opts.name]
         if None in urls:
             raise WrongCall("--name takes a host name, such as search.example.com.")

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
-from kodybot.cli import BaseCommand, add_json_option
-from kodybot.errors import WrongCall
+from kodybot.cli import BaseCommand
 
 
 class Command(BaseCommand):
@@ -13,8 +12,8 @@ class Command(BaseCommand):
     sites add stiri.ro --bot codai
     """
 
-    def syntax(self) -> str:
-        return "add|set|remove ADDRESS... [options] | list [--bot BOT] [--json]"
+    usage = "add|set|remove ADDRESS... [options] | list [--bot BOT] [--json]"
+    prints_json = True
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -39,20 +38,17 @@ class Command(BaseCommand):
         add("--feed", dest="feeds", action="append", help=f"a store's product feed; {several}")
         add("--market", type=str.upper, help="a store's country, such as SE")
         add("--setting-up", action=switch, help="a store that has not launched yet")
-        add_json_option(parser)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.config import Config
         from kodybot.operations import sites
-        from kodybot.storage.opening import open_state
 
         action, *typed = args or ["list"]
         if action not in ("add", "set", "remove", "list") or bool(typed) == (action == "list"):
-            raise WrongCall(f"Usage: scrapy sites {self.syntax()}")
+            raise self.usage_error()
         changes = {
             name: value for name in sites.OPTIONS if (value := getattr(opts, name)) is not None
         }
-        with open_state(Config.load()).writing() as tx:
+        with self.state.writing() as tx:
             if action == "list":
                 entries = sites.matching(tx, None, opts.bot, opts.role)
             else:

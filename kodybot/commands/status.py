@@ -1,7 +1,7 @@
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from kodybot.cli import BaseCommand, add_json_option
+from kodybot.cli import BaseCommand
 from kodybot.errors import FAILED
 from kodybot.utils.terminal import count, json_line, plain
 from kodybot.utils.times import iso, minute
@@ -13,19 +13,14 @@ if TYPE_CHECKING:
 class Command(BaseCommand):
     """Show each task's last run; exit 1 if one is failing or overdue"""
 
-    def add_options(self, parser: ArgumentParser) -> None:
-        super().add_options(parser)
-        add_json_option(parser)
+    prints_json = True
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.config import Config
         from kodybot.operations.status import statuses
-        from kodybot.storage.opening import open_state
         from kodybot.tasks.loader import all_tasks
 
         self.refuse_arguments(args)
-        config = Config.load()
-        found = list(statuses(config, open_state(config), all_tasks()))
+        found = list(statuses(self.config, self.state, all_tasks()))
         width = max((len(each.task) for each in found), default=0)
         for each in found:
             print(_as_json(each) if opts.json else f"{each.task:<{width}}  {_as_text(each)}")

@@ -6,15 +6,13 @@ import threading
 import time
 from collections.abc import Iterable
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from functools import lru_cache
-from ipaddress import ip_address
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from kodybot.config import OPERATOR_NEEDED, Config
-from kodybot.errors import NotSent, WrongCall
-from kodybot.web.networks import Reach, reach
+from kodybot.errors import NoSuchHost, NotSent, WrongCall
+from kodybot.web.networks import Reach, is_ip_address, reach
 
 _CACHE_SECONDS = 300
 _CACHE_SIZE = 10_000
@@ -22,7 +20,7 @@ _NEVER_PUBLIC = (".invalid", ".test", ".localhost")
 _OPENING_LOOKUPS, _OPENING_SECONDS = 200, 2
 
 
-class Guard(AbstractResolver):
+class AddressFilter(AbstractResolver):
     def __init__(self, config: Config) -> None:
         self._config = config
         self._names: dict[str, tuple[float, Future[list[str]]]] = {}
@@ -36,8 +34,8 @@ class Guard(AbstractResolver):
         if self._config.operator:
             return
         names = [host for host in dict.fromkeys(hosts) if not host.endswith(_NEVER_PUBLIC)]
-        names = sorted(names, key=_is_literal)
-        literals = [name for name in names[_OPENING_LOOKUPS:] if _is_literal(name)]
+        names = sorted(names, key=is_ip_address)
+        literals = [name for name in names[_OPENING_LOOKUPS:] if is_ip_address(name)]
         lookups = {name: self._lookup(name) for name in names[:_OPENING_LOOKUPS] + literals}
         wait(lookups.values(), _OPENING_SECONDS)
         reaches = {
@@ -54,7 +52,7 @@ class Guard(AbstractResolver):
         lookup = self._lookup(host)
         found = lookup.result() if lookup.done() else await asyncio.wrap_future(lookup)
         if not found:
-            raise NotSent("the host name does not resolve")
+            raise NoSuchHost("the host name does not resolve")
         if usable := [ip for ip in found if not self._objection(ip)]:
             return usable
         raise NotSent(str(self._objection(found[0])))
@@ -101,19 +99,13 @@ class Guard(AbstractResolver):
         lookup = Future()
         lookup.set_running_or_notify_cancel()
         self._names[host] = (time.monotonic() + _CACHE_SECONDS, lookup)
-        if _is_literal(host):
+        if is_ip_address(host):
             lookup.set_result([host])
         else:
             # A thread each, bounded by the pool of visits: dead domains would fill a shared pool,
             # and the process would wait for them on its way out.
             threading.Thread(target=_look_up, args=(host, lookup), daemon=True).start()
         return lookup
-
-
-def _is_literal(host: str) -> bool:
-    with suppress(ValueError):
-        return bool(ip_address(host))
-    return False
 
 
 def _look_up(host: str, lookup: Future[list[str]]) -> None:

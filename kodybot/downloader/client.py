@@ -11,9 +11,9 @@ from aiohttp.connector import Connection
 from scrapy.http import TextResponse
 from yarl import URL
 
-from kodybot.downloader.address_filter import Guard
+from kodybot.downloader.address_filter import AddressFilter
 from kodybot.downloader.request import BotRequest
-from kodybot.errors import NoAnswer, Unread
+from kodybot.errors import BadCertificate, ConnectionRefused, DownloadFailed, TlsFailed, Unread
 from kodybot.policy import MB, Policy, Role
 from kodybot.web import encodings
 from kodybot.web.responses import media_type
@@ -39,11 +39,11 @@ class _Request(aiohttp.ClientRequest):
 
 
 class Client:
-    def __init__(self, guard: Guard) -> None:
+    def __init__(self, address_filter: AddressFilter) -> None:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(
-                resolver=guard,
-                socket_factory=guard.open_socket,
+                resolver=address_filter,
+                socket_factory=address_filter.open_socket,
                 use_dns_cache=False,
                 limit=0,
                 keepalive_timeout=_KEEP_ALIVE,
@@ -73,7 +73,7 @@ class Client:
                 return await send(outgoing)
             except (aiohttp.ClientError, OSError) as error:
                 # Raised as our own type, or aiohttp would silently send the request again.
-                raise NoAnswer(_explain(error)) from None
+                raise _failure(error) from None
             finally:
                 certificate = outgoing.certificate
 
@@ -88,7 +88,7 @@ class Client:
             ) as answer:
                 body = await _body(answer, request.policy)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
-            raise NoAnswer(_explain(error)) from None
+            raise _failure(error) from None
         return TextResponse(
             request.url,
             answer.status,
@@ -109,7 +109,7 @@ async def _body(answer: aiohttp.ClientResponse, policy: Policy) -> bytes:
         return b""
     if answer.status >= 400:
         with suppress(
-            TimeoutError, NoAnswer, aiohttp.ClientError, aiohttp.http.HttpProcessingError
+            TimeoutError, DownloadFailed, aiohttp.ClientError, aiohttp.http.HttpProcessingError
         ):
             async with asyncio.timeout(_ERROR_SECONDS):
                 return (await _read(answer, _ERROR_BYTES))[0]
@@ -133,27 +133,27 @@ async def _read(answer: aiohttp.ClientResponse, limit: int) -> tuple[bytes, bool
     try:
         body, complete = encodings.decode(b"".join(chunks), encoding, limit)
     except encodings.BadEncoding:
-        raise NoAnswer("the answer could not be decompressed") from None
+        raise DownloadFailed("the answer could not be decompressed") from None
     too_long = max(size, len(body)) > limit
     if not (complete or too_long):
-        raise NoAnswer("the answer broke off")
+        raise DownloadFailed("the answer broke off")
     return body, not too_long
 
 
-def _explain(error: BaseException) -> str:
+def _failure(error: BaseException) -> DownloadFailed:
     """In our own words: aiohttp's messages can quote what the server sent."""
     match error:
         case aiohttp.ClientConnectorCertificateError():
             detail = getattr(error.certificate_error, "verify_message", "")
-            return f"the TLS certificate was not accepted: {detail}".rstrip(".: ")
+            return BadCertificate(f"the TLS certificate was not accepted: {detail}".rstrip(".: "))
         case aiohttp.ClientSSLError() | ssl.SSLError():
-            return "the TLS handshake failed"
+            return TlsFailed("the TLS handshake failed")
         case aiohttp.ClientConnectorError(errno=errno.ECONNREFUSED):
-            return "the connection was refused"
+            return ConnectionRefused("the connection was refused")
         case aiohttp.ClientConnectorError():
-            return "no connection could be made"
+            return DownloadFailed("no connection could be made")
         case aiohttp.ClientPayloadError():
-            return "the answer broke off"
+            return DownloadFailed("the answer broke off")
         case aiohttp.ClientConnectionError() | OSError():
-            return "the server closed the connection without answering"
-    return "the answer was not valid HTTP"
+            return DownloadFailed("the server closed the connection without answering")
+    return DownloadFailed("the answer was not valid HTTP")

@@ -11,7 +11,7 @@ from scrapy.http import Response
 from kodybot.downloader.client import Client
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Runtime
-from kodybot.errors import NoAnswer, NotSent
+from kodybot.errors import DownloadFailed, NotSent
 from kodybot.policy import Delivery
 from kodybot.web.urls import host_of
 
@@ -21,7 +21,7 @@ class Handler:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._client = Client(runtime.guard)
+        self._client = Client(runtime.address_filter)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -34,26 +34,26 @@ class Handler:
         started = time.monotonic()
         try:
             async with asyncio.timeout(limit):
-                await self._runtime.guard.addresses(host_of(request.url))
+                await self._runtime.address_filter.addresses(host_of(request.url))
         except TimeoutError:
             raise NotSent(f"the host name did not resolve within {limit:g} s") from None
         remaining = limit - (time.monotonic() - started)
         if request.delivery is not Delivery.SITE:
             if request.delivery is Delivery.VENDOR:
-                await self._runtime.pacer.record_for_vendor(request)
+                await self._runtime.rate_limiter.record_for_vendor(request)
             return Response(request.url, 204, request=request)
 
-        async with self._runtime.pacer.turn(request) as turn:
+        async with self._runtime.rate_limiter.lease(request) as lease:
             headers = dict(request.headers.to_tuple_list(), **{"User-Agent": request.user_agent})
             if request.sign:
                 headers |= request.sign(request)
             request.sent, sending = True, time.monotonic()
             try:
                 async with asyncio.timeout(remaining):
-                    response = await self._client.exchange(request, headers, turn.written)
+                    response = await self._client.exchange(request, headers, lease.written)
             except TimeoutError:
-                raise NoAnswer(f"timeout: no complete answer within {limit:g} s") from None
-            turn.status, request.seconds = response.status, time.monotonic() - sending
+                raise DownloadFailed(f"timeout: no complete answer within {limit:g} s") from None
+            lease.status, request.seconds = response.status, time.monotonic() - sending
             return response
 
     async def close(self) -> None:

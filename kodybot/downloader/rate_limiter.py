@@ -9,10 +9,12 @@ from hashlib import sha256
 from weakref import WeakValueDictionary
 
 from kodybot.downloader.request import BotRequest
-from kodybot.errors import AlreadyAsked, StorageError, Unread
+from kodybot.errors import AlreadyAsked, SiteUnavailable, StorageError, Unread
 from kodybot.policy import ASSET_GAP, Role
 from kodybot.storage import paces
 from kodybot.storage.batcher import Batcher
+from kodybot.storage.pauses import LONGEST_WAIT
+from kodybot.utils.times import iso
 
 # Clocks and timers round, and an asset is timed from when it was written, not answered.
 _MARGIN = {paces.PAGES: 0.003, paces.ASSETS: 0.015}
@@ -22,27 +24,27 @@ _LEASE_MARGIN = 2
 _ADMITTED = 32
 
 
-class Turn:
+class Lease:
     """The right to send one request, which is in the ledger by now."""
 
-    def __init__(self, state: Batcher, claim: paces.Claim, queue: asyncio.Lock) -> None:
+    def __init__(self, state: Batcher, wanted: paces.LeaseRequest, queue: asyncio.Lock) -> None:
         self.status: int | None = None
-        self._state, self._claim = state, claim
+        self._state, self._wanted = state, wanted
         self._queue: asyncio.Lock | None = queue
 
     def written(self) -> None:
         """An asset's answer may overlap the next request, so its lane is free from here."""
-        if self._claim.lane == paces.ASSETS:
+        if self._wanted.lane == paces.ASSETS:
             self.release()
 
     def release(self) -> None:
         if self._queue:
-            self._state.tell(paces.release, paces.outcome(self._claim))
+            self._state.submit(paces.release, paces.outcome(self._wanted))
             self._queue.release()
             self._queue = None
 
 
-class Pacer:
+class RateLimiter:
     def __init__(self, state: Batcher, task: str, run: str) -> None:
         self._state, self._task, self._run = state, task, run
         self._queues: WeakValueDictionary[tuple[str, str, str], asyncio.Lock] = (
@@ -56,37 +58,37 @@ class Pacer:
         return self._due.get((site, token, paces.PAGES), 0) - time.monotonic()
 
     @asynccontextmanager
-    async def turn(self, request: BotRequest) -> AsyncIterator[Turn]:
-        claim = self._claim_for(request)
-        key = (claim.site, claim.token, claim.lane)
+    async def lease(self, request: BotRequest) -> AsyncIterator[Lease]:
+        wanted = self._lease_request(request)
+        key = (wanted.site, wanted.token, wanted.lane)
         queue = self._queues.setdefault(key, asyncio.Lock())
         await queue.acquire()
-        turn, error = Turn(self._state, claim, queue), None
+        lease, error = Lease(self._state, wanted, queue), None
         try:
-            await self._wait_until_granted(request, claim, key)
-            yield turn
+            await self._wait_until_granted(request, wanted, key)
+            yield lease
         except Unread as unread:
-            turn.status, error = unread.status, unread.reason
+            lease.status, error = unread.status, unread.reason
             raise
         except asyncio.CancelledError:
             error = "the run was stopped before an answer came"
             raise
         except StorageError:
-            claim.ticket = None
+            wanted.ticket = None
             raise
         finally:
-            turn.release()
-            self._state.tell(paces.complete, paces.outcome(claim, turn.status, error))
-            if claim.ticket and claim.lane == paces.PAGES:
-                self._due[key] = time.monotonic() + claim.gap
+            lease.release()
+            self._state.submit(paces.complete, paces.outcome(wanted, lease.status, error))
+            if wanted.ticket and wanted.lane == paces.PAGES:
+                self._due[key] = time.monotonic() + wanted.gap
 
     async def record_for_vendor(self, request: BotRequest) -> None:
         """The vendor's browsers keep their own pace, and do not carry our name."""
-        entry = self._claim_for(request).entry | {"role": "vendor", "user_agent": "", "gap": 0}
-        await self._state.ask(paces.record, entry | {"site": request.site, "token": request.token})
+        entry = self._lease_request(request).entry | {"role": "vendor", "user_agent": "", "gap": 0}
+        await self._state.run(paces.record, entry | {"site": request.site, "token": request.token})
 
     async def _wait_until_granted(
-        self, request: BotRequest, claim: paces.Claim, key: tuple[str, str, str]
+        self, request: BotRequest, wanted: paces.LeaseRequest, key: tuple[str, str, str]
     ) -> None:
         wait = self._due.get(key, 0) - time.monotonic()
         while True:
@@ -97,23 +99,26 @@ class Pacer:
                 wait = 0
                 continue
             async with self._admission:
-                answer = await self._state.ask(paces.claim, claim)
-            if answer.needless:
-                raise AlreadyAsked(answer.needless)
-            if claim.ticket:
+                answer = await self._state.run(paces.claim, wanted)
+            if answer.skipped:
+                raise AlreadyAsked(answer.skipped)
+            if wanted.ticket:
                 return
+            if answer.paused > LONGEST_WAIT:
+                until = iso(self._state.database.now() + answer.paused)
+                raise SiteUnavailable(f"the site was busy, so it is left alone until {until}")
             wait = answer.wait
 
-    def _claim_for(self, request: BotRequest) -> paces.Claim:
+    def _lease_request(self, request: BotRequest) -> paces.LeaseRequest:
         policy = request.policy
         lane = paces.ASSETS if policy.role is Role.ASSET else paces.PAGES
         gap = ASSET_GAP if lane == paces.ASSETS and not policy.gap_covers_assets else request.gap
-        needless = request.needless
+        skip_if = request.skip_if
         if policy.once_per:
             digest = sha256(request.url.encode()).hexdigest()
             name = f"{request.token} {policy.word} {request.method} {digest}"
-            needless = partial(paces.asked_before, name, policy.once_per.total_seconds())
-        return paces.Claim(
+            skip_if = partial(paces.asked_before, name, policy.once_per.total_seconds())
+        return paces.LeaseRequest(
             run=self._run,
             site=request.site,
             token=request.token,
@@ -121,7 +126,7 @@ class Pacer:
             gap=gap + _MARGIN[lane],
             gap_to_other_lane=gap + _MARGIN[paces.ASSETS] if policy.gap_covers_assets else 0,
             lease=policy.max_seconds + _LEASE_MARGIN,
-            needless=needless,
+            skip_if=skip_if,
             entry={
                 "bot": policy.bot.published.name,
                 "word": policy.word,

@@ -10,7 +10,7 @@ from kodybot.policy import DEFAULT_GAP, Delivery, Policy, Robots
 from kodybot.storage.database import Transaction
 from kodybot.web.urls import authority_of, normalise, site_of
 
-Steer = Callable[[str], Awaitable[Mapping[str, str]]]
+OnRedirect = Callable[[str], Awaitable[Mapping[str, str]]]
 """Told each redirect target; returns headers for it, or raises `Unread` to stop there."""
 
 
@@ -28,7 +28,7 @@ class BotRequest(Request):
         "body",
         "policy",
         "own_hosts",
-        "steer",
+        "on_redirect",
         "delivery",
         "hops",
     )
@@ -39,7 +39,7 @@ class BotRequest(Request):
         *,
         policy: Policy,
         own_hosts: frozenset[str] = frozenset(),
-        steer: Steer | None = None,
+        on_redirect: OnRedirect | None = None,
         delivery: Delivery = Delivery.SITE,
         hops: tuple[tuple[str, int], ...] = (),
         **kwargs: Any,
@@ -48,7 +48,7 @@ class BotRequest(Request):
         self.policy = policy
         self.own_hosts = own_hosts
         """Under `Robots.OWNER`, the store's hosts, each with its port if it names one."""
-        self.steer = steer
+        self.on_redirect = on_redirect
         self.delivery = delivery
         self.hops = hops
         """The address and status of each redirect that led here."""
@@ -66,7 +66,7 @@ class BotRequest(Request):
         """How long the exchange took, without the wait for its turn."""
         self.before_sending: list[Callable[[BotRequest], None]] = []
         """Asked before and after each wait for a turn. They raise `NotSent` to stop it."""
-        self.needless: Callable[[Transaction], str | None] | None = None
+        self.skip_if: Callable[[Transaction], str | None] | None = None
         self.sign: Callable[[BotRequest], Mapping[str, str]] | None = None
 
     def _set_url(self, url: str) -> None:

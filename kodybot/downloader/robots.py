@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from scrapy.http import Response
 
 from kodybot.downloader.request import BotRequest
-from kodybot.errors import AlreadyAsked, NoAnswer, NotSent, Unread
+from kodybot.errors import AlreadyAsked, DownloadFailed, NotSent, Unread
 from kodybot.policy import Policy
 from kodybot.policy.bots import Bot, FailedRobots
 from kodybot.storage import robots as stored
@@ -25,7 +25,7 @@ _REMEMBERED = 20_000
 
 
 @dataclass(frozen=True)
-class Reading:
+class RobotsState:
     expires: float
     rules: Rules = field(default_factory=Rules)
     without_rule: str = "no rule matches"
@@ -37,10 +37,10 @@ class RobotsReader:
         self, state: Batcher, download: Callable[[BotRequest], Awaitable[Response]]
     ) -> None:
         self._state, self._download, self._now = state, download, state.database.now
-        self._readings: dict[stored.Key, Reading] = {}
+        self._readings: dict[stored.Key, RobotsState] = {}
         self._readers: WeakValueDictionary[stored.Key, asyncio.Lock] = WeakValueDictionary()
 
-    async def reading(self, key: stored.Key, policy: Policy, gap: float = 0) -> Reading:
+    async def reading(self, key: stored.Key, policy: Policy, gap: float = 0) -> RobotsState:
         """What the origin says to the token. If it must be asked, that is under `policy`."""
         if reading := self._fresh(self._readings.get(key)):
             return reading
@@ -48,7 +48,7 @@ class RobotsReader:
             while not (reading := self._fresh(self._readings.get(key)) or await self._load(key)):
                 request = BotRequest(f"{key.origin}/robots.txt", policy=policy.for_robots_file)
                 request.gap = max(request.gap, gap)
-                request.needless = partial(_is_stored, key)
+                request.skip_if = partial(_is_stored, key)
                 try:
                     await self.afresh(key, request)
                 except AlreadyAsked:
@@ -63,7 +63,7 @@ class RobotsReader:
         started, bot = self._now(), request.policy.bot
         try:
             response = await self._download(request)
-        except (NotSent, NoAnswer) as error:
+        except (NotSent, DownloadFailed) as error:
             if request.sent:
                 self._fail(key, error.reason)
             raise
@@ -83,24 +83,26 @@ class RobotsReader:
             self._fail(key, f"it answered {'a bot challenge' if challenged else describe(status)}")
         else:
             body = response.body if status < 300 else b""
-            copy = stored.Copy(started, status, Rules.parse(body, key.token, bot.reads_sitemaps))
-            self._state.tell(stored.save, (key, copy))
+            copy = stored.CachedRobots(
+                started, status, Rules.parse(body, key.token, bot.reads_sitemaps)
+            )
+            self._state.submit(stored.save, (key, copy))
             self._remember(key, _from_copy(copy))
 
     def _fail(self, key: stored.Key, failure: str) -> None:
         """Not stored, so the next run asks again at once."""
-        self._remember(key, Reading(self._now() + FAILURE_KEPT, failure=failure))
+        self._remember(key, RobotsState(self._now() + FAILURE_KEPT, failure=failure))
 
-    def _remember(self, key: stored.Key, reading: Reading) -> None:
+    def _remember(self, key: stored.Key, reading: RobotsState) -> None:
         if len(self._readings) >= _REMEMBERED:
             self._readings.clear()
         self._readings[key] = reading
 
-    def _fresh(self, reading: Reading | None) -> Reading | None:
+    def _fresh(self, reading: RobotsState | None) -> RobotsState | None:
         return reading if reading and reading.expires > self._now() else None
 
-    async def _load(self, key: stored.Key) -> Reading | None:
-        copy = await self._state.ask(stored.load, key)
+    async def _load(self, key: stored.Key) -> RobotsState | None:
+        copy = await self._state.run(stored.load, key)
         if reading := self._fresh(_from_copy(copy) if copy else None):
             self._remember(key, reading)
         return reading
@@ -112,8 +114,8 @@ def _is_stored(key: stored.Key, tx: Transaction) -> str | None:
     return "another run has just read it" if fresh else None
 
 
-def _from_copy(copy: stored.Copy) -> Reading:
+def _from_copy(copy: stored.CachedRobots) -> RobotsState:
     expires = copy.fetched_at + ANSWER_KEPT
     if copy.status >= 300:
-        return Reading(expires, without_rule=f"no file ({copy.status})")
-    return Reading(expires, copy.rules)
+        return RobotsState(expires, without_rule=f"no file ({copy.status})")
+    return RobotsState(expires, copy.rules)

@@ -9,12 +9,13 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from kodybot.config import Config
-from kodybot.downloader.address_filter import Guard
-from kodybot.downloader.rate_limiter import Pacer
+from kodybot.downloader.address_filter import AddressFilter
+from kodybot.downloader.rate_limiter import RateLimiter
 from kodybot.downloader.robots import RobotsReader
-from kodybot.errors import Failure
+from kodybot.errors import Failure, SiteUnavailable
 from kodybot.policy import Policy
 from kodybot.storage.batcher import Batcher
+from kodybot.storage.blocks import Blocklist
 from kodybot.storage.database import Database
 from kodybot.storage.opening import open_index, open_state
 
@@ -31,7 +32,7 @@ class Runtime:
     def __init__(self, crawler: Crawler) -> None:
         self.config = Config.load()
         self.identity = cache(self.config.identity)
-        self.guard = Guard(self.config)
+        self.address_filter = AddressFilter(self.config)
         self.left_sites: set[tuple[str, str]] = set()
         """Each (site, token) that this run has promised to send nothing more to."""
         self.failure: Failure | None = None
@@ -60,8 +61,12 @@ class Runtime:
         return self._batcher(open_index(self.config), _INDEX_INTERVAL)
 
     @cached_property
-    def pacer(self) -> Pacer:
-        return Pacer(self.state, self._task, self.run_id)
+    def blocks(self) -> Blocklist:
+        return Blocklist(self.state.database)
+
+    @cached_property
+    def rate_limiter(self) -> RateLimiter:
+        return RateLimiter(self.state, self._task, self.run_id)
 
     @cached_property
     def robots(self) -> RobotsReader:
@@ -85,6 +90,10 @@ class Runtime:
         own = policy.bot.user_agent(self.identity(policy.bot), policy.word)
         ordinary = policy.in_browser and policy.bot.browser_looks_ordinary
         return f"{self.chromium.user_agent} {own}" if ordinary else own
+
+    def refuse_if_left(self, site: str, token: str) -> None:
+        if (site, token) in self.left_sites:
+            raise SiteUnavailable("the site answered 429 (busy), so this run leaves it alone")
 
     def now(self) -> float:
         return self.state.database.now()

@@ -1,19 +1,26 @@
 """What a link answered."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from kodybot.items.base import Item, Reason, Url, Word, kind
-from kodybot.kody.items import Places, _places
+from kodybot.items.limits import Max
 from kodybot.utils import times
+from kodybot.utils.terminal import count
+
+MOST_PLACES = 100
+Places = Annotated[list[Url], Max(MOST_PLACES)]
+
+
+def on_pages(pages: list[str]) -> str:
+    others = f" and {count(len(pages) - 1, 'other page')}" if pages[1:] else ""
+    return f"; on {pages[0]}{others}" if pages else ""
 
 
 @dataclass
 class Hop:
     url: Url
     status: int
-
-
-MOST_PLACES = 100
 
 
 @dataclass(kw_only=True)
@@ -37,4 +44,4 @@ class LinkAnswer(Item):
     def summary(self) -> str:
         answer = f"{self.status} to {self.location}" if self.location else self.reason
         age = f" (stored answer, {times.age(self.age_seconds)} old)" if self.stored else ""
-        return f"{answer or f'it answered {self.status}'}{age}{_places(self.found_on)}"
+        return f"{answer or f'it answered {self.status}'}{age}{on_pages(self.found_on)}"

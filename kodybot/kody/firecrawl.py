@@ -58,7 +58,7 @@ class Scraped:
     html: str
 
 
-class Vendor:
+class Firecrawl:
     def __init__(self) -> None:
         self._key = os.environ.get("FIRECRAWL_API_KEY", "").strip()
         self._client: asyncio.Future[Any] | None = None
@@ -75,7 +75,7 @@ class Vendor:
     def is_ready(self) -> bool:
         return self.is_configured and time.monotonic() >= self._resting_until
 
-    async def scrape(self, url: str, hand_over: HandOver) -> Scraped:
+    async def scrape(self, url: str, record_for_vendor: HandOver) -> Scraped:
         async def call(client: Any) -> Scraped:
             document = await client.scrape(url, **_OPTIONS)
             facts = document.metadata
@@ -85,35 +85,35 @@ class Vendor:
             type_ = facts.content_type or "text/html"
             return Scraped(facts.url or url, status, type_, document.raw_html or "")
 
-        return await self._ask(call, hand_over)
+        return await self._ask(call, record_for_vendor)
 
-    async def addresses(self, front_page: str, hand_over: HandOver) -> list[str]:
+    async def addresses(self, front_page: str, record_for_vendor: HandOver) -> list[str]:
         async def call(client: Any) -> list[str]:
             found = await client.map(front_page, limit=MOST_ADDRESSES, include_subdomains=False)
             return [link.url for link in found.links[:MOST_ADDRESSES]]
 
-        return await self._ask(call, hand_over)
+        return await self._ask(call, record_for_vendor)
 
-    async def _ask(self, call: Callable[[Any], Awaitable[T]], hand_over: HandOver) -> T:
+    async def _ask(self, call: Callable[[Any], Awaitable[T]], record_for_vendor: HandOver) -> T:
         async with self._slots:
             try:
-                return await self._try(call, hand_over)
+                return await self._try(call, record_for_vendor)
             except VendorFailed as failed:
                 wait = 1 if failed.wait is None else failed.wait
                 if failed.status not in _WORTH_A_SECOND_TRY or wait > _LONGEST_WAIT:
                     raise self._noted(failed) from None
             await asyncio.sleep(wait)
             try:
-                return await self._try(call, hand_over)
+                return await self._try(call, record_for_vendor)
             except VendorFailed as failed:
                 raise self._noted(failed) from None
 
-    async def _try(self, call: Callable[[Any], Awaitable[T]], hand_over: HandOver) -> T:
+    async def _try(self, call: Callable[[Any], Awaitable[T]], record_for_vendor: HandOver) -> T:
         if not self.is_ready:
             raise VendorFailed(self._why_resting)
         self._client = self._client or asyncio.ensure_future(asyncio.to_thread(self._connect))
         client = await asyncio.shield(self._client)
-        await hand_over()
+        await record_for_vendor()
         try:
             async with asyncio.timeout(MAX_SECONDS + 5):
                 result = await call(client)

@@ -5,10 +5,7 @@ from typing import Annotated
 
 from kodybot.items.base import Item, Line, Reason, Url, Word, kind
 from kodybot.items.limits import Max
-from kodybot.items.links import MOST_PLACES
 from kodybot.utils.terminal import count
-
-Places = Annotated[list[Url], Max(MOST_PLACES)]
 
 
 @dataclass
@@ -70,8 +67,3 @@ class AdvertPage(Item):
         parts = {"word": len(self.text.split()), "image": len(self.images), "link": len(self.links)}
         counts = ", ".join(count(number, noun) for noun, number in parts.items())
         return " · ".join(filter(None, (self.title, *price, counts, self.reason)))
-
-
-def _places(pages: list[str]) -> str:
-    others = f" and {count(len(pages) - 1, 'other page')}" if pages[1:] else ""
-    return f"; on {pages[0]}{others}" if pages else ""

@@ -4,15 +4,16 @@ import asyncio
 from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 
-from kodybot.errors import AlreadyAsked, NoAnswer, Unread
+from kodybot.errors import AlreadyAsked, DownloadFailed, Unread
 from kodybot.items.limits import within_limits
 from kodybot.items.links import LinkAnswer
+from kodybot.parsing.document import Document
 from kodybot.policy import KODY, NO_BODY, Busy, CrawlDelay, Policy, Redirects
 from kodybot.storage import results
 from kodybot.tasks.base import Task
 from kodybot.tasks.link_status import judge
 from kodybot.utils.times import iso
-from kodybot.web.urls import site_of
+from kodybot.web.urls import resolve, site_of
 
 _WEEK = timedelta(days=7)
 LINK_CHECK = KODY.but(
@@ -35,7 +36,7 @@ async def probe(task: Task, url: str, policy: Policy = LINK_CHECK) -> LinkAnswer
         response = await task.fetch(url, policy, method="HEAD")
     except AlreadyAsked as error:
         return await _from_another_run(task, url, error)
-    except NoAnswer as error:
+    except DownloadFailed as error:
         return _unknown(task, url, error.reason)
     if response.status >= 400 and response.status != 429:
         try:
@@ -52,7 +53,7 @@ def _unknown(task: Task, url: str, reason: str) -> LinkAnswer:
 
 async def last_answer(task: Task, url: str) -> LinkAnswer | None:
     """However old it is."""
-    if not (row := await task.runtime.state.ask(results.latest, (url, "link"))):
+    if not (row := await task.runtime.state.run(results.latest, (url, "link"))):
         return None
     del row["kind"]
     age = task.runtime.now() - datetime.fromisoformat(row["checked_at"]).timestamp()
@@ -70,7 +71,7 @@ async def probe_and_store(task: Task, url: str) -> LinkAnswer:
     answer = await probe(task, url)
     if not answer.stored:
         row = {"url": url, "kind": answer.kind, "task": "kody_link_check", "site": site_of(url)}
-        await task.runtime.state.ask(results.save, {**row, "item": asdict(within_limits(answer))})
+        await task.runtime.state.run(results.save, {**row, "item": asdict(within_limits(answer))})
     return answer
 
 
@@ -81,3 +82,13 @@ async def _from_another_run(task: Task, url: str, asked: Unread) -> LinkAnswer:
             return stored
         await asyncio.sleep(1)
     raise Unread(f"{asked.reason} by a run that stored no answer, and is asked once a week at most")
+
+
+# Cloudflare's script turns this address back into an e-mail link; asked for, it answers 404.
+_LINKS = ':is(a, area)[href]:not([href^="#"], [href*="/cdn-cgi/l/email-protection"])'
+
+
+def linked_addresses(page: Document) -> list[str]:
+    """Each web address once, also from menus that are folded away."""
+    hrefs = dict.fromkeys(node.attrs.sget("href") for node in page.tree.css(_LINKS))
+    return list(dict.fromkeys(url for href in hrefs if (url := resolve(href, page.base))))

@@ -6,8 +6,8 @@ from functools import partial
 from scrapy.http import Response, TextResponse
 
 from kodybot.browser.rendering import rendered_if_shell
-from kodybot.errors import NotSent, SiteUnavailable, Unread
-from kodybot.kody.firecrawl import Vendor, VendorFailed
+from kodybot.errors import NotSent, Unread
+from kodybot.kody.firecrawl import Firecrawl, VendorFailed
 from kodybot.parsing.document import Document
 from kodybot.policy import KODY, MB, Busy, Policy
 from kodybot.tasks.base import Task
@@ -29,7 +29,7 @@ class Read:
 
 class PageReader:
     def __init__(self, task: Task, policy: Policy) -> None:
-        self.task, self.policy, self.vendor = task, policy, Vendor()
+        self.task, self.policy, self.vendor = task, policy, Firecrawl()
 
     async def read(self, url: str) -> Read:
         reason = None
@@ -46,9 +46,9 @@ class PageReader:
     async def through_vendor(self, url: str) -> Response:
         """The site's answer as the vendor saw it. Raises `VendorFailed` or `Unread`."""
         # Waiting for robots.txt need not take up a place at the vendor.
-        await self.task.clear(url, self.policy)
-        scraped = await self.vendor.scrape(url, partial(self._hand_over, url))
-        if scraped.status == 429 and self.policy.when_busy is Busy.LEAVE_SITE:
+        await self.task.check_allowed(url, self.policy)
+        scraped = await self.vendor.scrape(url, partial(self._record_for_vendor, url))
+        if scraped.status == 429 and Busy.LEAVE_SITE in self.policy.when_busy:
             self.task.runtime.left_sites.add((site_of(url), self.task.token))
         if not (final_url := resolve(scraped.final_url, url)):
             raise Unread("the vendor was redirected to something that is not a web address")
@@ -63,22 +63,23 @@ class PageReader:
     async def addresses(self, front_page: str) -> list[str]:
         """The vendor's list for a domain, or none if it fails or the front page is closed."""
         try:
-            await self.task.clear(front_page, self.policy)
-            listed = await self.vendor.addresses(front_page, partial(self._hand_over, front_page))
+            await self.task.check_allowed(front_page, self.policy)
+            listed = await self.vendor.addresses(
+                front_page, partial(self._record_for_vendor, front_page)
+            )
         except (Unread, VendorFailed) as error:
             self.task.logger.info("No list of addresses for %s: %s", front_page, error.reason)
             return []
         return [url for each in listed if (url := resolve(each, front_page))]
 
-    async def _hand_over(self, url: str) -> None:
-        if (site_of(url), self.task.token) in self.task.runtime.left_sites:
-            raise SiteUnavailable("the site answered 429 (busy), so this run leaves it alone")
-        await self.task.hand_over(url, self.policy)
+    async def _record_for_vendor(self, url: str) -> None:
+        self.task.runtime.refuse_if_left(site_of(url), self.task.token)
+        await self.task.record_for_vendor(url, self.policy)
 
     async def _check_redirect(self, target: str) -> None:
         is_robots_file = path_of(target) == "/robots.txt"
         try:
-            await self.task.clear(
+            await self.task.check_allowed(
                 target, self.policy.for_robots_file if is_robots_file else self.policy
             )
         except NotSent as refused:

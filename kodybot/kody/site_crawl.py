@@ -12,13 +12,14 @@ from pydantic import Field
 from kodybot.errors import NotSent, SiteUnavailable, Unread, WrongCall
 from kodybot.kody.firecrawl import AT_A_TIME
 from kodybot.kody.pages import PageReader, Read
-from kodybot.parsing.page_types import is_for_visitors, kind_of, worth
+from kodybot.parsing.page_types import kind_of, worth
 from kodybot.policy import KODY, Policy, Role
 from kodybot.tasks import arguments
-from kodybot.tasks.link_extractor import Discovery
+from kodybot.tasks.link_extractor import LinkExtractor
 from kodybot.tasks.sitemaps import for_sitemaps, walk_sitemaps
 from kodybot.web.canonical import page_key
 from kodybot.web.page_urls import NOT_A_PAGE
+from kodybot.web.private_paths import is_for_visitors
 from kodybot.web.sitemaps import sitemaps_named
 from kodybot.web.urls import authority_of, origin_of, path_of
 
@@ -46,15 +47,11 @@ class SiteArguments(arguments.Arguments):
         return not (self.url or self.urls)
 
 
-class Walk:
+class SiteCrawl:
     """The pages on the start page's host, with or without www, and on the one it redirects to."""
 
     def __init__(
-        self,
-        reader: PageReader,
-        start: str,
-        most: int,
-        kind: Callable[[str], str] = kind_of,
+        self, reader: PageReader, start: str, most: int, kind: Callable[[str], str] = kind_of
     ) -> None:
         self._reader, self._start, self._left, self._kind = reader, start, most, kind
         self._origin = origin_of(start)
@@ -64,7 +61,7 @@ class Walk:
         self._queued: dict[str, list[tuple[bool, int, int, int, str]]] = {}
         self._taken: Counter[str] = Counter()
         self._refused = 0
-        self._discovery = Discovery()
+        self._link_extractor = LinkExtractor()
 
     @property
     def unread(self) -> int:
@@ -134,7 +131,7 @@ class Walk:
             return False
         self._done.add(key)
         self._known.add(key)
-        self._add(self._discovery.new_links(read.page), _LINKED)
+        self._add(self._link_extractor.new_links(read.page), _LINKED)
         return True
 
     def _add(self, urls: Iterable[str], source: int) -> None:

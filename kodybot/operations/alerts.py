@@ -59,7 +59,10 @@ def deliver(database: Database, seconds: float, run: str | None = None) -> Deliv
 
     with database.writing() as tx:
         alerts.collect(tx, run)
-    webhook, claim = Webhook(webhook_url(), WEBHOOK), locks.Claim("alerts", secrets.token_hex(8))
+    webhook, claim = (
+        Webhook(webhook_url(), WEBHOOK),
+        locks.LockRequest("alerts", secrets.token_hex(8)),
+    )
     deadline, sent, waits = time.monotonic() + seconds, 0, iter(_RETRY_WAITS)
     while True:
         with database.writing() as tx:

@@ -17,7 +17,7 @@ from kodybot.utils.terminal import json_line, plain
 from kodybot.utils.times import iso
 
 
-class Desk:
+class NoticeActions:
     """Each action takes its one argument, and returns the lines to print."""
 
     def __init__(self, config: Config, opts: Namespace) -> None:

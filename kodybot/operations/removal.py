@@ -25,7 +25,6 @@ from kodybot.web.urls import origin_of, resolve, site_of
 # A running crawl learns of a block within `MAX_AGE`, and then commits what it had let through.
 _SETTLE_SECONDS = blocks.MAX_AGE + 1
 _RECENT_SECONDS = 120
-_REDIRECTS_TO = "it redirects to "
 _NOUNS = {
     "pages": "indexed page",
     "frontier": "known link",
@@ -125,9 +124,9 @@ def _other_addresses(connection: Connection, asked: list[Block]) -> Iterator[Blo
         if origin.whole_site:
             continue
         leads_to, copies = known(origin.bot, origin.site)
-        others, page, trail = list(copies.get(origin.page, ())), origin.page, {origin.page}
-        while (url := leads_to.get(page)) and (page := page_key(url)) not in trail:
-            trail.add(page)
+        others, page, passed = list(copies.get(origin.page, ())), origin.page, {origin.page}
+        while (url := leads_to.get(page)) and (page := page_key(url)) not in passed:
+            passed.add(page)
             others.append(url)
         for url in others:
             page = page_key(url)
@@ -147,11 +146,11 @@ def _aliases(
     copies: dict[str, list[str]] = {}
     if family == "codai":
         c = frontier.c
-        crawled = select(c.url, c.copy_of, c.reason).where(
-            c.site == site, c.copy_of.is_not(None) | c.reason.startswith(_REDIRECTS_TO)
+        crawled = select(c.url, c.copy_of, c.redirects_to).where(
+            c.site == site, c.copy_of.is_not(None) | c.redirects_to.is_not(None)
         )
-        for url, original, reason in connection.execute(crawled):
-            pairs.append((url, original or reason.removeprefix(_REDIRECTS_TO).partition(", ")[0]))
+        for url, original, target in connection.execute(crawled):
+            pairs.append((url, original or target))
             if original:
                 copies.setdefault(page_key(original), []).append(url)
     targets = ((page_key(url), resolve(target, "")) for url, target in pairs)

@@ -3,7 +3,7 @@
 Each line has a weight: mostly its unlinked characters beyond the length of a label, and less for
 a teaser under a linked headline. Then:
 
-1. Elements named as furniture go, unless they hold the main heading or too much of the weight
+1. Elements named as boilerplate go, unless they hold the main heading or too much of the weight
    for the name to be true.
 2. The rest is narrowed to the article around the main heading, and then to the innermost element
    that holds nearly all of the weight, or most of it in paragraphs of its own.
@@ -49,7 +49,7 @@ Span = tuple[int, int]
 
 def content(page: Outline) -> list[str]:
     choice = _Choice(page)
-    choice.drop_furniture()
+    choice.drop_boilerplate()
     if sum(compress(choice.lengths, choice.kept)) < _SHORT_PAGE:
         return list(compress(page.lines, choice.kept))
     choice.narrow()
@@ -66,7 +66,7 @@ class _Choice:
         headings = (number for number, tag in enumerate(page.tags) if tag == "h1")
         self.heading = max(headings, key=self.lengths.__getitem__, default=-1)
 
-    def drop_furniture(self) -> None:
+    def drop_boilerplate(self) -> None:
         named: dict[str, list[Span]] = defaultdict(list)
         for start, end, tag, attributes in self.page.regions:
             if not start <= self.heading < end:

@@ -11,11 +11,11 @@ from selectolax.lexbor import LexborNode
 
 from kodybot.errors import Unread
 from kodybot.parsing.document import Document, check_depth, squeeze
-from kodybot.parsing.page_types import is_for_visitors
 from kodybot.parsing.text import lines, remove, visible_copy
 from kodybot.web.canonical import page_key
 from kodybot.web.news_dates import in_utc
 from kodybot.web.page_urls import NOT_A_PAGE
+from kodybot.web.private_paths import is_for_visitors
 from kodybot.web.urls import path_of, resolve, site_of
 
 _FIRST_ELEMENT = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:\w+:)?([a-zA-Z]+)", re.DOTALL)

@@ -14,17 +14,6 @@ def _segment(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"/(?:{pattern})(?:\.\w+)?(?:/|$)")
 
 
-LOGIN = _segment(
-    r"log-?in|log-?ind|logga-?in|logg-?inn|sign[_-]?in|wp-login|anmelden|password|sso|o?auth2?"
-)
-_PRIVATE = _segment(
-    r"cart|kurv|indkoebskurv|basket|varukorg|handlekurv|warenkorb|checkouts?|kasse|kassa|account"
-    r"|my-account|(?:min-|mitt-|mein-)?konto|wp-admin|admin|customer_authentication"
-)
-_ACTION = re.compile(
-    r"[?&](?:add[-_]to[-_]\w+|remove_item|_wpnonce|action=(?:logout|add|delete))\b"
-    r"|/(?:cart/(?:add|change|clear|update|\d+:\d+)|log-?out|log-?ud|sign-?out)(?![\w-])"
-)
 # The first that matches decides, so a blog post about prices is still a blog post.
 _KINDS = (
     (
@@ -54,17 +43,6 @@ _WORTH = {
 }  # fmt: skip
 # Each further page of a kind is worth less, so a thousand products leave room for "about us".
 _FADES = {"offer": 0.5, "other": 0.5, "article": 0.01, "small print": 0}
-
-
-def is_action(url: str) -> bool:
-    """Whether asking for the address would change something, such as a cart."""
-    return bool(_ACTION.search(url.lower()))
-
-
-def is_for_visitors(url: str) -> bool:
-    """Not a login, an account, a cart or an action."""
-    path = path_of(url).lower()
-    return not (LOGIN.search(path) or _PRIVATE.search(path) or is_action(url))
 
 
 def kind_of(url: str) -> str:

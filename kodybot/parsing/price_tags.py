@@ -1,7 +1,7 @@
 """The prices that a visitor sees, the likeliest main price first.
 
 That is the nearest after the main heading. One counts as nearer in an element named as a price,
-and as farther in a link or in furniture, as other products' prices are, or when it is for a unit,
+and as farther in a link or in boilerplate, as other products' prices are, or when it is for a unit,
 a month or before tax. Of two amounts side by side, the lower is the current one.
 
 Former prices, savings and delivery fees are left out. So are other products' prices on the page of

@@ -1,24 +1,31 @@
-"""Splits text into sentences."""
+"""Splits text into sentences. A line break ends one too."""
 
 import re
-from collections.abc import Iterator
 
-_SENTENCE_END = re.compile(r"[.!?…][\"”»)]? (?=(\S))")
+Span = tuple[int, int]
+
+_PIECE = re.compile(r"\S.*?(?:[.!?…][\"”»')]*(?=\s)|$)", re.MULTILINE)
+# A title, an initial or an ordinal, but not the unit in "5 L." or the figure in "Antal: 2."
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:(?i:f\.eks|bl\.a|t\.ex|z\.b|e\.g|c?ca|fx|max|nr|kl|str|vs|hr)|[DMSJ]r|Mrs|St|Prof)"
+    r"|(?<!\d )\b[A-ZÅÄÖÆØÜȘȚ]|(?:^|[^\W\d] )\d\d?)\.$"
+).search
+# Before a digit, as in "kr. 249" and "inkl. 25 % moms".
+_SHORT_FORM = re.compile(r"\b(?:\w{1,3}|in[ck]l|ex[ck]l|ekskl|approx)\.$").search
 
 
-_ABBREVIATION = re.compile(r"\b(?:f\.eks|bl\.a|t\.ex|z\.b|e\.g|ca|fx|dr|hr|mr|st)\.$", re.I).search
+def sentence_spans(text: str) -> list[Span]:
+    spans: list[Span] = []
+    for found in _PIECE.finditer(text):
+        start, end = found.span()
+        if spans and text[spans[-1][1] : start] == " ":
+            first, before = text[start], (text, max(0, start - 9), start - 1)
+            goes_on = first.islower() or (first.isdigit() and _SHORT_FORM(*before))
+            if goes_on or _ABBREVIATION(*before):
+                start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
 
 
-# Before a small letter or a digit, as in "249 kr. inkl. moms" and "17. marts".
-_SHORT_FORM = re.compile(r"\b\w{1,4}\.$").search
-
-
-def sentences(line: str) -> Iterator[str]:
-    start = 0
-    for end in _SENTENCE_END.finditer(line):
-        word = line[max(start, end.start() - 8) : end.start() + 1]
-        goes_on = end[1].islower() or end[1].isdigit()
-        if not (_ABBREVIATION(word) or (goes_on and _SHORT_FORM(word))):
-            yield line[start : end.end()].rstrip()
-            start = end.end()
-    yield line[start:]
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from enum import Enum, auto
+from enum import Enum, Flag, auto
 from functools import cached_property
 from urllib.parse import unquote
 
 from kodybot.policy import bots
 from kodybot.policy.bots import Bot
+from kodybot.web.private_paths import MENTIONS_PRIVATE
 from kodybot.web.responses import HTML
 from kodybot.web.robots import MAX_BYTES as ROBOTS_BYTES
 from kodybot.web.urls import redact
@@ -21,10 +22,7 @@ ANY_TYPE = ("",)
 NO_BODY = ()
 
 _BROWSER_HEADERS = ("Cookie", "Origin", "Referer", "X-*")
-_NOT_CART_OR_LOGIN = (
-    r"(?i)(?!.*(?:cart(?!o)|basket|kurv|korg|check-?out|kass[ae]|payment|log-?(?:in|on|ga|g-?inn)"
-    r"|sign[_-]?(?:in|up)|account|auth(?!or\b)|session|password|register)).*"
-)
+_NOT_CART_OR_LOGIN = rf"(?i)(?!.*(?:{MENTIONS_PRIVATE})).*"
 
 
 class Role(Enum):
@@ -68,14 +66,18 @@ class Redirects(Enum):
     ANY = auto()
 
 
-class Busy(Enum):
+class Busy(Flag):
     """What follows a busy answer."""
 
-    GO_ON = auto()
+    GO_ON = 0
     LEAVE_SITE = auto()
     """After a 429, nothing more goes to the site in this run."""
     WAIT_ONCE = auto()
     """429 or 503 with Retry-After: the site is paused, within the caps, and asked once more."""
+    BACK_OFF = auto()
+    """429 or 503: the site is left alone for its Retry-After, and for longer each time."""
+    TRY_AGAIN = auto()
+    """After backing off from a 503 with a short Retry-After, the address is asked once more."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -175,7 +177,7 @@ CODAI = Policy(
     bot=bots.CODAI_CRAWLER,
     crawl_delay=CrawlDelay.UP_TO_10,
     gap_covers_assets=True,
-    when_busy=Busy.LEAVE_SITE,
+    when_busy=Busy.BACK_OFF | Busy.LEAVE_SITE,
     max_bytes=3 * MB,
     max_seconds=10,
 )

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from inspect import getdoc
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 
 from kodybot.config import Config
@@ -16,6 +14,7 @@ from kodybot.policy import Policy, bots
 from kodybot.policy.bots import Bot, Identity
 from kodybot.reports import wording
 from kodybot.reports.details import details
+from kodybot.reports.templating import templates
 from kodybot.storage.blocks import family_of
 from kodybot.tasks.base import Task
 from kodybot.tasks.loader import all_tasks
@@ -26,6 +25,7 @@ PAGES: dict[str, tuple[Bot, ...]] = {
     "todasbot": (bots.TODASBOT,),
     "todasdatastudie": (bots.TODAS_DATA_STUDY,),
 }
+_TEMPLATES = templates("kodybot.reports", "templates/bots")
 
 
 @dataclass
@@ -99,15 +99,4 @@ def _escape(text: str) -> str:
 
 
 def _render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values).rstrip() + "\n"
-
-
-@cache
-def _templates() -> Environment:
-    return Environment(
-        loader=PackageLoader("kodybot.reports", "templates/bots"),
-        autoescape=lambda name: bool(name and name.endswith(".html")),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    return _TEMPLATES.get_template(template).render(values).rstrip() + "\n"

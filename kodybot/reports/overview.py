@@ -32,11 +32,11 @@ def overview(config: Config, database: Database, tasks: Tasks, days: int) -> str
     now, zone = database.now(), config.time_zone
     since = now - days * 86400
     with database.reading() as connection:
-        spells, _ = stored.spells(connection, None, now)
+        periods, _ = stored.periods(connection, None, now)
         entries, checked = registry.entries(connection), stored.last_results(connection)
         kept = results.by_site(stored.results_for(connection, None))
         recent = runs.since(connection, min(since, now - charts.MOST_DAYS * 86400), now)
-    sites = _sites(entries, spells, kept, checked, since)
+    sites = _sites(entries, periods, kept, checked, since)
     in_period = [run for run in recent if run.started_at >= since]
     endings = [(run.started_at, "failed" if run.is_failure else "good") for run in recent]
     return render(
@@ -44,11 +44,11 @@ def overview(config: Config, database: Database, tasks: Tasks, days: int) -> str
         zone,
         now=now,
         days=days,
-        tally=Tally.of(spells, since),
-        has_findings=bool(spells),
+        tally=Tally.of(periods, since),
+        has_findings=bool(periods),
         sites=sites,
         troubled=sum(bool(row.tally.open or row.faults) for row in sites),
-        chart=charts.findings_by_day(spells, None, now, zone),
+        chart=charts.findings_by_day(periods, None, now, zone),
         health=sorted(health, key=lambda each: not (each.failure or each.overdue_since)),
         unwell=sum(bool(each.failure or each.overdue_since) for each in health),
         runs=in_period[::-1][:MOST_RUNS],
@@ -60,7 +60,7 @@ def overview(config: Config, database: Database, tasks: Tasks, days: int) -> str
 
 def _sites(
     entries: list[registry.Entry],
-    spells: list[stored.Spell],
+    periods: list[stored.OpenPeriod],
     kept: dict[str, list[Any]],
     checked: dict[str, float],
     since: float,
@@ -71,16 +71,16 @@ def _sites(
         if entry.role in _CLIENTS:
             role = f"{entry.role} ({entry.status})" if entry.status else entry.role
             roles.setdefault(site_of(entry.url), set()).add(role)
-    own: dict[str, list[stored.Spell]] = {site: [] for site in (*roles, *kept)}
-    for spell in spells:
-        own.setdefault(spell.row.site, []).append(spell)
+    own: dict[str, list[stored.OpenPeriod]] = {site: [] for site in (*roles, *kept)}
+    for period in periods:
+        own.setdefault(period.row.site, []).append(period)
     rows = [
         SiteRow(
             site,
             sorted(roles.get(site, ())),
             Tally.of(found, since),
             results.to_fix(results.sections(site, kept.get(site, []))),
-            max((checked.get(site, 0), *(spell.row.last_seen for spell in found))) or None,
+            max((checked.get(site, 0), *(period.row.last_seen for period in found))) or None,
         )
         for site, found in sorted(own.items())
     ]

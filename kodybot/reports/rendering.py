@@ -1,12 +1,10 @@
 """Fills in a report's template. Whatever is put in is escaped."""
 
 from datetime import date, datetime, tzinfo
-from importlib.resources import files
 from typing import Any
 from urllib.parse import unquote
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
-
+from kodybot.reports.templating import templates
 from kodybot.utils.terminal import count, plain
 from kodybot.web.urls import redact, resolve
 
@@ -21,12 +19,8 @@ def render(template: str, zone: tzinfo | None, **values: Any) -> str:
         when = moment if isinstance(moment, date) else local(moment)
         return f"{when.day}\xa0{when:%b}" + f"\xa0{when.year}" * year
 
-    environment = Environment(
-        loader=FunctionLoader(_source),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    environment = templates(
+        "kodybot.reports",
         # A page could otherwise turn the direction of the text around it.
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
@@ -40,10 +34,6 @@ def render(template: str, zone: tzinfo | None, **values: Any) -> str:
         short=_short,
     )
     return environment.get_template(f"{template}.html").render(values)
-
-
-def _source(name: str) -> str:
-    return files(__package__).joinpath("templates").joinpath(name).read_text("utf-8")
 
 
 def _sentence(text: str) -> str:

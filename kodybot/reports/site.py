@@ -8,7 +8,7 @@ from kodybot.config import Config
 from kodybot.errors import WrongCall
 from kodybot.reports import charts, results, stored
 from kodybot.reports.rendering import render
-from kodybot.reports.stored import Spell, Visit
+from kodybot.reports.stored import OpenPeriod, Visit
 from kodybot.storage import registry
 from kodybot.storage.database import Database
 from kodybot.utils.terminal import count
@@ -16,36 +16,38 @@ from kodybot.web.urls import site_of
 
 
 class Tally(NamedTuple):
-    open: list[Spell]
+    open: list[OpenPeriod]
     new: int
-    resolved: list[Spell]
+    resolved: list[OpenPeriod]
     """Within the period, the latest first."""
 
     @classmethod
-    def of(cls, spells: Iterable[Spell], since: float) -> "Tally":
-        ordered = sorted(spells, key=lambda spell: (spell.rank, spell.row.check, spell.row.url))
-        still = [spell for spell in ordered if spell.ended is None]
-        back = {spell.key for spell in still}
+    def of(cls, periods: Iterable[OpenPeriod], since: float) -> "Tally":
+        ordered = sorted(
+            periods, key=lambda period: (period.rank, period.row.check, period.row.url)
+        )
+        still = [period for period in ordered if period.ended is None]
+        back = {period.key for period in still}
         ended = (each for each in ordered if (each.ended or 0) >= since and each.key not in back)
-        resolved = sorted(ended, key=lambda spell: -(spell.ended or 0))
-        return cls(still, sum(spell.began >= since for spell in still), resolved)
+        resolved = sorted(ended, key=lambda period: -(period.ended or 0))
+        return cls(still, sum(period.began >= since for period in still), resolved)
 
     @property
     def severities(self) -> Counter[str]:
-        return Counter(spell.row.severity for spell in self.open)
+        return Counter(period.row.severity for period in self.open)
 
 
 def site_report(config: Config, database: Database, site: str, days: int) -> str:
     now = database.now()
     with database.reading() as connection:
-        spells, muted = stored.spells(connection, site, now)
+        periods, muted = stored.periods(connection, site, now)
         rows, visits = stored.results_for(connection, site), stored.last_visits(connection, site)
         first_visit = stored.first_visit(connection, site)
         registered = any(site_of(entry.url) == site for entry in registry.entries(connection))
     since = now - days * 86400
-    tally, sections = Tally.of(spells, since), list(results.sections(site, rows))
+    tally, sections = Tally.of(periods, since), list(results.sections(site, rows))
     unread, ai_access = results.unread(site, rows, visits), results.ai_access(site, rows)
-    examined = bool(spells or muted or sections or ai_access or any(v.pages_read for v in visits))
+    examined = bool(periods or muted or sections or ai_access or any(v.pages_read for v in visits))
     if not (examined or unread or visits or registered):
         raise WrongCall(f"Nothing is stored about {site}. `scrapy report` lists the sites.")
     to_fix = len(tally.open) + sum(results.to_fix(sections).values())
@@ -57,11 +59,11 @@ def site_report(config: Config, database: Database, site: str, days: int) -> str
         since=since,
         days=days,
         headline=_headline(tally, to_fix, examined, bool(unread or (visits and not examined))),
-        has_findings=bool(spells or muted or any(map(_gives_findings, visits))),
+        has_findings=bool(periods or muted or any(map(_gives_findings, visits))),
         tally=tally,
         groups=_grouped(tally.open),
         muted=muted,
-        chart=charts.findings_by_day(spells, first_visit, now, config.time_zone),
+        chart=charts.findings_by_day(periods, first_visit, now, config.time_zone),
         sections=sections,
         ai_access=ai_access,
         unread=unread,
@@ -84,9 +86,11 @@ def _headline(tally: Tally, to_fix: int, examined: bool, has_unread: bool) -> st
     return f"Nothing to fix was found{' in what could be read' if has_unread else ''}."
 
 
-def _grouped(spells: list[Spell]) -> list[list[Spell]]:
+def _grouped(periods: list[OpenPeriod]) -> list[list[OpenPeriod]]:
     """Findings that share a severity and a fix are shown together."""
-    groups: dict[tuple[str, ...], list[Spell]] = {}
-    for spell in spells:
-        groups.setdefault((spell.row.severity, spell.row.check, spell.row.fix), []).append(spell)
+    groups: dict[tuple[str, ...], list[OpenPeriod]] = {}
+    for period in periods:
+        groups.setdefault((period.row.severity, period.row.check, period.row.fix), []).append(
+            period
+        )
     return list(groups.values())

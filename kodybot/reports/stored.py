@@ -25,7 +25,7 @@ _FOR_OTHERS = (
 
 
 @dataclass
-class Spell:
+class OpenPeriod:
     """One problem, from when a task first found it until the last one no longer did."""
 
     row: Any
@@ -55,25 +55,27 @@ class Visit(NamedTuple):
     pages_read: int
 
 
-def spells(connection: Connection, site: str | None, now: float) -> tuple[list[Spell], int]:
+def periods(connection: Connection, site: str | None, now: float) -> tuple[list[OpenPeriod], int]:
     """The problems that are not muted, and how many open ones are."""
     rows = findings.history(connection, site)
     mutes = findings.Mutes(connection, {row.subject for row in rows}, now)
     muted = {row.id for row in rows if mutes.cover(row.subject, row.check, row.url)}
     hidden = merged(row for row in rows if row.id in muted)
     shown = merged(row for row in rows if row.id not in muted)
-    return shown, sum(spell.ended is None for spell in hidden)
+    return shown, sum(period.ended is None for period in hidden)
 
 
-def merged(rows: Iterable[Any]) -> list[Spell]:
+def merged(rows: Iterable[Any]) -> list[OpenPeriod]:
     """A problem that two tasks have found at the same time is one problem."""
-    all_spells: list[Spell] = []
-    latest: dict[tuple[str, ...], Spell] = {}
+    all_spells: list[OpenPeriod] = []
+    latest: dict[tuple[str, ...], OpenPeriod] = {}
     for row in sorted(rows, key=lambda row: row.first_seen):
-        new = Spell(row, row.first_seen, row.resolved_at)
-        if (spell := latest.get(new.key)) and spell.is_open_at(row.first_seen):
-            spell.ended = spell.ended and row.resolved_at and max(spell.ended, row.resolved_at)
-            spell.row = max(spell.row, row, key=lambda each: (not each.resolved_at, each.last_seen))
+        new = OpenPeriod(row, row.first_seen, row.resolved_at)
+        if (period := latest.get(new.key)) and period.is_open_at(row.first_seen):
+            period.ended = period.ended and row.resolved_at and max(period.ended, row.resolved_at)
+            period.row = max(
+                period.row, row, key=lambda each: (not each.resolved_at, each.last_seen)
+            )
         else:
             latest[new.key] = new
             all_spells.append(new)

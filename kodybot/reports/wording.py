@@ -35,10 +35,11 @@ _REDIRECTS = {
     Redirects.ANY: f"Follows up to {MAX_REDIRECTS} redirects.",
 }
 _BUSY = {
-    Busy.GO_ON: "",
     Busy.LEAVE_SITE: "After a 429, sends nothing more to the site in that run.",
     Busy.WAIT_ONCE: "After a 429 or 503 with Retry-After, waits and tries once more: at most "
     f"{LONGEST_WAIT} seconds at a time, and {NIGHTLY_BUDGET} for one site in a night.",
+    Busy.BACK_OFF: "After a 429 or 503, leaves the site alone for at least its Retry-After.",
+    Busy.TRY_AGAIN: f"Tries once more after a 503 that asks for up to {LONGEST_WAIT} seconds.",
 }
 _HEADERS = {
     "Cookie": "Sends back the cookies of that one visit.",
@@ -84,7 +85,7 @@ def _sentences(policy: Policy) -> Iterator[str]:
     pace = "one request a second" if rate == 1 else f"{rate:g} requests a second"
     yield f"Makes at most {pace} to a site{_CRAWL_DELAY[policy.crawl_delay]}."
     yield _REDIRECTS[policy.redirects]
-    yield _BUSY[policy.when_busy]
+    yield from (_BUSY[mode] for mode in policy.when_busy)
     if policy.post_paths:
         yield f"Uses POST only for paths that match `{policy.post_paths}`."
     yield from (_HEADERS.get(name, "") for name in policy.extra_headers)

@@ -16,9 +16,9 @@ from kodybot.policy.bots import BOTS
 from kodybot.server import api, bot_pages, notice_form, pages, search_page, well_known
 from kodybot.server.access import KEYS_FILE, KEYS_VARIABLE, api_keys
 from kodybot.server.agents import mcp_app
-from kodybot.server.gate import Gate
+from kodybot.server.host_check import HostCheck
+from kodybot.server.idle_spiders import Fetching, Searching, idling
 from kodybot.server.service import Service
-from kodybot.server.standby import Fetching, Searching, standing_by
 from kodybot.storage.keys import Keys
 from kodybot.web.urls import host_of, normalise
 
@@ -48,7 +48,7 @@ def build_app(service: Service, names: Collection[str]) -> FastAPI:
     app.state.service = service
     for router in ROUTERS:
         app.include_router(router)
-    app.add_middleware(Gate, names={"localhost", *names, *_own_hosts(service.config)})
+    app.add_middleware(HostCheck, names={"localhost", *names, *_own_hosts(service.config)})
     return app
 
 
@@ -58,7 +58,7 @@ async def serve(
     install_reactor(settings["TWISTED_REACTOR"])
     async with AsyncExitStack() as stack:
         tasks = [
-            await stack.enter_async_context(standing_by(settings, task))
+            await stack.enter_async_context(idling(settings, task))
             for task in (Searching, Fetching)
         ]
         service = Service(*tasks)

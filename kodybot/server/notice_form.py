@@ -34,7 +34,7 @@ async def send(request: Request, service: TheService) -> Response:
         notice = read_notice(fields, service.state.database.now(), from_form=True)
         _limit.spend(client_of(request))
         with contained():
-            recorded = await service.state.ask(_record, notice)
+            recorded = await service.state.run(_record, notice)
         if not recorded:
             raise too_many("We are getting too many requests just now.", SECONDS)
     except BadNotice as error:

@@ -1,28 +1,17 @@
 """Renders the server's HTML. Whatever a template is given is escaped."""
 
-from importlib.resources import files
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
-from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from kodybot.policy.bots import CODAI_SEARCH
+from kodybot.reports.templating import templates
 
 router = APIRouter(include_in_schema=False)
 
 
-def _read(name: str) -> str:
-    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
-
-
-_TEMPLATES = Environment(
-    loader=FunctionLoader(_read),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates("kodybot.server")
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -33,7 +22,9 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 @router.get("/style.css")
 async def style() -> Response:
     headers = {"Cache-Control": "public, max-age=600"}
-    return Response(_read("style.css"), headers=headers, media_type="text/css")
+    return Response(
+        _TEMPLATES.get_template("style.css").render(), headers=headers, media_type="text/css"
+    )
 
 
 @router.get("/robots.txt")

@@ -16,7 +16,6 @@ from kodybot.errors import Failure, Unread, where_it_failed
 from kodybot.items.base import Skipped
 from kodybot.items.limits import within_limits
 from kodybot.server.access import Caller, RateLimit
-from kodybot.storage.blocks import Blocklist
 from kodybot.tasks.base import Task
 from kodybot.web.urls import BadAddress, from_user
 
@@ -70,7 +69,7 @@ class Service:
 
     def _is_blocked(self, url: str) -> bool:
         """A block counts from the moment it is made, though the purge may still be running."""
-        return bool(Blocklist.of(self.state.database).find(self._searching.policy.bot, url))
+        return bool(self._searching.runtime.blocks.find(self._searching.policy.bot, url))
 
 
 def skipped(url: str, unread: Unread) -> Skipped:

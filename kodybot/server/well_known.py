@@ -6,9 +6,9 @@ from ipaddress import ip_address
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 
-from kodybot.server.gate import is_ip_address
 from kodybot.server.service import TheService, contained
 from kodybot.storage.keys import Keys
+from kodybot.web.networks import is_ip_address
 from kodybot.web.signatures import DIRECTORY_CACHED_FOR, DIRECTORY_PATH, DIRECTORY_TYPE, Signer
 from kodybot.web.ucp_agent import PROFILE_PATH, agent_profile
 

@@ -32,13 +32,13 @@ class Batcher:
         self._worker: asyncio.Task[None] | None = None
         self._next_batch = 0.0
 
-    def ask(self, job: Job[A, R], argument: A) -> "asyncio.Future[R]":
+    def run(self, job: Job[A, R], argument: A) -> "asyncio.Future[R]":
         """The job's result, once it is committed."""
         future: asyncio.Future[R] = asyncio.get_running_loop().create_future()
         self._add(job, argument, future)
         return future
 
-    def tell(self, job: Job[A, Any], argument: A) -> None:
+    def submit(self, job: Job[A, Any], argument: A) -> None:
         """Queues a job without waiting for it. It runs even if the caller is being cancelled."""
         self._add(job, argument, None)
 

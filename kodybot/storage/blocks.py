@@ -111,12 +111,6 @@ class Blocklist:
         self._all: list[Block] = []
         self._blocks = Blocks()
 
-    @staticmethod
-    @cache
-    def of(database: Database) -> "Blocklist":
-        """The one list of a crawl: `Blocklist.of(runtime.state.database)`."""
-        return Blocklist(database)
-
     def find(self, bot: Bot, url: str | None) -> Block | None:
         """The block that covers a normalised address."""
         if time.monotonic() > self._expires:

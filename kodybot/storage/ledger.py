@@ -8,6 +8,11 @@ from sqlalchemy import Connection, func, select
 from kodybot.storage.database import Database
 from kodybot.storage.tables.core import ledger
 
+# What `robots_rule` holds where no rule decided. These are stored, so they cannot change.
+NOT_APPLICABLE, ON_MANDATE = "does not apply", "not obeyed, on the owner's mandate"
+UNREADABLE = "unreadable"
+"""The reason follows in brackets."""
+
 
 def requests_to(
     database: Database, site: str, since: float | None = None, before: float | None = None

@@ -16,7 +16,7 @@ LEASE = 15
 _RENEWAL, _POLL = 1, 0.2
 
 
-class Claim(NamedTuple):
+class LockRequest(NamedTuple):
     name: str
     holder: str
 
@@ -28,22 +28,22 @@ async def locked(state: Batcher, name: str, give_way: bool = False) -> AsyncIter
     With `give_way`, it yields False once the holder is seen to renew it. A holder that was killed
     a moment ago is waited out, so that it does not cost the next run its turn.
     """
-    claim, renewing = Claim(name, secrets.token_hex(8)), None
+    claim, renewing = LockRequest(name, secrets.token_hex(8)), None
     try:
-        first_seen = taken_until = await state.ask(take, claim)
+        first_seen = taken_until = await state.run(take, claim)
         while taken_until and not (give_way and taken_until != first_seen):
             await asyncio.sleep(_POLL)
-            taken_until = await state.ask(take, claim)
+            taken_until = await state.run(take, claim)
         if not taken_until:
             renewing = asyncio.create_task(keep(state, claim))
         yield not taken_until
     finally:
         if renewing:
             renewing.cancel()
-        state.tell(give_up, claim)
+        state.submit(give_up, claim)
 
 
-def take(tx: Transaction, claims: list[Claim]) -> list[float | None]:
+def take(tx: Transaction, claims: list[LockRequest]) -> list[float | None]:
     """For each claim None, or until when another holder has the lock."""
     refusals = []
     for claim in claims:
@@ -55,18 +55,18 @@ def take(tx: Transaction, claims: list[Claim]) -> list[float | None]:
     return refusals
 
 
-def give_up(tx: Transaction, claims: list[Claim]) -> None:
+def give_up(tx: Transaction, claims: list[LockRequest]) -> None:
     for claim in claims:
         tx.execute(locks.delete().filter_by(**claim._asdict()))
 
 
-async def keep(state: Batcher, claim: Claim) -> None:
+async def keep(state: Batcher, claim: LockRequest) -> None:
     """Renews a lock until it is cancelled."""
     while True:
         await asyncio.sleep(_RENEWAL)
-        state.tell(_renew, claim)
+        state.submit(_renew, claim)
 
 
-def _renew(tx: Transaction, claims: list[Claim]) -> None:
+def _renew(tx: Transaction, claims: list[LockRequest]) -> None:
     for claim in claims:
         tx.execute(locks.update().filter_by(**claim._asdict()).values(until=tx.now + LEASE))

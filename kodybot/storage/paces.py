@@ -32,7 +32,7 @@ class Lane(NamedTuple):
 
 
 @dataclass(slots=True)
-class Claim:
+class LeaseRequest:
     run: str
     site: str
     token: str
@@ -42,7 +42,7 @@ class Claim:
     lease: float
     entry: dict[str, Any]
     """The rest of the ledger row."""
-    needless: Callable[[Transaction], str | None] | None = None
+    skip_if: Callable[[Transaction], str | None] | None = None
     """Asked when the turn has come: a reason not to send the request after all."""
     ticket: int | None = None
     """The ledger row's id, once the claim is granted."""
@@ -51,12 +51,14 @@ class Claim:
 @dataclass(slots=True)
 class Answer:
     wait: float = 0
-    needless: str | None = None
+    skipped: str | None = None
+    paused: float = 0
+    """Seconds left of a pause that the site asked for."""
 
 
 @dataclass(slots=True)
 class Outcome:
-    claim: Claim
+    claim: LeaseRequest
     ended: float
     """`time.monotonic()`"""
     status: int | None
@@ -75,7 +77,7 @@ _RELEASE = paces.update().where(
 )
 
 
-def claim(tx: Transaction, claims: list[Claim]) -> list[Answer]:
+def claim(tx: Transaction, claims: list[LeaseRequest]) -> list[Answer]:
     """Grants each claim whose lane is free and due; tells the others how long to wait."""
     sites = {"sites": list({each.site for each in claims})}
     lanes = {tuple(row[:3]): Lane(*row) for row in tx.execute(_LANES, sites).all()}
@@ -88,14 +90,14 @@ def claim(tx: Transaction, claims: list[Claim]) -> list[Answer]:
             lanes.get(key),
             lanes.get((site, token, ASSETS if each.lane == PAGES else PAGES)),
         )
-        wait = max(paused.get((site, token), 0) - tx.now, _wait_for(each, own, other, tx.now))
-        if wait > 0:
-            answers.append(Answer(wait=wait))
+        pause = paused.get((site, token), 0) - tx.now
+        if (wait := max(pause, _wait_for(each, own, other, tx.now))) > 0:
+            answers.append(Answer(wait=wait, paused=pause))
             if own and not own.next_run:
                 lanes[key] = own._replace(next_run=each.run)
                 changed.add(key)
-        elif each.needless and (reason := each.needless(tx)):
-            answers.append(Answer(needless=reason))
+        elif each.skip_if and (reason := each.skip_if(tx)):
+            answers.append(Answer(skipped=reason))
         else:
             each.ticket = ticket = ticket + 1
             expiry = tx.now + each.lease
@@ -136,7 +138,7 @@ def complete(tx: Transaction, outcomes: list[Outcome]) -> None:
     tx.execute_many(_COMPLETE, rows)
 
 
-def outcome(claim: Claim, status: int | None = None, error: str | None = None) -> Outcome:
+def outcome(claim: LeaseRequest, status: int | None = None, error: str | None = None) -> Outcome:
     return Outcome(claim, time.monotonic(), status, error)
 
 
@@ -145,7 +147,7 @@ def _at(tx: Transaction, outcome: Outcome) -> float:
 
 
 def asked_before(request: str, period: float, tx: Transaction) -> str | None:
-    """For `Claim.needless`: lets a named request through once in a period."""
+    """For `LeaseRequest.skip_if`: lets a named request through once in a period."""
     at = tx.execute(_ASKED_AT, {"request": request}).scalar()
     if at and at + period > tx.now:
         return f"it was already asked at {iso(at)}"
@@ -153,7 +155,7 @@ def asked_before(request: str, period: float, tx: Transaction) -> str | None:
     return None
 
 
-def _wait_for(claim: Claim, own: Lane | None, other: Lane | None, now: float) -> float:
+def _wait_for(claim: LeaseRequest, own: Lane | None, other: Lane | None, now: float) -> float:
     wait = 0.0
     if own:
         courtesy = _COURTESY if own.next_run not in (None, claim.run) else 0

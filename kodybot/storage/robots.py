@@ -16,22 +16,24 @@ class Key(NamedTuple):
     token: str
 
 
-class Copy(NamedTuple):
+class CachedRobots(NamedTuple):
     fetched_at: float
     status: int
     rules: Rules
 
 
-def load(tx: Transaction, keys: list[Key]) -> list[Copy | None]:
+def load(tx: Transaction, keys: list[Key]) -> list[CachedRobots | None]:
     rows = tx.execute(_LOAD, {"origins": [key.origin for key in keys]}).all()
     copies = {
-        Key(row.origin, row.token): Copy(row.fetched_at, row.status, Rules.from_json(row.rules))
+        Key(row.origin, row.token): CachedRobots(
+            row.fetched_at, row.status, Rules.from_json(row.rules)
+        )
         for row in rows
     }
     return [copies.get(key) for key in keys]
 
 
-def save(tx: Transaction, copies: list[tuple[Key, Copy]]) -> None:
+def save(tx: Transaction, copies: list[tuple[Key, CachedRobots]]) -> None:
     rows = [
         key._asdict() | copy._asdict() | {"rules": copy.rules.to_json()} for key, copy in copies
     ]

@@ -50,6 +50,8 @@ class Task(Spider):
     how_to_register: ClassVar[str] = ""
     skipped: ClassVar[type[Skipped]] = Skipped
     Arguments: ClassVar[type[arguments.Arguments]] = arguments.Arguments
+    args: arguments.Arguments
+    """A task that nests its own `Arguments` narrows this: `args: Arguments`."""
 
     @abstractmethod
     def visit(self, url: str) -> AsyncIterator[Item]:
@@ -60,12 +62,12 @@ class Task(Spider):
         request = BotRequest(url, policy=policy or self.policy, **options)
         return await self.crawler.engine.download_async(request)
 
-    async def clear(self, url: str, policy: Policy | None = None, **options: Any) -> None:
+    async def check_allowed(self, url: str, policy: Policy | None = None, **options: Any) -> None:
         """Raises `Unread` if the address would not be fetched. Only robots.txt may be asked."""
         await self.fetch(url, policy, delivery=Delivery.NOWHERE, **options)
 
-    async def hand_over(self, url: str, policy: Policy | None = None) -> None:
-        """Like `clear`, and records in the ledger that the address goes to the vendor."""
+    async def record_for_vendor(self, url: str, policy: Policy | None = None) -> None:
+        """Like `check_allowed`, and records in the ledger that the address goes to the vendor."""
         await self.fetch(url, policy, delivery=Delivery.VENDOR)
 
     async def robots_file(self, url: str, policy: Policy | None = None, **options: Any) -> Response:
@@ -99,7 +101,7 @@ class Task(Spider):
 
     def __init__(self, **given: Any) -> None:
         super().__init__()
-        self.args: Any = self.Arguments.parse(self.name, given)
+        self.args = self.Arguments.parse(self.name, given)
         addresses = self.args.addresses()
         self.is_scheduled_job = bool(self.schedule) and not addresses.good
         self.failed = False
@@ -119,6 +121,14 @@ class Task(Spider):
 
     def queued(self) -> list[str]:
         return [url for queue in self.queues.values() for url in queue]
+
+    def take_queued(self) -> list[str]:
+        """Empties the queues, for a task that visits other addresses than those named."""
+        named = self.queued()
+        self.total -= len(named)
+        for queue in self.queues.values():
+            queue.clear()
+        return named
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -168,7 +178,7 @@ class Task(Spider):
                     f"{self.name} needs addresses: -a url=ADDRESS or -a urls=FILE.{also}"
                 )
             self.enqueue(dict.fromkeys(registered or ()))
-        self.runtime.guard.require_operator_for(map(host_of, self.queued()))
+        self.runtime.address_filter.require_operator_for(map(host_of, self.queued()))
         self.runtime.state  # noqa: B018
         if any(policy.bot.signed for policy in self.policies):
             self.runtime.signer  # noqa: B018
@@ -209,14 +219,14 @@ class Task(Spider):
     def pool_size(self) -> int:
         return SIZE
 
-    async def take_turn(self, site: str) -> bool:
+    async def visit_next(self, site: str) -> bool:
         """Visits the site's next address, and says whether it has more."""
         queue = self.queues[site]
         if queue:
-            await self.attend(queue.popleft())
+            await self.run_visit(queue.popleft())
         return bool(queue)
 
-    async def attend(self, url: str) -> Unread | None:
+    async def run_visit(self, url: str) -> Unread | None:
         """Runs one visit and keeps its items. Whatever goes wrong in it costs that address only."""
         keeping: list[asyncio.Task[None]] = []
         unread = None
@@ -233,9 +243,7 @@ class Task(Spider):
         except Failure:
             raise
         except Exception as error:
-            self.logger.error("Failed on %s: %s", self.policy.recorded(url), where_it_failed(error))
-            self.failed = True
-            unread = Unread(f"kodybot failed on it ({type(error).__name__}); see the log")
+            self.failed, unread = True, self.report_bug(url, error)
         for each in keeping:
             await asyncio.shield(each)
         if unread:
@@ -243,6 +251,10 @@ class Task(Spider):
         if self.runtime.failure:
             raise self.runtime.failure
         return unread
+
+    def report_bug(self, url: str, error: Exception) -> Unread:
+        self.logger.error("Failed on %s: %s", self.policy.recorded(url), where_it_failed(error))
+        return Unread(f"kodybot failed on it ({type(error).__name__}); see the log")
 
     async def keep(self, item: Item) -> None:
         """Passes an item through the pipelines and exports. It is stored when this returns."""
@@ -260,6 +272,6 @@ class Task(Spider):
             await asyncio.gather(*(self.skip(url, reason) for url in urls[start : start + SIZE]))
 
     async def _turn(self, site: str) -> float | None:
-        if await self.take_turn(site):
-            return max(0, self.runtime.pacer.wait_at(site, self.token) - _HEAD_START)
+        if await self.visit_next(site):
+            return max(0, self.runtime.rate_limiter.wait_at(site, self.token) - _HEAD_START)
         return None

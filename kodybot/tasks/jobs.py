@@ -16,8 +16,8 @@ async def job(runtime: Runtime, task: str, scheduled: bool, alone: bool) -> Asyn
         lock = locks.locked(state, f"job {task}", give_way=True)
         may_start = not alone or await stack.enter_async_context(lock)
         if may_start and runtime.records_run:
-            heartbeat = locks.Claim(runs.heartbeat_of(runtime.run_id), runtime.run_id)
-            state.tell(locks.take, heartbeat)
-            state.tell(runs.begin, (runtime.run_id, task, scheduled))
+            heartbeat = locks.LockRequest(runs.heartbeat_of(runtime.run_id), runtime.run_id)
+            state.submit(locks.take, heartbeat)
+            state.submit(runs.begin, (runtime.run_id, task, scheduled))
             stack.callback(asyncio.create_task(locks.keep(state, heartbeat)).cancel)
         yield may_start

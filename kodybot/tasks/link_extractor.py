@@ -20,7 +20,7 @@ def canonical_of(page: Document, headers: list[tuple[str, str]]) -> str | None:
     return url if may_be_page(url, site_of(page.url)) else None
 
 
-class Discovery:
+class LinkExtractor:
     """Most links repeat from page to page, so those are dropped as they are written, unparsed.
 
     It remembers hashes, so that long addresses take no more room than short ones. Forgetting is

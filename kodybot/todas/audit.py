@@ -1,6 +1,5 @@
 """One visit to one store: what has been read, what could not be, and what the checks found."""
 
-import re
 from abc import abstractmethod
 from collections.abc import AsyncIterator, Iterable, Mapping
 from typing import Any, ClassVar
@@ -17,33 +16,24 @@ from kodybot.storage.registry import Entry
 from kodybot.todas import store_notes
 from kodybot.todas.checks.base import Check, Report
 from kodybot.todas.checks.pages import Answered
-from kodybot.todas.checks.store import Front
+from kodybot.todas.checks.store import HomePage
 from kodybot.todas.findings import settle
 from kodybot.todas.items import StoreVisit
 from kodybot.todas.shopify import Product
 from kodybot.todas.store import OWNER, StoreTask
 from kodybot.todas.terms import Claim, claims_in
 from kodybot.web import responses
+from kodybot.web.private_paths import is_private
 from kodybot.web.urls import authority_of, path_of, redact
 
 WATCH = "todas_night_watch"
 """The scope of the night watch's and the checkout test's findings, so that one fault is one."""
 MOST_PAGES = 25
-SURVEY = OWNER.but(reads=ANY_TYPE, keeps=(Finding, StoreVisit))
-SINGLE_PAGES = SURVEY.but(max_pages_per_site=MOST_PAGES)
+AUDIT = OWNER.but(reads=ANY_TYPE, keeps=(Finding, StoreVisit))
+SINGLE_PAGES = AUDIT.but(max_pages_per_site=MOST_PAGES)
 
 _MOST_REFUSALS = 3
 _MOST_LINKS = 2000
-# Asking for these changes a cart or a session, and their addresses carry tokens.
-_PRIVATE = re.compile(
-    r"(?:/[a-z]{2}(?:-[a-z]{2})?|/\d+)?/(?:carts?|checkouts?|account|admin|orders|discount"
-    r"|customer_(?:authentication|identity)|localization)(?:[/.]|$)",
-    re.IGNORECASE,
-).match
-
-
-def is_private(url: str) -> bool:
-    return bool(_PRIVATE(path_of(url)))
 
 
 async def stay_public(target: str) -> Mapping[str, str]:
@@ -52,9 +42,9 @@ async def stay_public(target: str) -> Mapping[str, str]:
     return {}
 
 
-class Survey:
+class StoreAudit:
     def __init__(
-        self, task: "SurveyTask", store: Entry, notes: dict[str, Any], earlier: list[Finding]
+        self, task: "StoreAuditTask", store: Entry, notes: dict[str, Any], earlier: list[Finding]
     ) -> None:
         self.task, self.store = task, store
         self.notes = notes
@@ -95,29 +85,29 @@ class Survey:
         self.report.examine(fact)
 
     def is_open(self) -> None:
-        self.examine(Front(self.store.url, "open"))
+        self.examine(HomePage(self.store.url, "open"))
 
     def skip(self, url: str, reason: str, status: int | None = None) -> None:
         if url not in self.unread:
             self.unread.add(url)
             self.items.append(Skipped(url=redact(url), reason=reason, status=status))
 
-    def require_welcome(self, url: str) -> None:
+    def require_not_refused(self, url: str) -> None:
         if self._refusals >= _MOST_REFUSALS and self.owns(url):
             raise NotSent(f"the store refused {_MOST_REFUSALS} requests in a row, so it was left")
 
     async def fetch(self, url: str, policy: Policy | None = None, **options: Any) -> Response:
-        self.require_welcome(url)
+        self.require_not_refused(url)
         try:
             response = await self.task.fetch(
-                url, policy, own_hosts=self.store.own_hosts, steer=stay_public, **options
+                url, policy, own_hosts=self.store.own_hosts, on_redirect=stay_public, **options
             )
         except Unread as unread:
             self._refusals += unread.status in responses.BUSY and self.owns(url)
             raise
-        return self.heard(url, response)
+        return self.count_refusal(url, response)
 
-    def heard(self, url: str, response: Response) -> Response:
+    def count_refusal(self, url: str, response: Response) -> Response:
         if self.owns(url):
             self._refusals = self._refusals + 1 if responses.refusal(response) else 0
         return response
@@ -181,43 +171,43 @@ class Survey:
         return (choices[start:] + choices[:start])[:most]
 
 
-class SurveyTask(StoreTask):
+class StoreAuditTask(StoreTask):
     checks: ClassVar[tuple[Check, ...]] = ()
     scope: ClassVar[str] = ""
 
     @abstractmethod
-    async def look(self, survey: Survey) -> None:
+    async def look(self, audit: StoreAudit) -> None:
         """Takes the task's steps in one store."""
 
-    def conclude(self, survey: Survey) -> Iterable[Item]:
+    def conclude(self, audit: StoreAudit) -> Iterable[Item]:
         """The task's own results, besides findings."""
         return ()
 
     async def visit(self, url: str) -> AsyncIterator[Item]:
         state, store, scope = self.runtime.state, self.store_of(url), self.scope or self.name
-        loading = state.ask(store_notes.load, url)
-        earlier = await state.ask(findings.still_open, (scope, url))
-        survey = Survey(self, store, dict(notes := await loading), earlier)
-        await self.look(survey)
-        changed = {name: note for name, note in survey.notes.items() if note != notes.get(name)}
-        state.tell(store_notes.save, (url, changed))
-        settled = await settle(self, url, survey.report, scope)
-        for item in (*settled, *survey.items, *self.conclude(survey)):
+        loading = state.run(store_notes.load, url)
+        earlier = await state.run(findings.still_open, (scope, url))
+        audit = StoreAudit(self, store, dict(notes := await loading), earlier)
+        await self.look(audit)
+        changed = {name: note for name, note in audit.notes.items() if note != notes.get(name)}
+        state.submit(store_notes.save, (url, changed))
+        settled = await settle(self, url, audit.report, scope)
+        for item in (*settled, *audit.items, *self.conclude(audit)):
             yield item
-        if survey.report.checked:
+        if audit.report.checked:
             states = [finding.state for finding in settled]
             yield StoreVisit(
                 url=url,
-                answers=len(survey.statuses),
-                unread=len(survey.unread),
-                checks=len({key[0] for key in survey.report.checked}),
+                answers=len(audit.statuses),
+                unread=len(audit.unread),
+                checks=len({key[0] for key in audit.report.checked}),
                 new=states.count("new"),
                 open=states.count("open"),
                 resolved=states.count("resolved"),
             )
 
 
-class WatchTask(SurveyTask):
+class WatchTask(StoreAuditTask):
     """A part of the watch, which an owner can have turned off."""
 
     scope = WATCH

@@ -14,7 +14,7 @@ async def settle(task: Task, subject: str, report: Report, scope: str = "") -> l
     """
     found = [within_limits(finding) for finding in report.found]
     outcome = findings.Outcome(scope or task.name, subject, found, report.checked)
-    settled = await task.runtime.state.ask(findings.settle, outcome)
+    settled = await task.runtime.state.run(findings.settle, outcome)
     return sorted(settled, key=lambda each: (each.state == "resolved", _rank(each)))
 
 

@@ -15,9 +15,10 @@ def read_ranking_page(
     """`chain` is each address that was asked, with its status; `headers` are the last one's."""
     final_url, status = chain[-1]
     canonical = (page and page.canonical) or canonical_link(headers, final_url)
+    noindex = Directives.read("googlebot", headers, page.meta if page else ()).noindex
     if status != 200:
         obstacle = f"it answered {describe(status)}"
-    elif Directives.read("googlebot", headers, page.meta if page else ()).noindex:
+    elif noindex:
         obstacle = "it is marked noindex"
     elif canonical and canonical != final_url:
         obstacle = f"its canonical address is {canonical}"
@@ -31,5 +32,6 @@ def read_ranking_page(
         title=page.title if page else "",
         canonical=canonical,
         indexable=not obstacle,
+        noindex=noindex,
         reason=obstacle,
     )

@@ -123,6 +123,7 @@ class RankingPage(Item):
     """Every `page` has this field. Here it stays empty."""
     canonical: Url | None
     indexable: bool
+    noindex: bool = False
     reason: Reason | None
     """Why the page at `final_url` is not indexable."""
     clicks: int | None = None

@@ -61,9 +61,7 @@ class StoreTask(Task):
         for url in known if self._strays else named:
             self.named.setdefault(self.store_of(url).url, []).append(url)
         if self.whole_store:
-            for queue in self.queues.values():
-                queue.clear()
-            self.total -= len(named)
+            self.take_queued()
             self.enqueue(self.named)
         super().prepare()
 
@@ -71,11 +69,11 @@ class StoreTask(Task):
         await self.skip_all(self._strays, "it is not on a connected store's hosts")
         await super().run()
 
-    async def take_turn(self, site: str) -> bool:
+    async def visit_next(self, site: str) -> bool:
         queue = self.queues[site]
         while queue and (objection := self.objection(self.store_of(queue[0]))):
             await self.skip(queue.popleft(), objection)
-        return await super().take_turn(site)
+        return await super().visit_next(site)
 
     async def fetch(self, url: str, policy: Policy | None = None, **options: Any) -> Response:
         """Without `own_hosts`, the mandate is that of the store which the address belongs to."""

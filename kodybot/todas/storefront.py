@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from kodybot.parsing.document import squeeze
 from kodybot.parsing.shop_page import Role, ShopPage, role_of
+from kodybot.web.private_paths import is_private
 from kodybot.web.urls import path_of, resolve, site_of
 
 SHOPIFY, WOOCOMMERCE = "shopify", "woocommerce"
@@ -44,8 +45,7 @@ _SHOPIFY_POLICIES = dict(
     privacy="privacy-policy",
 )
 _NOT_FOR_US = re.compile(
-    r"/(?:cart|varukorg|kundvagn|checkouts?|kassa[n]?|(?:my-)?account|mitt-konto|log-?in|logga-in"
-    r"|search|s[öo]k|feed|apps|blogs|wp-admin|wp-json|\.well-known)(?:/|$)"
+    r"/(?:search|s[öo]k|feed|apps|blogs|wp-json|\.well-known)(?:/|$)"
     r"|\.(?!html?$|php$|aspx?$)[a-z]{2,5}$",
     re.IGNORECASE,
 ).search
@@ -141,6 +141,6 @@ def role_in_shop(url: str) -> Role:
 def as_a_visitor(url: str) -> str | None:
     """Without filters and actions such as add-to-cart. None for a cart, a search or a data file."""
     address, _, query = url.partition("?")
-    if _NOT_FOR_US(unquote(path_of(url))):
+    if is_private(url) or _NOT_FOR_US(unquote(path_of(url))):
         return None
     return url if _PLAIN_QUERY(query) else address

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from kodybot.parsing.money import amounts, currency_of, plain
+from kodybot.parsing.sentences import sentences
 
 RETURN_PERIOD, SHIPPING_COST = "return period", "shipping cost"
 FREE_SHIPPING, DELIVERY_TIME = "free-shipping limit", "delivery time"
@@ -74,7 +75,7 @@ _CONDITIONS = {
     "UK": _any(r"\bUK\b|storbritannien|united kingdom"),
     "USA": _any(r"\bUSA\b|united states"),
 }
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-ZÅÄÖ])|(?<=[a-zåäö]{3}[.!?])\s+(?=\d)|\s[|•·✓✔]\s")
+_BULLET = re.compile(r"\s[|•·✓✔]\s")
 _CLAUSE_END = _any(
     r"[,;] | [-–—] (?!\d+ ?(?:\w*dag|\w* ?day))| (?:och|men|and|but|&) (?!uppåt|up\b)"
 )
@@ -113,7 +114,7 @@ def claims_in(lines: Iterable[str], url: str, question: str = "") -> list[Claim]
     claims: dict[Claim, None] = {}
     for line in lines:
         if question or _RETURNS.search(line) or _SHIPPING.search(line) or _DELIVERY.search(line):
-            for sentence in _SENTENCE_END.split(line):
+            for sentence in sentences(_BULLET.sub("\n", line)):
                 claims.update(dict.fromkeys(_claims(sentence.strip()[:1000], url, question)))
                 if len(claims) >= MOST_PER_TEXT:
                     return list(claims)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scrapy.http import TextResponse
+from w3lib.encoding import html_to_unicode
 
 from kodybot.errors import WrongCall
 
@@ -24,7 +24,7 @@ def within_size(data: bytes, path: Path) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    return TextResponse("", body=data).text
+    return html_to_unicode(None, data)[1]
 
 
 def read_text(path: Path) -> str:

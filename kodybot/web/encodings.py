@@ -9,7 +9,8 @@ _GZIP, _ZLIB, _RAW = 31, 15, -15
 
 
 class BadEncoding(ValueError):
-    pass
+    def __init__(self, reason: str = "it could not be unpacked") -> None:
+        super().__init__(reason)
 
 
 def decode(data: bytes, encoding: str, limit: int) -> tuple[bytes, bool]:
@@ -29,6 +30,16 @@ def decode(data: bytes, encoding: str, limit: int) -> tuple[bytes, bool]:
     if data and any(name in encoding for name in ("gzip", "br", "zstd", "compress", "deflate")):
         raise BadEncoding
     return data, True
+
+
+def unpack(data: bytes, limit: int) -> bytes:
+    """A file's content, whether or not it was saved gzipped."""
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    content, complete = decode(data, "gzip", limit)
+    if len(content) > limit or not complete:
+        raise BadEncoding(f"it is cut short, or unpacks to over {limit // 1_000_000} MB")
+    return content
 
 
 def _inflate(data: bytes, window: int, limit: int) -> tuple[bytes, bool]:

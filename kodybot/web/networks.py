@@ -37,3 +37,11 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
     if address.sixtofour:
         return _is_public(address.sixtofour)
     return address in _GLOBAL_UNICAST and address.is_global
+
+
+def is_ip_address(host: str) -> bool:
+    try:
+        ip_address(host)
+    except ValueError:
+        return False
+    return True

@@ -24,18 +24,11 @@ _CHALLENGE_TITLE = re.compile(rb"<title>\s*%s(?:\.|\xe2\x80\xa6|\s)*</title>" % 
 _CHALLENGE_ERROR = re.compile(_CHALLENGE_WORDS + rb"|captcha-delivery\.com")
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!a-zA-Z]").match
 _CANONICAL_LINK = re.compile(r'<([^<>]*)>[^,<]*;\s*rel="?canonical\b', re.IGNORECASE)
-_VALIDATOR = re.compile(r"[ -~]{1,200}").fullmatch
 _PRINTABLE = bytes(range(32, 127))
 
 
 def header(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode("latin-1")
-
-
-def validator(response: Response, name: str) -> str | None:
-    """The ETag or Last-Modified, if it is fit to be stored and sent back."""
-    value = header(response, name)
-    return value if _VALIDATOR(value) else None
 
 
 def header_lines(response: Response) -> list[tuple[str, str]]:

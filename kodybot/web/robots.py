@@ -8,10 +8,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote_from_bytes
 
-# protego's public interface says whether a path is open but not which line decided, and it
-# lets `Allow: /index.html` open `/`, which the RFC does not.
-from protego._urlpattern import _URLPattern
-from protego._utils import _quote_path, _quote_pattern
+from w3lib.encoding import html_to_unicode
+
+from kodybot.web.path_patterns import PathPattern, compile_pattern, path_to_match
 
 MAX_BYTES = 512 * 1024
 
@@ -115,15 +114,15 @@ class Rules:
     def deciding_rule(self, url: str) -> Rule | None:
         """The longest rule that matches; Allow wins a tie. Without one, the address is open."""
         if self.rules:
-            path = _quote_path(url)
+            path = path_to_match(url)
             for pattern, rule in self._by_precedence:
                 if pattern.match(path):
                     return rule
         return None
 
     @cached_property
-    def _by_precedence(self) -> list[tuple[_URLPattern, Rule]]:
-        pairs = [(_URLPattern(_quote_pattern(rule.pattern)), rule) for rule in self.rules]
+    def _by_precedence(self) -> list[tuple[PathPattern, Rule]]:
+        pairs = [(compile_pattern(rule.pattern), rule) for rule in self.rules]
         return sorted(pairs, key=lambda pair: (pair[0].priority, pair[1].allows), reverse=True)
 
 
@@ -131,7 +130,7 @@ def _records(body: bytes) -> Iterator[tuple[int, str, bytes]]:
     cut_short = len(body) >= MAX_BYTES
     body = body[:MAX_BYTES]
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        body = body.decode("utf-16", "replace").encode()
+        body = html_to_unicode(None, body)[1].encode()
     lines = _BYTE_ORDER_MARK.sub(b"", body).splitlines()
     for number, line in enumerate(lines[:-1] if cut_short else lines, 1):
         if found := _LINE(line):

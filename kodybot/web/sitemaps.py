@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from lxml import etree
+from w3lib.encoding import html_to_unicode
 
 from kodybot.web import encodings
 from kodybot.web.robots import Rules
@@ -37,13 +38,10 @@ def sitemaps_named(robots_txt: bytes, base: str) -> list[str]:
 
 
 def parse_sitemap(data: bytes, url: str) -> Sitemap:
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data, complete = encodings.decode(data, "gzip", MAX_BYTES)
-        except encodings.BadEncoding:
-            raise BadSitemap("it could not be unpacked") from None
-        if len(data) > MAX_BYTES or not complete:
-            raise BadSitemap(f"it is cut short, or unpacks to over {MAX_BYTES // 1_000_000} MB")
+    try:
+        data = encodings.unpack(data, MAX_BYTES)
+    except encodings.BadEncoding as error:
+        raise BadSitemap(str(error)) from None
     sitemap = Sitemap()
     start = _XML_START(data)
     entries = _from_xml(data[start.end() :]) if start else _from_text(data)
@@ -61,7 +59,7 @@ def parse_sitemap(data: bytes, url: str) -> Sitemap:
 
 
 def _from_text(data: bytes) -> Iterator[tuple[str, str, str]]:
-    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace")
+    lines = io.StringIO(html_to_unicode(None, data)[1], newline=None)
     return (("url", line.strip(), "") for line in lines if line.lstrip().startswith("http"))
 
 

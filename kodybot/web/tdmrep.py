@@ -4,9 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 
-from protego._urlpattern import _URLPattern
-from protego._utils import _quote_path, _quote_pattern
-
+from kodybot.web.path_patterns import PathPattern, compile_pattern, path_to_match
 from kodybot.web.urls import MAX_LENGTH
 
 PATH = "/.well-known/tdmrep.json"
@@ -41,11 +39,11 @@ class Reservations:
     def reserves(self, url: str) -> bool:
         if not self.rules:
             return False
-        path = _quote_path(url)
+        path = path_to_match(url)
         return next(
             (reserves for pattern, reserves in self._patterns if pattern.match(path)), False
         )
 
     @cached_property
-    def _patterns(self) -> list[tuple[_URLPattern, bool]]:
-        return [(_URLPattern(_quote_pattern(each)), reserves) for each, reserves in self.rules]
+    def _patterns(self) -> list[tuple[PathPattern, bool]]:
+        return [(compile_pattern(each), reserves) for each, reserves in self.rules]

@@ -16,5 +16,7 @@ class Fetch(Task):
     class Arguments(arguments.Arguments):
         format: Format = "markdown"
 
+    args: Arguments
+
     async def visit(self, url: str) -> AsyncIterator[FetchedPage]:
         yield await fetch_page(self, url, self.args.format)

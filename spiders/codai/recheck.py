@@ -26,6 +26,8 @@ class Recheck(Task):
     class Arguments(arguments.Arguments):
         max_pages: PositiveInt = 1000
 
+    args: Arguments
+
     def registered(self) -> list[str]:
         with self.runtime.index.database.reading() as connection:
             return index.longest_unchecked(connection, self.args.max_pages)
@@ -35,7 +37,7 @@ class Recheck(Task):
         await remove_expired(self)
 
     async def visit(self, url: str) -> AsyncIterator[Rechecked]:
-        if not await self.runtime.index.ask(index.holds, address := without_tracking(url)):
+        if not await self.runtime.index.run(index.holds, address := without_tracking(url)):
             raise NotSent("it is not in the index")
         checked = await refresh(self, address, self.policy, *self.borrows, conditional=True)
         checked.url = url

@@ -15,6 +15,8 @@ class Search(Task):
     class Arguments(arguments.Arguments, VerifiedSearch):
         pass
 
+    args: Arguments
+
     def prepare(self) -> None:
         if self.queues:
             raise WrongCall(f"{self.name} takes no address. To search one site: -a site=NAME.")

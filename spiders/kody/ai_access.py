@@ -1,6 +1,3 @@
-"""What a customer's site says to AI robots: its robots.txt, and whether it has an llms.txt."""
-
-import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +16,7 @@ from kodybot.parsing.document import Document
 from kodybot.policy import ANY_TYPE
 from kodybot.tasks.base import Task
 from kodybot.web import ai_robots, responses
+from kodybot.web.llms_txt import why_not_llms_txt
 from kodybot.web.robots import Rules
 from kodybot.web.urls import origin_of, path_of, redact, site_of
 
@@ -59,7 +57,6 @@ class AiAccess(Item):
         return " · ".join((*parts, *self.content_signal, self.reason, *self.advice))
 
 
-_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<!--.{0,1000}?-->\s*)?(\S?)", re.DOTALL).match
 _IF_SHUT_OUT = {
     "ads": "Adverts cannot be approved while robots.txt shuts out {}.",
     "search": "AI answers cannot cite the site while robots.txt shuts out {}.",
@@ -67,26 +64,38 @@ _IF_SHUT_OUT = {
 }
 
 
-async def examine(task: Task, reader: PageReader, url: str) -> AiAccess:
-    response = await task.robots_file(url)
-    status = response.status
-    if status == 429 or status >= 500:
-        raise Unread(
-            f"robots.txt answered {responses.describe(status)}, so nothing is read", status
+class AiAccessCheck(Task):
+    """Shows which AI robots a site lets in, and whether it has an llms.txt."""
+
+    name = "kody_ai_access"
+    policy = LINK_CHECK.but(reads=ANY_TYPE, once_per=None, keeps=(AiAccess,))
+    registered_as = "customer"
+    how_to_register = HOW_TO_REGISTER
+
+    @cached_property
+    def reader(self) -> PageReader:
+        return PageReader(self, self.policy)
+
+    async def visit(self, url: str) -> AsyncIterator[AiAccess]:
+        response = await self.robots_file(url)
+        status = response.status
+        if status == 429 or status >= 500:
+            raise Unread(
+                f"robots.txt answered {responses.describe(status)}, so nothing is read", status
+            )
+        body, about_robots = await _robots_txt(self.reader, url, response)
+        # A bare domain often sends everything on to www, and llms.txt is asked without redirects.
+        moved = path_of(response.url) == "/robots.txt" and site_of(response.url) == site_of(url)
+        exists, about_llms = await _llms_txt(self, origin_of(response.url if moved else url))
+        robots = [_access(robot, body) for robot in ai_robots.known().values()]
+        yield AiAccess(
+            url=url,
+            robots=robots,
+            content_signal=_signals(Rules.parse(body or b"", "*")),
+            llms_txt=exists,
+            reason="; ".join(filter(None, (about_robots, about_llms))),
+            advice=_advice(robots),
         )
-    body, about_robots = await _robots_txt(reader, url, response)
-    # A bare domain often sends everything on to www, and llms.txt is asked without redirects.
-    moved = path_of(response.url) == "/robots.txt" and site_of(response.url) == site_of(url)
-    exists, about_llms = await _llms_txt(task, origin_of(response.url if moved else url))
-    robots = [_access(robot, body) for robot in ai_robots.known().values()]
-    return AiAccess(
-        url=url,
-        robots=robots,
-        content_signal=_signals(Rules.parse(body or b"", "*")),
-        llms_txt=exists,
-        reason="; ".join(filter(None, (about_robots, about_llms))),
-        advice=_advice(robots),
-    )
 
 
 async def _robots_txt(reader: PageReader, url: str, own: Response) -> tuple[bytes | None, str]:
@@ -114,7 +123,7 @@ def _file_in(response: Response, body: bytes) -> tuple[bytes | None, str]:
 
 def _unwrapped(response: Response) -> bytes:
     """A browser shows a text file inside a page of its own making."""
-    if _first_sign(response) != b"<":
+    if not response.text.lstrip().startswith("<"):
         return response.body
     body = Document(response.text, response.url).tree.body
     return body.text().encode() if body else b""
@@ -135,17 +144,9 @@ async def _llms_txt(task: Task, origin: str) -> tuple[bool | None, str]:
         return False, "there is no llms.txt"
     if response.status >= 300:
         return None, f"llms.txt answered {responses.describe(response.status)}"
-    sign = _first_sign(response)
-    if sign == b"<" or (sign != b"#" and sign and responses.is_html(response)):
-        return False, "there is no llms.txt: an HTML page is served in its place"
-    if sign in (b"", b"{"):
-        return False, "there is no llms.txt: what is served there is empty or not Markdown"
+    if why := why_not_llms_txt(response):
+        return False, f"there is no llms.txt: {why}"
     return True, "llms.txt exists"
-
-
-def _first_sign(response: Response) -> bytes:
-    found = _START(response.body)
-    return found[1] if found else b""
 
 
 def _access(robot: ai_robots.AiRobot, body: bytes | None) -> RobotAccess:
@@ -166,19 +167,3 @@ def _advice(robots: list[RobotAccess]) -> list[str]:
         for purpose, advice in _IF_SHUT_OUT.items()
         if (names := [robot.name for robot in shut_out if robot.purpose == purpose])
     ]
-
-
-class AiAccessCheck(Task):
-    """Shows which AI robots a site lets in, and whether it has an llms.txt."""
-
-    name = "kody_ai_access"
-    policy = LINK_CHECK.but(reads=ANY_TYPE, once_per=None, keeps=(AiAccess,))
-    registered_as = "customer"
-    how_to_register = HOW_TO_REGISTER
-
-    @cached_property
-    def reader(self) -> PageReader:
-        return PageReader(self, self.policy)
-
-    async def visit(self, url: str) -> AsyncIterator[AiAccess]:
-        yield await examine(self, self.reader, url)

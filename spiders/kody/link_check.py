@@ -1,5 +1,3 @@
-"""A review of customers' sites: first all links are collected, then each is checked once."""
-
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
@@ -7,18 +5,16 @@ from functools import cached_property
 
 from pydantic import Field
 
-from kodybot.errors import Closed, Excluded, NotSent, Unread
+from kodybot.errors import Excluded, NotSent, RobotsDisallowed, Unread
 from kodybot.items.base import Item, Skipped, Word
-from kodybot.items.links import MOST_PLACES, LinkAnswer
-from kodybot.kody.items import Places, _places
-from kodybot.kody.link_check import LINK_CHECK, probe, stored_answer
-from kodybot.kody.page_links import linked_addresses
+from kodybot.items.links import MOST_PLACES, LinkAnswer, Places, on_pages
+from kodybot.kody.link_check import LINK_CHECK, linked_addresses, probe, stored_answer
 from kodybot.kody.pages import PAGES, PageReader
-from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, Walk
-from kodybot.parsing.page_types import is_action
+from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, SiteCrawl
 from kodybot.policy import DEFAULT_GAP, Busy
 from kodybot.storage.robots import Key
 from kodybot.tasks.base import Task
+from kodybot.web.private_paths import is_action
 from kodybot.web.urls import origin_of, site_of
 
 
@@ -28,7 +24,7 @@ class UncheckedLink(Skipped):
     found_on: Places = field(default_factory=list)
 
     def summary(self) -> str:
-        return f"{self.reason}{_places(self.found_on)}"
+        return f"{self.reason}{on_pages(self.found_on)}"
 
 
 REVIEW_PAGES = PAGES.but(when_busy=Busy.LEAVE_SITE)
@@ -49,6 +45,8 @@ class LinkCheck(Task):
     class Arguments(SiteArguments):
         max_pages: int = Field(50, ge=1, le=1000)
         max_wait: int = Field(300, ge=0)
+
+    args: Arguments
 
     collecting = False
 
@@ -83,7 +81,7 @@ class LinkCheck(Task):
 
     async def collect(self, site: str) -> AsyncIterator[Item]:
         """Notes the links on a site's pages, and yields the pages that could not be read."""
-        walk, new = Walk(self.reader, site, self.args.max_pages, lambda url: "other"), 0
+        walk, new = SiteCrawl(self.reader, site, self.args.max_pages, lambda url: "other"), 0
         async for url, read in walk.by_links(REVIEW_SITEMAPS):
             if not isinstance(read, Unread):
                 if new < MOST_LINKS:
@@ -91,7 +89,7 @@ class LinkCheck(Task):
                     continue
                 read = Unread(f"the site has more than the {MOST_LINKS:,} links of one review")
             # A dead or closed address is reported once, as the link that it is.
-            if url not in self.places or not isinstance(read, Closed | Excluded):
+            if url not in self.places or not isinstance(read, RobotsDisallowed | Excluded):
                 reason = f"the page's links were not collected: {read.reason}"
                 yield UncheckedLink(url=url, reason=reason, status=read.status)
         if walk.unread:
@@ -117,7 +115,7 @@ class LinkCheck(Task):
             raise NotSent("asking for it would do something on the site, such as fill a cart")
         site = site_of(url)
         if (site, self.token) not in self.runtime.left_sites:
-            await self.clear(url)
+            await self.check_allowed(url)
             reading = await self.runtime.robots.reading(
                 Key(origin_of(url), self.token), self.policy
             )

@@ -1,5 +1,3 @@
-"""Follows a feed or a news page, and passes each of its articles on once."""
-
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -10,10 +8,10 @@ from pydantic import Field
 from scrapy.http import Response
 from sqlalchemy import select
 
-from kodybot.codai.article import take_article
-from kodybot.errors import Closed, Excluded, Unread
+from kodybot.errors import Excluded, RobotsDisallowed, Unread
 from kodybot.items.base import Item, Line, Reason, Skipped, Url, Word, kind
 from kodybot.items.limits import Max
+from kodybot.parsing.article import take_article
 from kodybot.parsing.news import Entry, feed_entries, is_feed, page_entries, plain_text
 from kodybot.policy import ANY_TYPE, KODY, Robots
 from kodybot.policy.schedule import EVERY_HOUR, Schedule
@@ -24,10 +22,9 @@ from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
 from kodybot.web import responses
 from kodybot.web.canonical import page_key
-from kodybot.web.directives import Directives
 from kodybot.web.news_dates import in_utc
 from kodybot.web.urls import site_of
-from spiders.kody import news
+from kodybot.web.validators import Validators
 
 
 @dataclass(kw_only=True)
@@ -70,7 +67,7 @@ class Seen(NamedTuple):
     done: bool = False
 
 
-def feed(tx: Transaction, urls: list[str]) -> list[Feed | None]:
+def load_feed(tx: Transaction, urls: list[str]) -> list[Feed | None]:
     rows = tx.execute(select(news_feeds).where(news_feeds.c.url.in_(urls)))
     found = {row.url: Feed(*row) for row in rows}
     return [found.get(url) for url in urls]
@@ -106,47 +103,62 @@ MOST_TRIES = 3
 _ACCEPT = "application/atom+xml, application/rss+xml, application/xml, text/html;q=0.9, */*;q=0.5"
 
 
-async def new_articles(task: Task, url: str, most: int) -> AsyncIterator[Item]:
-    state = task.runtime.state
-    response = await _ask(task, url, await state.ask(news.feed, url))
-    if response.status == 304:
-        return
-    entries = await _entries(task, response)
-    seen = await asyncio.gather(*(state.ask(news.recall, _seen(url, each)) for each in entries))
-    new = {each.page: (entry, each) for entry, each in zip(entries, seen, strict=True)}
-    due = [pair for pair in new.values() if not pair[1].done]
-    due.sort(key=lambda pair: pair[0].published_at or "", reverse=True)
-    finished = len(due) <= most
-    for entry, article in due[:most]:
-        # Another feed, or another process, may have the same article.
-        async with locked(state, f"article {article.page}"):
-            if (article := await state.ask(news.recall, article)).done:
-                continue
-            items = await _read(task, url, entry, last_try=article.tries + 1 >= MOST_TRIES)
-            for item in items:
-                yield item
-            done = any(isinstance(item, Article) for item in items)
-            await state.ask(news.note, article._replace(tries=article.tries + 1, done=done))
-            finished &= done
-    if len(due) > most:
-        reason = f"{len(due) - most} older articles wait for the next run (-a max_articles={most})"
-        yield Skipped(url=url, reason=reason)
-    # A 304 next time would hide the articles that are still to be read.
-    validators = [
-        (responses.validator(response, name) or "") if finished else ""
-        for name in ("ETag", "Last-Modified")
-    ]
-    await state.ask(news.save_feed, news.Feed(url, site_of(url), *validators))
+class News(Task):
+    """Follows the chosen feeds and news pages, and reads the articles that are new."""
+
+    name = "kody_news"
+    policy = KODY.but(keeps=(Article,))
+    borrows = (FEEDS,)
+    schedule = Schedule(hours=EVERY_HOUR, minute=20, needs="feed")
+    registered_as = "feed"
+    how_to_register = "scrapy sites add ADDRESS --bot kody --as feed"
+
+    class Arguments(arguments.Arguments):
+        max_articles: int = Field(50, ge=1)
+
+    args: Arguments
+
+    async def visit(self, url: str) -> AsyncIterator[Item]:
+        state, most = self.runtime.state, self.args.max_articles
+        response = await _ask(self, url, await state.run(load_feed, url))
+        if response.status == 304:
+            return
+        entries = await _entries(self, response)
+        seen = await asyncio.gather(*(state.run(recall, _seen(url, each)) for each in entries))
+        new = {each.page: (entry, each) for entry, each in zip(entries, seen, strict=True)}
+        due = [pair for pair in new.values() if not pair[1].done]
+        due.sort(key=lambda pair: pair[0].published_at or "", reverse=True)
+        finished = len(due) <= most
+        for entry, article in due[:most]:
+            # Another feed, or another process, may have the same article.
+            async with locked(state, f"article {article.page}"):
+                if (article := await state.run(recall, article)).done:
+                    continue
+                items = await _read(self, url, entry, last_try=article.tries + 1 >= MOST_TRIES)
+                for item in items:
+                    yield item
+                done = any(isinstance(item, Article) for item in items)
+                await state.run(note, article._replace(tries=article.tries + 1, done=done))
+                finished &= done
+        if len(due) > most:
+            reason = (
+                f"{len(due) - most} older articles wait for the next run (-a max_articles={most})"
+            )
+            yield Skipped(url=url, reason=reason)
+        # A 304 next time would hide the articles that are still to be read.
+        etag, last_modified = Validators.of(response) if finished else Validators()
+        await state.run(save_feed, Feed(url, site_of(url), etag or "", last_modified or ""))
 
 
-async def _ask(task: Task, url: str, known: news.Feed | None) -> Response:
-    both = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified} if known else {}
-    conditions = {name: value for name, value in both.items() if value}
+async def _ask(task: Task, url: str, known: Feed | None) -> Response:
+    conditions = Validators(known.etag, known.last_modified).headers if known else {}
 
     async def carry_on(target: str) -> dict[str, str]:
         return conditions if site_of(target) == site_of(url) else {}
 
-    return await task.fetch(url, FEEDS, headers={"Accept": _ACCEPT, **conditions}, steer=carry_on)
+    return await task.fetch(
+        url, FEEDS, headers={"Accept": _ACCEPT, **conditions}, on_redirect=carry_on
+    )
 
 
 async def _entries(task: Task, response: Response) -> list[Entry]:
@@ -168,10 +180,14 @@ async def _read(task: Task, feed: str, entry: Entry, last_try: bool) -> list[Ite
         response = await task.fetch(entry.url)
         page = task.page_in(response)
         description = page.meta_value("og:description", "description") or ""
-        read = take_article(page, entry.url, response.status, Directives())
+        read = take_article(page)
     except Unread as unread:
         skipped = Skipped(url=entry.url, reason=unread.reason, status=unread.status)
-        if last_try or isinstance(unread, Closed | Excluded) or unread.status in responses.SHUT_OUT:
+        if (
+            last_try
+            or isinstance(unread, RobotsDisallowed | Excluded)
+            or unread.status in responses.SHUT_OUT
+        ):
             article.reason = f"the article was not read: {unread.reason}"
             return [article, skipped]
         skipped.reason += "; the next run tries again"
@@ -182,27 +198,10 @@ async def _read(task: Task, feed: str, entry: Entry, last_try: bool) -> list[Ite
     return [article]
 
 
-def _seen(feed: str, entry: Entry) -> news.Seen:
+def _seen(feed: str, entry: Entry) -> Seen:
     id_ = entry.id and _digest(f"{feed} {entry.id}")
-    return news.Seen(_digest(page_key(entry.url)), site_of(entry.url), entry.url, id_)
+    return Seen(_digest(page_key(entry.url)), site_of(entry.url), entry.url, id_)
 
 
 def _digest(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:32]
-
-
-class News(Task):
-    """Follows the chosen feeds and news pages, and reads the articles that are new."""
-
-    name = "kody_news"
-    policy = KODY.but(keeps=(Article,))
-    borrows = (FEEDS,)
-    schedule = Schedule(hours=EVERY_HOUR, minute=20, needs="feed")
-    registered_as = "feed"
-    how_to_register = "scrapy sites add ADDRESS --bot kody --as feed"
-
-    class Arguments(arguments.Arguments):
-        max_articles: int = Field(50, ge=1)
-
-    def visit(self, url: str) -> AsyncIterator[Item]:
-        return new_articles(self, url, self.args.max_articles)

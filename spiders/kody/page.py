@@ -1,5 +1,3 @@
-"""What lies behind `kody_page`: single pages, or a site's most useful ones."""
-
 import asyncio
 import hashlib
 import mimetypes
@@ -14,7 +12,7 @@ from kodybot.kody.advert import read_advert
 from kodybot.kody.firecrawl import AT_A_TIME
 from kodybot.kody.items import AdvertPage, Image
 from kodybot.kody.pages import PAGES, PageReader, Read
-from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, Walk
+from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, SiteCrawl
 from kodybot.policy import KODY, Robots, Role
 from kodybot.storage.files import write_whole
 from kodybot.tasks.base import Task
@@ -24,6 +22,66 @@ IMAGES = KODY.but(role=Role.ASSET, robots=Robots.IGNORE, reads=("image/",))
 MOST_PER_PAGE = 20
 
 _REMEMBERED = 10_000
+
+
+class Page(Task):
+    """Reads what an advert is written from: text, prices, images, buttons and links."""
+
+    name = "kody_page"
+    policy = PAGES.but(keeps=(AdvertPage,))
+    borrows = (IMAGES, SITEMAPS)
+    registered_as = "customer"
+    how_to_register = HOW_TO_REGISTER
+
+    class Arguments(SiteArguments):
+        images: bool = True
+
+    args: Arguments
+
+    async def visit(self, url: str) -> AsyncIterator[Item]:
+        if self.args.whole_sites:
+            async for item in self.most_useful(url):
+                yield item
+        else:
+            yield await self.advert_page(url, await self.reader.read(url))
+
+    @cached_property
+    def reader(self) -> PageReader:
+        return PageReader(self, self.policy)
+
+    @cached_property
+    def images(self) -> "ImageSaver":
+        return ImageSaver(self)
+
+    async def visit_next(self, site: str) -> bool:
+        """The vendor reads several of a site's pages at a time."""
+        queue = self.queues[site]
+        if not self.reader.vendor.is_ready or self.args.whole_sites:
+            return await super().visit_next(site)
+
+        async def work() -> None:
+            while queue and self.reader.vendor.is_ready:
+                await self.run_visit(queue.popleft())
+
+        await asyncio.gather(*(work() for _ in range(AT_A_TIME)))
+        return bool(queue)
+
+    async def advert_page(self, url: str, read: Read) -> AdvertPage:
+        page = read_advert(read.page, url, read.status)
+        images = await self.images.save(page.images) if self.args.images else page.images
+        return replace(page, images=images, read_by=read.by, reason=read.reason)
+
+    async def most_useful(self, site: str) -> AsyncIterator[Item]:
+        async for url, read in SiteCrawl(self.reader, site, self.args.max_pages).most_useful(
+            SITEMAPS
+        ):
+            self.total += url != site
+            try:
+                if isinstance(read, Unread):
+                    raise read
+                yield await self.advert_page(url, read)
+            except Unread as unread:
+                yield Skipped(url=url, reason=unread.reason, status=unread.status)
 
 
 class ImageSaver:
@@ -65,59 +123,3 @@ class ImageSaver:
         )
         await asyncio.to_thread(write_whole, path, body)
         return Image(url, "", content_type=type_, bytes=len(body), file=str(path))
-
-
-class Page(Task):
-    """Reads what an advert is written from: text, prices, images, buttons and links."""
-
-    name = "kody_page"
-    policy = PAGES.but(keeps=(AdvertPage,))
-    borrows = (IMAGES, SITEMAPS)
-    registered_as = "customer"
-    how_to_register = HOW_TO_REGISTER
-
-    class Arguments(SiteArguments):
-        images: bool = True
-
-    async def visit(self, url: str) -> AsyncIterator[Item]:
-        if self.args.whole_sites:
-            async for item in self.most_useful(url):
-                yield item
-        else:
-            yield await self.advert_page(url, await self.reader.read(url))
-
-    @cached_property
-    def reader(self) -> PageReader:
-        return PageReader(self, self.policy)
-
-    @cached_property
-    def images(self) -> ImageSaver:
-        return ImageSaver(self)
-
-    async def take_turn(self, site: str) -> bool:
-        """The vendor reads several of a site's pages at a time."""
-        queue = self.queues[site]
-        if not self.reader.vendor.is_ready or self.args.whole_sites:
-            return await super().take_turn(site)
-
-        async def work() -> None:
-            while queue and self.reader.vendor.is_ready:
-                await self.attend(queue.popleft())
-
-        await asyncio.gather(*(work() for _ in range(AT_A_TIME)))
-        return bool(queue)
-
-    async def advert_page(self, url: str, read: Read) -> AdvertPage:
-        page = read_advert(read.page, url, read.status)
-        images = await self.images.save(page.images) if self.args.images else page.images
-        return replace(page, images=images, read_by=read.by, reason=read.reason)
-
-    async def most_useful(self, site: str) -> AsyncIterator[Item]:
-        async for url, read in Walk(self.reader, site, self.args.max_pages).most_useful(SITEMAPS):
-            self.total += url != site
-            try:
-                if isinstance(read, Unread):
-                    raise read
-                yield await self.advert_page(url, read)
-            except Unread as unread:
-                yield Skipped(url=url, reason=unread.reason, status=unread.status)

@@ -1,5 +1,3 @@
-"""Watches OpenAI's measurement pixel. Its reports are answered here, and never delivered."""
-
 import json
 import re
 from collections.abc import AsyncIterator
@@ -77,6 +75,24 @@ _REFUSES_CONSENT = re.compile(r"""oaiq\(\s*["']consent["']\s*,\s*(?:false|!1)"""
 _NAME = re.compile(r"[\w:.-]{1,64}").fullmatch
 # The script sends these by itself. They prove that it loaded, not that it measures.
 _HOUSEKEEPING = ("openai::", "oai::")
+
+
+class PixelCheck(BrowserTask):
+    """Loads an advertised page and sees whether OpenAI's pixel sends anything."""
+
+    name = "kody_pixel_check"
+    policy = KODY.but(word="pixel-tjek", robots=Robots.IGNORE, renders=True, keeps=(Pixel,))
+    schedule = Schedule(hours=(6,), minute=15, needs="advert")
+    how_to_register = "scrapy sites add ADDRESS --bot kody --as advert --pixel"
+
+    def registered(self) -> list[str] | None:
+        adverts = self.registry("advert")
+        return [advert.url for advert in adverts if advert.pixel] if adverts else None
+
+    async def visit(self, url: str) -> AsyncIterator[Pixel]:
+        watch = PixelWatch()
+        rendered = await render(self, url, observer=watch)
+        yield watch.result(url, rendered.page)
 
 
 class PixelWatch(Observer):
@@ -184,21 +200,3 @@ def _event_types(body: bytes) -> list[str]:
         return [str(event["type"]) for event in json.loads(body)["events"][:100]]
     except (ValueError, LookupError, TypeError, RecursionError):
         return []
-
-
-class PixelCheck(BrowserTask):
-    """Loads an advertised page and sees whether OpenAI's pixel sends anything."""
-
-    name = "kody_pixel_check"
-    policy = KODY.but(word="pixel-tjek", robots=Robots.IGNORE, renders=True, keeps=(Pixel,))
-    schedule = Schedule(hours=(6,), minute=15, needs="advert")
-    how_to_register = "scrapy sites add ADDRESS --bot kody --as advert --pixel"
-
-    def registered(self) -> list[str] | None:
-        adverts = self.registry("advert")
-        return [advert.url for advert in adverts if advert.pixel] if adverts else None
-
-    async def visit(self, url: str) -> AsyncIterator[Pixel]:
-        watch = PixelWatch()
-        rendered = await render(self, url, observer=watch)
-        yield watch.result(url, rendered.page)

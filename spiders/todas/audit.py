@@ -1,11 +1,11 @@
 from kodybot.tasks.sitemaps import for_sitemaps
-from kodybot.todas.audit import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.audit import SINGLE_PAGES, StoreAudit, StoreAuditTask
 from kodybot.todas.checks import pages, prices, search_engines, settings, statements, store
 from kodybot.todas.steps.contradictions import find_contradictions
-from kodybot.todas.steps.overview import look_over
+from kodybot.todas.steps.overview import audit_store
 
 
-class Audit(SurveyTask):
+class Audit(StoreAuditTask):
     """Runs every check that 25 of a store's pages allow, without a POST."""
 
     name = "todas_audit"
@@ -18,7 +18,7 @@ class Audit(SurveyTask):
         *(*search_engines.ROBOTS, *search_engines.SITEMAP),
     )
 
-    async def look(self, survey: Survey) -> None:
-        survey.reads_terms = True
-        if await look_over(survey, self.borrows[0]):
-            await find_contradictions(survey)
+    async def look(self, audit: StoreAudit) -> None:
+        audit.reads_terms = True
+        if await audit_store(audit, self.borrows[0]):
+            await find_contradictions(audit)

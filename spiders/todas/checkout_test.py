@@ -1,6 +1,6 @@
 from kodybot.policy.schedule import Schedule
 from kodybot.storage.registry import Entry
-from kodybot.todas.audit import SURVEY, Survey, WatchTask
+from kodybot.todas.audit import AUDIT, StoreAudit, WatchTask
 from kodybot.todas.checks import channels, store
 from kodybot.todas.steps.home_page import open_store
 from kodybot.todas.steps.products import find_stock
@@ -11,7 +11,7 @@ class CheckoutTest(WatchTask):
     """Adds one item to the cart and opens checkout, and names the step that failed."""
 
     name = "todas_checkout_test"
-    policy = SURVEY.but(word="Nattvakt kassaprov")
+    policy = AUDIT.but(word="Nattvakt kassaprov")
     borrows = (TEST_PURCHASE,)
     schedule = Schedule(hours=(9, 12, 15, 18), minute=20, needs="store")
     checks = (*store.OPEN, *store.STOCK, *channels.PURCHASE)
@@ -20,7 +20,7 @@ class CheckoutTest(WatchTask):
         on_trial = store.status == "trial"
         return "a store on trial gets no test purchase" if on_trial else super().objection(store)
 
-    async def look(self, survey: Survey) -> None:
-        if await open_store(survey):
-            await find_stock(survey)
-            await buy(survey)
+    async def look(self, audit: StoreAudit) -> None:
+        if await open_store(audit):
+            await find_stock(audit)
+            await buy(audit)

@@ -1,10 +1,10 @@
-from kodybot.todas.audit import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.audit import SINGLE_PAGES, StoreAudit, StoreAuditTask
 from kodybot.todas.checks import pages, store
 from kodybot.todas.steps.home_page import open_store
 from kodybot.todas.steps.products import find_stock
 
 
-class HealthCheck(SurveyTask):
+class HealthCheck(StoreAuditTask):
     """Quickly tells whether a store is up and fast, and has something in stock."""
 
     name = "todas_health_check"
@@ -14,6 +14,6 @@ class HealthCheck(SurveyTask):
         *(pages.page_broken, store.store_slow, *store.STOCK),
     )
 
-    async def look(self, survey: Survey) -> None:
-        if await open_store(survey):
-            await find_stock(survey)
+    async def look(self, audit: StoreAudit) -> None:
+        if await open_store(audit):
+            await find_stock(audit)

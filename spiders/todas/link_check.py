@@ -1,5 +1,3 @@
-"""Asks whether the links in a text work."""
-
 import asyncio
 import re
 from collections import Counter
@@ -13,12 +11,13 @@ from kodybot.parsing.text import remove
 from kodybot.policy import NO_BODY
 from kodybot.tasks import arguments
 from kodybot.tasks.link_status import judge
-from kodybot.todas.audit import SURVEY, Survey, SurveyTask, is_private
+from kodybot.todas.audit import AUDIT, StoreAudit, StoreAuditTask
 from kodybot.todas.checks import store
 from kodybot.todas.checks.store import Link
 from kodybot.todas.store import StoreTask
 from kodybot.utils.files import read_text
 from kodybot.utils.times import iso
+from kodybot.web.private_paths import is_private
 from kodybot.web.urls import authority_of, redact, resolve, site_of
 
 LONGEST_TEXT, MOST_LINKS = 1_000_000, 1000
@@ -67,6 +66,32 @@ def _trimmed(address: str) -> str:
 _SITES_AT_ONCE = 50
 
 
+class LinkCheck(StoreAuditTask):
+    """Tries the links in a text before it is published in a store."""
+
+    name = "todas_link_check"
+    policy = AUDIT.but(word="Lankkontroll", reads=NO_BODY, keeps=(*AUDIT.keeps, LinkAnswer))
+    checks = (store.link_dead,)
+
+    class Arguments(arguments.Arguments):
+        text: Path | None = None
+
+    args: Arguments
+
+    def prepare(self) -> None:
+        if not self.args.text:
+            raise WrongCall(f"{self.name} needs -a text=FILE, in HTML, Markdown or plain text.")
+        self.links, self.text_name = read_links(self.args.text), self.args.text.name
+        if not self.queues:
+            self.enqueue([store_for(self, self.links)])
+        super().prepare()
+        if len(self.named) > 1:
+            raise WrongCall("A text is for one store. Name only that one with -a url=ADDRESS.")
+
+    async def look(self, audit: StoreAudit) -> None:
+        await try_links(audit, self.links, self.text_name)
+
+
 def store_for(task: StoreTask, links: list[str]) -> str:
     """The store that the text links to most, or else the only one that is registered."""
     urls = filter(None, (resolve(link, "") for link in links))
@@ -77,60 +102,36 @@ def store_for(task: StoreTask, links: list[str]) -> str:
     return linked.most_common(1)[0][0] if linked else registered.pop()
 
 
-async def try_links(survey: Survey, links: list[str], text_name: str) -> None:
-    base = survey.task.named[survey.store.url][0]
+async def try_links(audit: StoreAudit, links: list[str], text_name: str) -> None:
+    base = audit.task.named[audit.store.url][0]
     by_site: dict[str, dict[str, None]] = {}
     for written in links:
         if url := resolve(written, base):
             by_site.setdefault(site_of(url), {})[url] = None
         else:
-            survey.skip(written[:300], "it is not a valid address")
+            audit.skip(written[:300], "it is not a valid address")
     queues = iter(by_site.values())
 
     async def work() -> None:
         for urls in queues:
             for url in urls:
-                await _try_link(survey, url, text_name)
+                await _try_link(audit, url, text_name)
 
     await asyncio.gather(*(work() for _ in range(_SITES_AT_ONCE)))
     written_now = {redact(url) for urls in by_site.values() for url in urls}
-    for finding in survey.earlier:
+    for finding in audit.earlier:
         if finding.about == text_name and finding.url not in written_now:
-            survey.report.checked.add((finding.check, finding.url, text_name))
+            audit.report.checked.add((finding.check, finding.url, text_name))
 
 
-async def _try_link(survey: Survey, url: str, text_name: str) -> None:
+async def _try_link(audit: StoreAudit, url: str, text_name: str) -> None:
     """With one GET whose body is not read: a refused HEAD could not be followed by another try."""
-    if is_private(url) and survey.owns(url):
-        survey.skip(url, "it is a cart, checkout or login address, which is never asked")
-    elif response := await survey.get(url):
-        answer = judge(response, iso(survey.task.runtime.now()))
+    if is_private(url) and audit.owns(url):
+        audit.skip(url, "it is a cart, checkout or login address, which is never asked")
+    elif response := await audit.get(url):
+        answer = judge(response, iso(audit.task.runtime.now()))
         if response.url != url:
             verdict = "redirected" if answer.verdict == "alive" else answer.verdict
             answer = replace(answer, verdict=verdict, location=redact(response.url))
-        survey.items.append(replace(answer, url=redact(url)))
-        survey.examine(Link(url, response.status, text_name, about=text_name))
-
-
-class LinkCheck(SurveyTask):
-    """Tries the links in a text before it is published in a store."""
-
-    name = "todas_link_check"
-    policy = SURVEY.but(word="Lankkontroll", reads=NO_BODY, keeps=(*SURVEY.keeps, LinkAnswer))
-    checks = (store.link_dead,)
-
-    class Arguments(arguments.Arguments):
-        text: Path | None = None
-
-    def prepare(self) -> None:
-        if not self.args.text:
-            raise WrongCall(f"{self.name} needs -a text=FILE, in HTML, Markdown or plain text.")
-        self.links = read_links(self.args.text)
-        if not self.queues:
-            self.enqueue([store_for(self, self.links)])
-        super().prepare()
-        if len(self.named) > 1:
-            raise WrongCall("A text is for one store. Name only that one with -a url=ADDRESS.")
-
-    async def look(self, survey: Survey) -> None:
-        await try_links(survey, self.links, self.args.text.name)
+        audit.items.append(replace(answer, url=redact(url)))
+        audit.examine(Link(url, response.status, text_name, about=text_name))

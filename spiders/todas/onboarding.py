@@ -4,12 +4,12 @@ from kodybot.items.base import Item
 from kodybot.policy.schedule import Schedule
 from kodybot.storage.registry import Entry
 from kodybot.tasks.sitemaps import for_sitemaps
-from kodybot.todas.audit import SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.audit import SINGLE_PAGES, StoreAudit, StoreAuditTask
 from kodybot.todas.items import Checklist
-from kodybot.todas.steps.overview import LAUNCH, checklist, look_over
+from kodybot.todas.steps.overview import LAUNCH, audit_store, checklist
 
 
-class Onboarding(SurveyTask):
+class Onboarding(StoreAuditTask):
     """Goes through the launch checklist of a store that is being set up."""
 
     name = "todas_onboarding"
@@ -21,8 +21,8 @@ class Onboarding(SurveyTask):
     def is_due(self, store: Entry) -> bool:
         return store.setting_up and super().is_due(store)
 
-    async def look(self, survey: Survey) -> None:
-        await look_over(survey, self.borrows[0])
+    async def look(self, audit: StoreAudit) -> None:
+        await audit_store(audit, self.borrows[0])
 
-    def conclude(self, survey: Survey) -> Iterator[Item]:
-        yield checklist(survey)
+    def conclude(self, audit: StoreAudit) -> Iterator[Item]:
+        yield checklist(audit)

@@ -1,5 +1,3 @@
-"""The audit from outside: the owner's checks, on what a visitor sees and robots.txt allows."""
-
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +14,7 @@ from kodybot.policy import TODAS, Policy
 from kodybot.storage.registry import Entry
 from kodybot.tasks.sitemaps import for_sitemaps
 from kodybot.todas import offers
-from kodybot.todas.audit import Survey, SurveyTask
+from kodybot.todas.audit import StoreAudit, StoreAuditTask
 from kodybot.todas.checks import pages, prices, search_engines, statements, store
 from kodybot.todas.checks.prices import THE_PAGE, Statement
 from kodybot.todas.checks.search_engines import RobotsFile
@@ -54,7 +52,7 @@ NEVER_FROM_OUTSIDE = (
 )
 
 
-class Prospecting(SurveyTask):
+class Prospecting(StoreAuditTask):
     """Audits any shop from outside: home, product, collection and policy pages and the sitemap."""
 
     name = "todas_prospect"
@@ -70,12 +68,12 @@ class Prospecting(SurveyTask):
     how_to_register = ""
 
     async def visit(self, url: str) -> AsyncIterator[Item]:
-        survey = OutsideSurvey(self, url)
-        await survey.look_around(self.borrows[0])
-        for item in (*await settle(self, url, survey.report), *survey.items):
+        audit = OutsideAudit(self, url)
+        await audit.look_around(self.borrows[0])
+        for item in (*await settle(self, url, audit.report), *audit.items):
             yield item
-        if survey.report.checked:
-            yield survey.overview()
+        if audit.report.checked:
+            yield audit.overview()
 
     @cached_property
     def stores(self) -> dict[str, Entry]:
@@ -85,7 +83,7 @@ class Prospecting(SurveyTask):
         return Entry("store", f"{origin_of(url)}/")
 
 
-class OutsideSurvey(Survey):
+class OutsideAudit(StoreAudit):
     """Any shop. Its pages are where its own links and sitemap say, not in Shopify's places."""
 
     def __init__(self, task: Prospecting, url: str) -> None:
@@ -176,7 +174,7 @@ class OutsideSurvey(Survey):
         chosen: list[str] = []
         for number, url in enumerate(urls):
             try:
-                await self.task.clear(url)
+                await self.task.check_allowed(url)
                 chosen.append(url)
             except Unread as unread:
                 if number < most:

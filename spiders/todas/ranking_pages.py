@@ -18,6 +18,7 @@ class RankingPages(Task):
         word="Lasare", gap_covers_assets=True, max_pages_per_site=25, keeps=(RankingPage,)
     )
     Arguments = RankedArguments
+    args: RankedArguments
 
     async def visit(self, url: str) -> AsyncIterator[RankingPage]:
         response = await self.fetch(url)

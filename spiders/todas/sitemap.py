@@ -2,7 +2,7 @@ from itertools import chain, zip_longest
 
 from kodybot.policy import Role
 from kodybot.tasks.sitemaps import for_sitemaps
-from kodybot.todas.audit import MOST_PAGES, SINGLE_PAGES, Survey, SurveyTask
+from kodybot.todas.audit import MOST_PAGES, SINGLE_PAGES, StoreAudit, StoreAuditTask
 from kodybot.todas.checks import pages, search_engines
 from kodybot.todas.items import RankingPage
 from kodybot.todas.steps.pages import read_single_page
@@ -11,7 +11,7 @@ from kodybot.todas.steps.search_engines import read_sitemap
 MOST_FILES = 100
 
 
-class Sitemap(SurveyTask):
+class Sitemap(StoreAuditTask):
     """Reads a store's sitemap, and sees whether 25 of its pages belong in it."""
 
     name = "todas_sitemap"
@@ -22,15 +22,15 @@ class Sitemap(SurveyTask):
         *(pages.page_broken, pages.noindex, pages.canonical_wrong),
     )
 
-    async def look(self, survey: Survey) -> None:
-        flagged = {finding.url for finding in survey.earlier}
-        sitemap = await read_sitemap(survey, self.borrows[0], MOST_FILES, flagged)
+    async def look(self, audit: StoreAudit) -> None:
+        flagged = {finding.url for finding in audit.earlier}
+        sitemap = await read_sitemap(audit, self.borrows[0], MOST_FILES, flagged)
         if sitemap.is_whole and not sitemap.broken:
             for url in flagged - {*sitemap.holds, sitemap.url}:
-                survey.report.close(url)
+                audit.report.close(url)
         # One of each kind in turn, so that the products do not crowd out the rest.
-        mixed = [url for url in chain(*zip_longest(*survey.listed.values())) if url]
-        urls = dict.fromkeys((*sitemap.holds, *survey.next_of("sitemap pages", mixed, MOST_PAGES)))
+        mixed = [url for url in chain(*zip_longest(*audit.listed.values())) if url]
+        urls = dict.fromkeys((*sitemap.holds, *audit.next_of("sitemap pages", mixed, MOST_PAGES)))
         for url in list(urls)[:MOST_PAGES]:
-            if answer := await read_single_page(survey, url):
-                survey.examine(search_engines.Listed(url, answer))
+            if answer := await read_single_page(audit, url):
+                audit.examine(search_engines.Listed(url, answer))

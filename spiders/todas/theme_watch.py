@@ -1,5 +1,3 @@
-"""The themes that the stores use, and their latest releases in Shopify's theme store."""
-
 import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -102,20 +100,20 @@ class ThemeWatch(Task):
         found = _SLUG(url)
         key = watched.Key(self.name, url[: found.end()] if found else url)
         async with locked(state, f"{self.name} {key.url}"):
-            notes = await state.ask(watched.load, key)
+            notes = await state.run(watched.load, key)
             if notes.get("night") != night:
-                await self.clear(url)
+                await self.check_allowed(url)
                 notes |= dict(night=night, failure="an earlier run tonight was stopped")
-                await state.ask(watched.save, (key, notes))
+                await state.run(watched.save, (key, notes))
                 try:
                     release = read_release(self.page_in(await self.fetch(url)))
                 except Unread as unread:
-                    await state.ask(watched.save, (key, notes | {"failure": unread.reason}))
+                    await state.run(watched.save, (key, notes | {"failure": unread.reason}))
                     raise
                 last = notes.get("version")
                 previous = None if last == release["version"] else last
                 notes = release | dict(night=night, previous_version=previous)
-                await state.ask(watched.save, (key, notes))
+                await state.run(watched.save, (key, notes))
         if failure := notes.get("failure"):
             raise Unread(f"it is asked once a night, and {failure}")
         return notes

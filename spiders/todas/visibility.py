@@ -1,5 +1,3 @@
-"""How a home page presents its store, and what has changed in that."""
-
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -7,7 +5,7 @@ from kodybot.items.base import Item, Line, Reason, Word, kind
 from kodybot.items.limits import Max
 from kodybot.parsing.shop_page import ShopPage
 from kodybot.policy.schedule import Schedule
-from kodybot.todas.audit import SURVEY, Survey, SurveyTask
+from kodybot.todas.audit import AUDIT, StoreAudit, StoreAuditTask
 from kodybot.todas.checks import pages, statements
 from kodybot.todas.checks.statements import Changes
 from kodybot.utils.loose_json import dig, text
@@ -39,7 +37,24 @@ _ORGANIZATION = ("name", "url", "logo", "description", "sameAs")
 _SOCIAL = ("og:site_name", "og:title", "og:description", "og:image", "twitter:card")
 
 
-def read_visibility(survey: Survey, page: ShopPage) -> Visibility:
+class HomePageVisibility(StoreAuditTask):
+    """Shows how a store's home page presents it to search and AI, and what has changed."""
+
+    name = "todas_visibility"
+    policy = AUDIT.but(word="Synlighet", keeps=(*AUDIT.keeps, Visibility))
+    schedule = Schedule(hours=(6,), minute=10, day=1, needs="store")
+    checks = (
+        *(pages.page_broken, pages.noindex, pages.canonical_wrong, pages.structured_data_invalid),
+        *(pages.title_missing, pages.title_long, pages.description_missing, pages.description_long),
+        *(*pages.PRESENTATION, statements.presentation_changed),
+    )
+
+    async def look(self, audit: StoreAudit) -> None:
+        if page := await audit.page(audit.store.url, "home"):
+            audit.items.append(read_visibility(audit, page))
+
+
+def read_visibility(audit: StoreAudit, page: ShopPage) -> Visibility:
     organization = {key: _words(dig(page.organization, key)) for key in _ORGANIZATION}
     social = {key: text(page.meta(key)) for key in _SOCIAL}
     basics = {
@@ -48,11 +63,11 @@ def read_visibility(survey: Survey, page: ShopPage) -> Visibility:
         "description": text(page.description, 500),
     }
     now = basics | {f"Organization {key}": value for key, value in organization.items()} | social
-    before = survey.notes.get("presentation", now)
+    before = audit.notes.get("presentation", now)
     changed = [name for name in now if _bare(now[name]) != _bare(before.get(name, ""))]
     said = [f"{name}: from “{before.get(name, '')}” to “{now[name]}”" for name in changed]
-    survey.examine(Changes(page.url, said))
-    survey.notes["presentation"] = now
+    audit.examine(Changes(page.url, said))
+    audit.notes["presentation"] = now
     return Visibility(
         url=page.url,
         **basics,
@@ -70,20 +85,3 @@ def _words(value: object) -> str:
 def _bare(value: str) -> str:
     """Shopify gives an image a new `?v=` without the image being another."""
     return value.partition("?")[0] if value.startswith(("http", "//")) else value
-
-
-class HomePageVisibility(SurveyTask):
-    """Shows how a store's home page presents it to search and AI, and what has changed."""
-
-    name = "todas_visibility"
-    policy = SURVEY.but(word="Synlighet", keeps=(*SURVEY.keeps, Visibility))
-    schedule = Schedule(hours=(6,), minute=10, day=1, needs="store")
-    checks = (
-        *(pages.page_broken, pages.noindex, pages.canonical_wrong, pages.structured_data_invalid),
-        *(pages.title_missing, pages.title_long, pages.description_missing, pages.description_long),
-        *(*pages.PRESENTATION, statements.presentation_changed),
-    )
-
-    async def look(self, survey: Survey) -> None:
-        if page := await survey.page(survey.store.url, "home"):
-            survey.items.append(read_visibility(survey, page))

@@ -101,7 +101,7 @@ def test_failed_and_dead_runs_alert_once_and_others_never(state, chat):
     ran(state, "5", "findings", "todas_audit")
     ran(state, "6", None, "todas_audit")
     with state.writing() as tx:
-        locks.take(tx, [locks.Claim(runs.heartbeat_of("6"), "6")])
+        locks.take(tx, [locks.LockRequest(runs.heartbeat_of("6"), "6")])
     assert [deliver(state, 10).sent for _ in range(2)] == [3, 0]
     [text] = chat.texts
     for expected in ("kody_news failed", "disk is full", "crawler died", "offpage was stopped"):

@@ -16,14 +16,14 @@ from kodybot.items.links import LinkAnswer
 from kodybot.kody.items import Price
 from kodybot.reports import charts
 from kodybot.reports.site import site_report
-from kodybot.reports.stored import Spell
+from kodybot.reports.stored import OpenPeriod
 from kodybot.reports.study import QUESTIONS, study_report
 from kodybot.storage import findings
 from kodybot.storage.opening import open_state
 from spiders.kody.ai_access import AiAccess, RobotAccess
-from spiders.kody.destination_check.items import Destination
+from spiders.kody.destination_check.spider import Destination
 from spiders.kody.pixel_check import Pixel
-from spiders.todas.data_study.items import INDICATORS, Indicators
+from spiders.todas.data_study.study import INDICATORS, Indicators
 from tests.support.cli import ROOT
 from tests.support.stored import SHOP, finding, found, kept, ran
 from tests.support.wire import page
@@ -201,13 +201,13 @@ HOURS = st.integers(0, 24 * 80)
 @given(st.lists(st.tuples(HOURS, st.none() | HOURS), max_size=30))
 def test_each_day_of_the_chart_counts_what_was_open_when_it_ended(spans):
     start, row = 1_700_006_400, SimpleNamespace(severity="error")
-    spells = [
-        Spell(row, start + began * 3600, (hours and start + (began + hours) * 3600) or None)
+    periods = [
+        OpenPeriod(row, start + began * 3600, (hours and start + (began + hours) * 3600) or None)
         for began, hours in spans
     ]
-    chart = charts.findings_by_day(spells, None, start + 81 * 86400, UTC)
+    chart = charts.findings_by_day(periods, None, start + 81 * 86400, UTC)
     assert charts.FEWEST_DAYS <= len(chart.columns) <= charts.MOST_DAYS
     for day, counts in chart.columns:
         end = datetime.combine(day, datetime.max.time(), UTC).timestamp()
         if counts:
-            assert counts["error"] == sum(spell.is_open_at(end) for spell in spells) <= chart.top
+            assert counts["error"] == sum(period.is_open_at(end) for period in periods) <= chart.top

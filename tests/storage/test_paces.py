@@ -11,7 +11,7 @@ ENTRY = dict.fromkeys(
 
 
 def claim(run, gap):
-    return paces.Claim(run, "a.test", "Bot", paces.PAGES, gap, 0, lease=5, entry=ENTRY)
+    return paces.LeaseRequest(run, "a.test", "Bot", paces.PAGES, gap, 0, lease=5, entry=ENTRY)
 
 
 def test_in_any_order_of_claims_and_deaths_the_longer_gap_holds(database):

@@ -11,6 +11,7 @@ from kodybot.operations.audit import Breach
 from kodybot.policy import ASSET_GAP, Busy, Policy, Robots, Role
 from kodybot.policy.bots import FailedRobots
 from kodybot.storage.blocks import Blocklist
+from kodybot.storage.ledger import NOT_APPLICABLE, ON_MANDATE, UNREADABLE
 from kodybot.storage.tables.core import ledger, robots
 from kodybot.tasks.loader import Tasks
 from kodybot.web.responses import BUSY, REDIRECTS
@@ -85,9 +86,9 @@ def _alone(policy: Policy, entry: Entry, blocks: Blocklist) -> Problems:
     rule = entry.robots_rule
     if (
         ", Disallow:" in rule
-        or (rule == "does not apply" and policy.robots is not Robots.IGNORE)
-        or (rule.startswith("not obeyed") and policy.robots is not Robots.OWNER)
-        or (rule.startswith("unreadable") and policy.bot.failed_robots is FailedRobots.CLOSES_SITE)
+        or (rule == NOT_APPLICABLE and policy.robots is not Robots.IGNORE)
+        or (rule == ON_MANDATE and policy.robots is not Robots.OWNER)
+        or (rule.startswith(UNREADABLE) and policy.bot.failed_robots is FailedRobots.CLOSES_SITE)
     ):
         yield "robots", f"the policy does not allow it with robots.txt recorded as: {rule}"
 
@@ -120,7 +121,7 @@ class _History:
             self._told_busy.setdefault(entry.run, entry.ended_at)
 
     def check(self, policy: Policy, entry: Entry) -> Problems:
-        if policy.robots is not Robots.IGNORE and not entry.robots_rule.startswith("not obeyed"):
+        if policy.robots is not Robots.IGNORE and entry.robots_rule != ON_MANDATE:
             yield from self._robots(entry)
         if entry.role == "vendor":
             return
@@ -135,7 +136,7 @@ class _History:
         ):
             yield "repeat", f"it was asked again within {policy.once_per.days} days"
         if (
-            policy.when_busy is Busy.LEAVE_SITE
+            Busy.LEAVE_SITE in policy.when_busy
             and entry.at > self._told_busy.get(entry.run, entry.at) + 0.1
         ):
             yield "busy", "the run went on after the site answered 429"
@@ -168,7 +169,7 @@ class _History:
         ) and "REDACTED" not in entry.url:
             copy = self._copy(origin, entry.token)
             is_current = (
-                copy and copy[0] <= reads[-1] and not entry.robots_rule.startswith("unreadable")
+                copy and copy[0] <= reads[-1] and not entry.robots_rule.startswith(UNREADABLE)
             )
             if (
                 copy

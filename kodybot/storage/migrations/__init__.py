@@ -12,6 +12,7 @@ HISTORY = {
         "state_stores",
         "state_elsewhere",
         "state_alerts",
+        "state_redirects",
     ),
     "index": ("index_pages",),
 }

@@ -2,13 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import (
-    BigInteger,
-    Column,
-    Integer,
-    MetaData,
-    Text,
-)
+from sqlalchemy import BigInteger, Column, Integer, MetaData, Text
 
 STATE = MetaData()
 # On SQLite the index is a file of its own, so that its long writes never delay a lease.

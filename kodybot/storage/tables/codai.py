@@ -50,6 +50,7 @@ frontier = Table(
     Column("copy_of", Text),
     # Why it is not in the index.
     Column("reason", Text),
+    Column("redirects_to", Text),
     Index("frontier_by_url", "url", unique=True),
     Index("frontier_by_due", "site", "due_at", "id"),
     Index("frontier_by_digest", "digest", **where_set("digest")),

@@ -1,16 +1,6 @@
 """The tables that every bot uses."""
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Column,
-    Double,
-    Index,
-    Integer,
-    Table,
-    Text,
-)
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
 
 from kodybot.storage.tables.base import STATE, Id, key, required
 

@@ -4,7 +4,7 @@ from sqlalchemy import JSON, Column, Double, Index, Table
 
 from kodybot.storage.tables.base import STATE, Id, key, required
 
-# One row for each spell of a problem: one that comes back gets a new row.
+# One row for each period that a problem lasts: one that comes back gets a new row.
 findings = Table(
     "findings",
     STATE,

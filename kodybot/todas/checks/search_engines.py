@@ -140,7 +140,7 @@ def sitemap_page_redirects(page: Listed) -> Iterator[Problem]:
 def ranking_page_lost(page: Ranked) -> Iterator[Problem]:
     """A page that ranks in Google is gone, noindex, or redirected to the home page."""
     answer = page.answer
-    if answer.status >= 400 or (answer.reason and not answer.reason.startswith("its canonical")):
+    if answer.status != 200 or answer.noindex:
         yield Problem("A ranking page cannot be indexed.", f"Now {answer.reason}.{page.traffic}")
     elif answer.redirects and path_of(answer.final_url) == "/" != path_of(page.url):
         message = "A ranking page redirects to the home page, which Google takes as gone."

@@ -17,7 +17,7 @@ _MARKETS = {
 
 
 @dataclass
-class Entrance:
+class DomainVariant:
     """Where one of the addresses that people type for the store ends."""
 
     url: str
@@ -40,7 +40,7 @@ class Locale:
 
 
 @dataclass
-class Nowhere:
+class NotFoundProbe:
     """What an address that cannot exist answered."""
 
     url: str
@@ -49,24 +49,24 @@ class Nowhere:
 
 
 @check("error", "Connect the domain under Settings > Domains, so that http redirects to https.")
-def https_missing(entrance: Entrance) -> Iterator[Problem]:
+def https_missing(variant: DomainVariant) -> Iterator[Problem]:
     """The store can be used over plain http."""
-    if entrance.failure:
+    if variant.failure:
         raise CannotTell
     # With a port of its own, an address has no https twin to send visitors to.
-    if entrance.final_url.startswith("http:") and ":" not in authority_of(entrance.final_url):
-        yield Problem("Visitors are not sent on to https.", f"It ends at {entrance.final_url}")
+    if variant.final_url.startswith("http:") and ":" not in authority_of(variant.final_url):
+        yield Problem("Visitors are not sent on to https.", f"It ends at {variant.final_url}")
 
 
 @check("warning", "Under Settings > Domains, let the domain redirect to the primary one.")
-def domain_not_redirected(entrance: Entrance) -> Iterator[Problem]:
+def domain_not_redirected(variant: DomainVariant) -> Iterator[Problem]:
     """Another of the store's domains fails, or shows a copy of the store."""
-    if entrance.failure or entrance.status >= 400:
-        why = entrance.failure or f"it answered {describe(entrance.status)}"
-        yield Problem("One of the store's addresses does not work.", f"{entrance.url}: {why}")
-    elif authority_of(entrance.final_url) != authority_of(entrance.home):
-        evidence = f"It ends at {origin_of(entrance.final_url)}, not {origin_of(entrance.home)}"
-        if not entrance.other_language:
+    if variant.failure or variant.status >= 400:
+        why = variant.failure or f"it answered {describe(variant.status)}"
+        yield Problem("One of the store's addresses does not work.", f"{variant.url}: {why}")
+    elif authority_of(variant.final_url) != authority_of(variant.home):
+        evidence = f"It ends at {origin_of(variant.final_url)}, not {origin_of(variant.home)}"
+        if not variant.other_language:
             yield Problem("A domain does not redirect to the primary one.", evidence)
 
 
@@ -95,7 +95,7 @@ def currency_wrong(locale: Locale) -> Iterator[Problem]:
 
 
 @check("warning", "Remove the app or redirect that catches unknown addresses.")
-def soft_404(answer: Nowhere) -> Iterator[Problem]:
+def soft_404(answer: NotFoundProbe) -> Iterator[Problem]:
     """An address that does not exist answers with something other than 404."""
     if answer.status not in GONE:
         ending = f" at {answer.final_url}" if answer.final_url != answer.url else ""

@@ -25,7 +25,7 @@ class Terms:
 
 
 @dataclass
-class Hearsay:
+class ServiceClaim:
     """What one service says on one topic."""
 
     url: str
@@ -81,12 +81,12 @@ def contradiction(terms: Terms) -> Iterator[Problem]:
 
 
 @check("warning", "State the terms plainly on the policy page, and correct the cited sources.")
-def ai_answer_wrong(hearsay: Hearsay) -> Iterator[Problem]:
+def ai_answer_wrong(claim: ServiceClaim) -> Iterator[Problem]:
     """An AI service or Google states other terms than the store does."""
-    if hearsay.conflict:
-        said, own = hearsay.conflict
+    if claim.conflict:
+        said, own = claim.conflict
         yield Problem(
-            f"{hearsay.service} gives the {said.topic} as {said.value}, not {own.value}.",
+            f"{claim.service} gives the {said.topic} as {said.value}, not {own.value}.",
             f"“{said.sentence}” but the store says “{own.sentence}” ({path_of(own.url)[:80]})",
         )
 

@@ -18,7 +18,7 @@ State = Literal["open", "down", "frozen", "password", "untrusted"]
 
 
 @dataclass
-class Front:
+class HomePage:
     url: str
     state: State
     evidence: str = ""
@@ -73,7 +73,7 @@ class Link:
     about: str = ""
 
 
-def _closed(front: Front, state: State, message: str) -> Iterator[Problem]:
+def _closed(front: HomePage, state: State, message: str) -> Iterator[Problem]:
     if front.state == state:
         yield Problem(message, front.evidence)
     elif front.state != "open":
@@ -82,26 +82,26 @@ def _closed(front: Front, state: State, message: str) -> Iterator[Problem]:
 
 
 @check("critical", "Check the domain's DNS records and shopifystatus.com.")
-def store_down(front: Front) -> Iterator[Problem]:
+def store_down(front: HomePage) -> Iterator[Problem]:
     """Neither the home page nor a second page opens."""
     return _closed(front, "down", "The store is down.")
 
 
 @check("critical", "Have the owner settle the Shopify bill, which reopens the store.")
-def store_frozen(front: Front) -> Iterator[Problem]:
+def store_frozen(front: HomePage) -> Iterator[Problem]:
     """Shopify has frozen the store."""
     return _closed(front, "frozen", "The store is frozen.")
 
 
 @check("critical", "Turn password protection off under Online Store > Preferences.")
-def store_password(front: Front) -> Iterator[Problem]:
+def store_password(front: HomePage) -> Iterator[Problem]:
     """Visitors meet a password page. Only information while the store is being set up."""
     for problem in _closed(front, "password", "The store is behind a password."):
         yield problem._replace(severity="info" if front.setting_up else None)
 
 
 @check("critical", "Check the domain under Settings > Domains, so that it gets a new certificate.")
-def certificate_invalid(front: Front) -> Iterator[Problem]:
+def certificate_invalid(front: HomePage) -> Iterator[Problem]:
     """Browsers refuse the store's certificate."""
     return _closed(front, "untrusted", "Browsers warn visitors away from the store.")
 

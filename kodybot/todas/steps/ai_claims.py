@@ -10,8 +10,8 @@ from kodybot.items.base import Item
 from kodybot.parsing.shop_page import role_of
 from kodybot.tasks import arguments
 from kodybot.todas.ai_answers import AiAnswer, read_answers
-from kodybot.todas.audit import Survey, SurveyTask
-from kodybot.todas.checks.statements import Hearsay, ai_answer_wrong, stand_of
+from kodybot.todas.audit import StoreAudit, StoreAuditTask
+from kodybot.todas.checks.statements import ServiceClaim, ai_answer_wrong, stand_of
 from kodybot.todas.items import AiClaim, CitedSource, StoreClaim
 from kodybot.todas.steps.pages import RETURNS_AND_SHIPPING, read_policies
 from kodybot.todas.terms import TOPICS, Claim, claims_in
@@ -27,11 +27,13 @@ class Judged(NamedTuple):
     own: Claim | None
 
 
-class HearsayTask(SurveyTask):
+class AiClaimsTask(StoreAuditTask):
     checks = (ai_answer_wrong,)
 
     class Arguments(arguments.Arguments):
         answers: Path | None = None
+
+    args: Arguments
 
     @cached_property
     def answers(self) -> list[AiAnswer]:
@@ -42,50 +44,50 @@ class HearsayTask(SurveyTask):
         if self.answers and sum(map(len, self.queues.values())) != 1:
             raise WrongCall("The answers are about one store. Name it with -a url=ADDRESS.")
 
-    async def look(self, survey: Survey) -> None:
-        survey.reads_terms = True
-        await survey.page(survey.store.url, "home")
-        await read_policies(survey, RETURNS_AND_SHIPPING)
-        for url, status in survey.statuses.items():
+    async def look(self, audit: StoreAudit) -> None:
+        audit.reads_terms = True
+        await audit.page(audit.store.url, "home")
+        await read_policies(audit, RETURNS_AND_SHIPPING)
+        for url, status in audit.statuses.items():
             # A policy that is not published says nothing, which is an answer too.
-            if status >= 400 and (status not in GONE or url == survey.store.url):
-                survey.skip(url, f"it answered {describe(status)}", status)
-        if survey.unread:
+            if status >= 400 and (status not in GONE or url == audit.store.url):
+                audit.skip(url, f"it answered {describe(status)}", status)
+        if audit.unread:
             return
         conflicts: dict[tuple[str, str], tuple[Claim, Claim] | None] = {}
-        for answer, claim, verdict, own in self.judged(survey):
+        for answer, claim, verdict, own in self.judged(audit):
             if claim and own and not conflicts.get(key := (answer.service, claim.topic)):
                 conflicts[key] = (claim, own) if verdict == "wrong" else None
         for (service, topic), conflict in conflicts.items():
-            survey.examine(Hearsay(survey.store.url, f"{service}: {topic}", service, conflict))
+            audit.examine(ServiceClaim(audit.store.url, f"{service}: {topic}", service, conflict))
 
-    def judged(self, survey: Survey) -> Iterator[Judged]:
+    def judged(self, audit: StoreAudit) -> Iterator[Judged]:
         """With a page unread, the store may well say it there, so nothing is called wrong."""
-        own = _own_claims(survey)
+        own = _own_claims(audit)
         for answer in self.answers:
-            claims = claims_in(answer.lines, survey.store.url, answer.question)
+            claims = claims_in(answer.lines, audit.store.url, answer.question)
             for claim in claims:
                 verdict, words = stand_of(claim, own)
-                if verdict == "wrong" and survey.unread:
+                if verdict == "wrong" and audit.unread:
                     verdict = "unconfirmed"
                 yield Judged(answer, claim, verdict, words)
             if not claims:
                 yield Judged(answer, None, "unconfirmed", None)
 
 
-def store_claims(survey: Survey) -> Iterator[Item]:
-    own = _own_claims(survey)
+def store_claims(audit: StoreAudit) -> Iterator[Item]:
+    own = _own_claims(audit)
     for claim in own:
         yield StoreClaim(url=claim.url, topic=claim.topic, value=claim.value, quote=claim.sentence)
-    if not survey.unread and 200 in survey.statuses.values():
+    if not audit.unread and 200 in audit.statuses.values():
         for topic in (topic for topic in TOPICS if all(claim.topic != topic for claim in own)):
-            yield StoreClaim(url=survey.store.url, topic=topic, value=None, quote=None)
+            yield StoreClaim(url=audit.store.url, topic=topic, value=None, quote=None)
 
 
-def ai_claim(survey: Survey, judged: Judged) -> AiClaim:
+def ai_claim(audit: StoreAudit, judged: Judged) -> AiClaim:
     answer, claim, verdict, own = judged
     return AiClaim(
-        url=survey.store.url,
+        url=audit.store.url,
         service=answer.service,
         question=answer.question,
         topic=claim.topic if claim else None,
@@ -98,15 +100,15 @@ def ai_claim(survey: Survey, judged: Judged) -> AiClaim:
     )
 
 
-def cited_sources(survey: Survey, claims: list[AiClaim]) -> Iterator[CitedSource]:
+def cited_sources(audit: StoreAudit, claims: list[AiClaim]) -> Iterator[CitedSource]:
     """One item for each source and claim, with every service that cites it for that claim."""
     sources: dict[tuple[str, str | None, str | None], CitedSource] = {}
     for claim in claims:
         for url in claim.sources:
             source = CitedSource(
                 url=url,
-                store=survey.store.url,
-                own=survey.owns(url),
+                store=audit.store.url,
+                own=audit.owns(url),
                 topic=claim.topic,
                 value=claim.value,
                 verdict=claim.verdict,
@@ -119,7 +121,7 @@ def cited_sources(survey: Survey, claims: list[AiClaim]) -> Iterator[CitedSource
     yield from sorted(sources.values(), key=lambda source: source.verdict != "wrong")
 
 
-def _own_claims(survey: Survey) -> list[Claim]:
+def _own_claims(audit: StoreAudit) -> list[Claim]:
     """The policies' wording first, each figure once."""
-    claims = sorted(survey.claims, key=lambda claim: role_of(claim.url) == "policy")
+    claims = sorted(audit.claims, key=lambda claim: role_of(claim.url) == "policy")
     return list({claim.figure: claim for claim in claims}.values())

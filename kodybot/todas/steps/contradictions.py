@@ -6,7 +6,7 @@ Rules compare the figures. With a key, the model also gets those sentences, and 
 from pydantic import BaseModel
 
 from kodybot.services import model
-from kodybot.todas.audit import Survey
+from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.statements import Pair, Terms, first_conflict
 from kodybot.todas.terms import TOPICS, Claim
 
@@ -30,36 +30,36 @@ class _Verdict(BaseModel):
     contradictions: list[_Pair]
 
 
-async def find_contradictions(survey: Survey, rereads: bool = True) -> None:
+async def find_contradictions(audit: StoreAudit, rereads: bool = True) -> None:
     """A finding is resolved only once both pages that it quotes have been read again."""
-    note = f"{survey.task.name} quoted"
-    quoted: dict[str, list[str]] = dict(survey.notes.get(note, {}))
+    note = f"{audit.task.name} quoted"
+    quoted: dict[str, list[str]] = dict(audit.notes.get(note, {}))
     for url in dict.fromkeys(url for urls in quoted.values() for url in urls):
-        if rereads and url not in survey.statuses:
-            await survey.page(url)
+        if rereads and url not in audit.statuses:
+            await audit.page(url)
     conflicts = {
-        topic: first_conflict([claim for claim in survey.claims if claim.topic == topic])
+        topic: first_conflict([claim for claim in audit.claims if claim.topic == topic])
         for topic in TOPICS
     }
     verdicts = [(topic, topic, conflict) for topic, conflict in conflicts.items()]
-    if (by_model := await _ask_model(survey)) is not None:
+    if (by_model := await _ask_model(audit)) is not None:
         verdicts += (
             (f"{topic}, by the model", topic, None if conflicts[topic] else by_model.get(topic))
             for topic in TOPICS
         )
     for about, topic, conflict in verdicts:
-        if conflict or (survey.statuses and survey.has_read(quoted.get(about, ()))):
-            survey.examine(Terms(survey.store.url, about, topic, conflict))
+        if conflict or (audit.statuses and audit.has_read(quoted.get(about, ()))):
+            audit.examine(Terms(audit.store.url, about, topic, conflict))
             quoted[about] = [claim.url for claim in conflict or ()]
-    survey.notes[note] = {about: urls for about, urls in quoted.items() if urls}
+    audit.notes[note] = {about: urls for about, urls in quoted.items() if urls}
 
 
-async def _ask_model(survey: Survey) -> dict[str, Pair] | None:
+async def _ask_model(audit: StoreAudit) -> dict[str, Pair] | None:
     """It answers with numbers, so a finding can quote nothing but the store's own sentences."""
     if not model.is_configured():
         return None
     by_sentence: dict[str, Claim] = {}
-    for claim in survey.claims:
+    for claim in audit.claims:
         by_sentence.setdefault(claim.sentence, claim)
     claims = dict(enumerate(list(by_sentence.values())[:MOST_SENTENCES], 1))
     if len(claims) < 2:
@@ -68,7 +68,7 @@ async def _ask_model(survey: Survey) -> dict[str, Pair] | None:
     try:
         verdict = await model.ask(_INSTRUCTIONS, {"sentences": sentences}, _Verdict)
     except model.NoModel as error:
-        survey.task.logger.warning("Rules alone compared %s: %s.", survey.store.url, error.reason)
+        audit.task.logger.warning("Rules alone compared %s: %s.", audit.store.url, error.reason)
         return None
     return {
         claims[pair.first].topic: (claims[pair.first], claims[pair.second])

@@ -5,12 +5,12 @@ import re
 from scrapy.http import Response
 
 from kodybot.downloader.request import BotRequest
-from kodybot.errors import NoAnswer, Unread
+from kodybot.errors import BadCertificate, DownloadFailed, NoSuchHost, TooManyRedirects, Unread
 from kodybot.parsing.shop_page import ShopPage
 from kodybot.todas import shopify
-from kodybot.todas.audit import Survey
+from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.pages import Answered
-from kodybot.todas.checks.store import Certificate, Front, State, Themes, Timing
+from kodybot.todas.checks.store import Certificate, HomePage, State, Themes, Timing
 from kodybot.todas.store_notes import Theme
 from kodybot.utils.loose_json import dig, parse, text
 from kodybot.web import responses
@@ -21,57 +21,57 @@ SECOND_PAGE = "/collections/all"
 _PASSWORD_FORM = re.compile(rb"""value=["']?storefront_password""")
 
 
-async def open_store(survey: Survey) -> bool:
+async def open_store(audit: StoreAudit) -> bool:
     """Reads the home page. False if the store is closed, so that the rest would only be noise."""
-    return (await knock(survey))[0]
+    return (await read_home_page(audit))[0]
 
 
-async def knock(survey: Survey) -> tuple[bool, Response | None]:
+async def read_home_page(audit: StoreAudit) -> tuple[bool, Response | None]:
     """Like `open_store`, and with the home page's answer if it was read."""
-    url = survey.store.url
-    home = await _ask(survey, url)
+    url = audit.store.url
+    home = await _ask(audit, url)
     if closed := _closure(home):
         state, how = closed
         if state == "password":
-            survey.examine(Front(url, state, f"The home page {how}.", survey.store.setting_up))
+            audit.examine(HomePage(url, state, f"The home page {how}.", audit.store.setting_up))
             return False, None
-        second = await _ask(survey, survey.at(SECOND_PAGE))
+        second = await _ask(audit, audit.at(SECOND_PAGE))
         if confirmed := _confirmation(home, second):
             evidence = f"The home page {how}, and {SECOND_PAGE} {confirmed}."
-            survey.examine(Front(url, state, evidence))
+            audit.examine(HomePage(url, state, evidence))
             return False, None
-        if isinstance(second, Unread) or not survey.accept(survey.at(SECOND_PAGE), second):
-            survey.skip(url, f"it {how}, and a second page could not confirm that")
+        if isinstance(second, Unread) or not audit.accept(audit.at(SECOND_PAGE), second):
+            audit.skip(url, f"it {how}, and a second page could not confirm that")
             return False, None
-        survey.is_open()
+        audit.is_open()
         # It may have been a passing error. A busy answer gets no second try, though.
         if home.status not in responses.BUSY:
-            home = await _ask(survey, url)
+            home = await _ask(audit, url)
     if isinstance(home, Unread):
-        survey.skip(url, home.reason, home.status)
+        audit.skip(url, home.reason, home.status)
         return True, None
-    if not survey.accept(url, home):
+    if not audit.accept(url, home):
         return True, None
     if home.status >= 400:
-        survey.examine(Answered(url, home.status, "home"))
+        audit.examine(Answered(url, home.status, "home"))
         return True, None
-    survey.is_open()
-    _read_home(survey, home)
+    audit.is_open()
+    _read_home(audit, home)
     return True, home
 
 
-async def read_meta(survey: Survey) -> None:
+async def read_meta(audit: StoreAudit) -> None:
     """The store's own currency and country. Not every store publishes them."""
-    if (response := await survey.get(survey.at("/meta.json"))) and response.status == 200:
+    if (response := await audit.get(audit.at("/meta.json"))) and response.status == 200:
         meta = parse(response.body)
-        survey.currency = survey.currency or text(dig(meta, "currency"), 3).upper()
-        survey.country = text(dig(meta, "country"), 2).upper()
-        survey.myshopify_host = survey.myshopify_host or text(dig(meta, "myshopify_domain"))
+        audit.currency = audit.currency or text(dig(meta, "currency"), 3).upper()
+        audit.country = text(dig(meta, "country"), 2).upper()
+        audit.myshopify_host = audit.myshopify_host or text(dig(meta, "myshopify_domain"))
 
 
-async def _ask(survey: Survey, url: str) -> Response | Unread:
+async def _ask(audit: StoreAudit, url: str) -> Response | Unread:
     try:
-        return await survey.fetch(url)
+        return await audit.fetch(url)
     except Unread as unread:
         return unread.with_traceback(None)
 
@@ -79,10 +79,9 @@ async def _ask(survey: Survey, url: str) -> Response | Unread:
 def _closure(answer: Response | Unread) -> tuple[State, str] | None:
     """How an answer would be closed to a customer too. Refusing a robot is not."""
     if isinstance(answer, Unread):
-        if "TLS certificate" in answer.reason:
+        if isinstance(answer, BadCertificate):
             return "untrusted", f"failed: {answer.reason}"
-        goes_nowhere = re.search("does not resolve|in a loop|redirects more than", answer.reason)
-        is_down = isinstance(answer, NoAnswer) or bool(goes_nowhere)
+        is_down = isinstance(answer, DownloadFailed | NoSuchHost | TooManyRedirects)
         return ("down", f"failed: {answer.reason}") if is_down else None
     if responses.is_challenge(answer):
         return None
@@ -104,30 +103,30 @@ def _confirmation(home: Response | Unread, second: Response | Unread) -> str | N
     return closed[1] if closed else None
 
 
-def _read_home(survey: Survey, response: Response) -> None:
-    url = survey.store.url
-    if survey.owns(response.url):
-        survey.root = f"{origin_of(response.url)}/"
+def _read_home(audit: StoreAudit, response: Response) -> None:
+    url = audit.store.url
+    if audit.owns(response.url):
+        audit.root = f"{origin_of(response.url)}/"
     assert isinstance(response.request, BotRequest)
-    survey.examine(Timing(url, response.request.seconds))
-    if response.certificate and survey.report.wants(Certificate):
+    audit.examine(Timing(url, response.request.seconds))
+    if response.certificate and audit.report.wants(Certificate):
         from cryptography import x509
 
         expires = x509.load_der_x509_certificate(response.certificate).not_valid_after_utc
-        survey.examine(Certificate(url, expires.timestamp(), survey.task.runtime.now()))
-    if page := survey.read(url, response, "home"):
-        _read_scripts(survey, page)
+        audit.examine(Certificate(url, expires.timestamp(), audit.task.runtime.now()))
+    if page := audit.read(url, response, "home"):
+        _read_scripts(audit, page)
 
 
-def _read_scripts(survey: Survey, page: ShopPage) -> None:
+def _read_scripts(audit: StoreAudit, page: ShopPage) -> None:
     document = page.document
-    survey.language = document.language
-    survey.shown_currency = shopify.shown_currency(document)
+    audit.language = document.language
+    audit.shown_currency = shopify.shown_currency(document)
     # With another rate, the page converts from a currency that it does not name.
     if text(dig(shopify.script_value(document, "currency"), "rate")) in ("1", "1.0", ""):
-        survey.currency = survey.shown_currency
-    survey.myshopify_host = text(shopify.script_value(document, "shop"))
-    if survey.report.wants(Themes) and (theme := shopify.read_theme(document)):
-        before = survey.notes.get("theme")
-        survey.examine(Themes(survey.store.url, Theme(**before) if before else None, theme))
-        survey.notes["theme"] = theme._asdict()
+        audit.currency = audit.shown_currency
+    audit.myshopify_host = text(shopify.script_value(document, "shop"))
+    if audit.report.wants(Themes) and (theme := shopify.read_theme(document)):
+        before = audit.notes.get("theme")
+        audit.examine(Themes(audit.store.url, Theme(**before) if before else None, theme))
+        audit.notes["theme"] = theme._asdict()

@@ -1,11 +1,11 @@
 """A round of a store within 25 pages, and the launch checklist that it answers."""
 
 from kodybot.policy import Policy
-from kodybot.todas.audit import Survey
+from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks import pages, search_engines, settings, store
 from kodybot.todas.checks.base import Check
 from kodybot.todas.items import Checklist, Step
-from kodybot.todas.steps.home_page import knock
+from kodybot.todas.steps.home_page import read_home_page
 from kodybot.todas.steps.pages import read_collections, read_policies
 from kodybot.todas.steps.products import read_catalogue, read_products
 from kodybot.todas.steps.search_engines import read_robots, read_sitemap
@@ -28,27 +28,27 @@ LAUNCH: dict[str, tuple[Check, ...]] = {
 }
 
 
-async def look_over(survey: Survey, for_sitemaps: Policy) -> bool:
+async def audit_store(audit: StoreAudit, for_sitemaps: Policy) -> bool:
     """False if the store is closed."""
-    is_open, home = await knock(survey)
+    is_open, home = await read_home_page(audit)
     if is_open:
-        await read_settings(survey, home)
-        await read_robots(survey)
-        await read_catalogue(survey)
-        await read_policies(survey)
-        await read_sitemap(survey, for_sitemaps, SITEMAP_FILES)
-        survey.sample = list(survey.products.values())[:PRODUCTS]
-        await read_products(survey, PRODUCTS)
-        await read_collections(survey, COLLECTIONS)
+        await read_settings(audit, home)
+        await read_robots(audit)
+        await read_catalogue(audit)
+        await read_policies(audit)
+        await read_sitemap(audit, for_sitemaps, SITEMAP_FILES)
+        audit.sample = list(audit.products.values())[:PRODUCTS]
+        await read_products(audit, PRODUCTS)
+        await read_collections(audit, COLLECTIONS)
     return is_open
 
 
-def checklist(survey: Survey) -> Checklist:
-    failed = {finding.check for finding in survey.report.found}
-    ran = {key[0] for key in survey.report.checked}
+def checklist(audit: StoreAudit) -> Checklist:
+    failed = {finding.check for finding in audit.report.found}
+    ran = {key[0] for key in audit.report.checked}
     steps = []
     for name, checks in LAUNCH.items():
         ids = {each.id for each in checks}
         steps.append(Step(name, False if ids & failed else (ids <= ran or None)))
     done = sum(bool(step.done) for step in steps)
-    return Checklist(url=survey.store.url, done=done, total=len(steps), steps=steps)
+    return Checklist(url=audit.store.url, done=done, total=len(steps), steps=steps)

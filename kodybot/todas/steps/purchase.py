@@ -9,16 +9,16 @@ import re
 
 from scrapy.http import Response
 
-from kodybot.errors import NoAnswer, Unread
+from kodybot.errors import DownloadFailed, Unread
 from kodybot.policy import MAX_REDIRECTS, Redirects
-from kodybot.todas.audit import SURVEY, Survey
+from kodybot.todas.audit import AUDIT, StoreAudit
 from kodybot.todas.checks.channels import Purchase
 from kodybot.todas.shopify import Product, Variant
 from kodybot.utils.loose_json import dig, objects, parse, text
 from kodybot.web import responses
 from kodybot.web.urls import origin_of, path_of
 
-TEST_PURCHASE = SURVEY.but(
+TEST_PURCHASE = AUDIT.but(
     word="Nattvakt kassaprov",
     redirects=Redirects.NONE,
     post_paths=r"/cart/add\.js",
@@ -39,35 +39,35 @@ _DEAD_ENDS = {
 }
 
 
-async def buy(survey: Survey) -> None:
-    if survey.store.status != "connected":
+async def buy(audit: StoreAudit) -> None:
+    if audit.store.status != "connected":
         return
-    url = survey.at("/cart/add.js")
-    if not (choice := _choose(survey)):
-        survey.skip(url, "no product is known to be in stock, so there was nothing to add")
+    url = audit.at("/cart/add.js")
+    if not (choice := _choose(audit)):
+        audit.skip(url, "no product is known to be in stock, so there was nothing to add")
         return
     product, variant = choice
-    cart, purchase = _Cart(survey), Purchase(survey.store.url, "cart")
+    cart, purchase = _Cart(audit), Purchase(audit.store.url, "cart")
     try:
         if not (failure := await cart.add(url, variant)):
-            survey.examine(purchase)
-            purchase.last_step, url = "checkout", survey.at("/checkout")
+            audit.examine(purchase)
+            purchase.last_step, url = "checkout", audit.at("/checkout")
             failure = await cart.open_checkout(url)
     except Unread as unread:
-        if not isinstance(unread, NoAnswer):
-            survey.skip(url, unread.reason, unread.status)
+        if not isinstance(unread, DownloadFailed):
+            audit.skip(url, unread.reason, unread.status)
             return
         failure = f"{path_of(url)} failed: {unread.reason}"
     item = f"{product.title[:100]} (variant {variant.id})"
     purchase.failure = failure and f"With {item}, {failure}."
-    survey.examine(purchase)
+    audit.examine(purchase)
 
 
-def _choose(survey: Survey) -> tuple[Product, Variant] | None:
+def _choose(audit: StoreAudit) -> tuple[Product, Variant] | None:
     """Preferably one that costs something: a free gift may not be sold alone."""
     choices = (
         (product, variant)
-        for product in survey.products.values()
+        for product in audit.products.values()
         for variant in product.variants
         if variant.available and variant.id.isdecimal()
     )
@@ -77,8 +77,8 @@ def _choose(survey: Survey) -> tuple[Product, Variant] | None:
 class _Cart:
     """Each step returns what went wrong, or nothing. It raises `Unread` if we were refused."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
+    def __init__(self, audit: StoreAudit) -> None:
+        self._survey = audit
         self._cookies: dict[str, str] = {}
 
     async def add(self, url: str, variant: Variant) -> str:

@@ -9,7 +9,7 @@ from kodybot.errors import Unread
 from kodybot.parsing.shop_page import role_of
 from kodybot.policy import Policy
 from kodybot.tasks.sitemaps import walk_sitemaps
-from kodybot.todas.audit import Survey
+from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.search_engines import RobotsFile, SitemapRead, has_shrunk
 from kodybot.web import responses
 
@@ -18,34 +18,34 @@ _KEPT_PER_ROLE = 300
 _SHRUNK_FOR = 7 * 86400
 
 
-async def read_robots(survey: Survey) -> None:
-    url = survey.at("/robots.txt")
+async def read_robots(audit: StoreAudit) -> None:
+    url = audit.at("/robots.txt")
     try:
-        survey.require_welcome(url)
-        answer = await survey.task.robots_file(url, own_hosts=survey.store.own_hosts)
+        audit.require_not_refused(url)
+        answer = await audit.task.robots_file(url, own_hosts=audit.store.own_hosts)
     except Unread as unread:
-        survey.skip(url, unread.reason, unread.status)
+        audit.skip(url, unread.reason, unread.status)
         return
-    if survey.accept(url, survey.heard(url, answer)):
+    if audit.accept(url, audit.count_refusal(url, answer)):
         paths = ("/", "/products/any-product", "/collections/any-collection")
         body = answer.body if answer.status == 200 else b""
-        survey.examine(RobotsFile(url, answer.status, body, [survey.at(path) for path in paths]))
+        audit.examine(RobotsFile(url, answer.status, body, [audit.at(path) for path in paths]))
 
 
 async def read_sitemap(
-    survey: Survey, policy: Policy, most_files: int, wanted: Container[str] = ()
+    audit: StoreAudit, policy: Policy, most_files: int, wanted: Container[str] = ()
 ) -> SitemapRead:
     """A large store's pages are too many to keep, so the caller names those it wonders about."""
-    read = SitemapRead(survey.at("/sitemap.xml"), products_listed=len(survey.products))
+    read = SitemapRead(audit.at("/sitemap.xml"), products_listed=len(audit.products))
     named, walked = {read.url}, set()
-    async for url, sitemap in walk_sitemaps(partial(_fetch, survey, policy), named, most_files):
+    async for url, sitemap in walk_sitemaps(partial(_fetch, audit, policy), named, most_files):
         walked.add(url)
         if isinstance(sitemap, Unread):
             status = sitemap.status or 0
-            if url in survey.statuses and (status in (200, *responses.GONE) or status >= 500):
+            if url in audit.statuses and (status in (200, *responses.GONE) or status >= 500):
                 read.broken[url] = sitemap.reason
             else:
-                survey.skip(url, sitemap.reason, sitemap.status)
+                audit.skip(url, sitemap.reason, sitemap.status)
                 read.is_whole = False
             continue
         named.update(sitemap.sitemaps)
@@ -55,26 +55,26 @@ async def read_sitemap(
             role = role_of(page)
             read.pages += 1
             read.products += role == "product"
-            kept = survey.listed.setdefault(role, [])
-            if len(kept) < _KEPT_PER_ROLE and survey.owns(page):
+            kept = audit.listed.setdefault(role, [])
+            if len(kept) < _KEPT_PER_ROLE and audit.owns(page):
                 kept.append(page)
     read.is_whole &= named <= walked
-    _compare_with_before(survey, read)
-    survey.examine(read)
+    _compare_with_before(audit, read)
+    audit.examine(read)
     return read
 
 
-async def _fetch(survey: Survey, policy: Policy, url: str) -> Response:
-    response = await survey.fetch(url, policy)
-    if not survey.accept(url, response):
+async def _fetch(audit: StoreAudit, policy: Policy, url: str) -> Response:
+    response = await audit.fetch(url, policy)
+    if not audit.accept(url, response):
         raise Unread("it was refused")
     return response
 
 
-def _compare_with_before(survey: Survey, read: SitemapRead) -> None:
-    now = survey.task.runtime.now()
-    before, shrunk_at = survey.notes.get("sitemap", (0, None))
+def _compare_with_before(audit: StoreAudit, read: SitemapRead) -> None:
+    now = audit.task.runtime.now()
+    before, shrunk_at = audit.notes.get("sitemap", (0, None))
     read.pages_before = before if now - (shrunk_at or now) < _SHRUNK_FOR else 0
     if read.is_whole and not read.broken:
         shrunk = has_shrunk(read.pages_before, read.pages)
-        survey.notes["sitemap"] = [before, shrunk_at or now] if shrunk else [read.pages, None]
+        audit.notes["sitemap"] = [before, shrunk_at or now] if shrunk else [read.pages, None]

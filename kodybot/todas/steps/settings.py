@@ -2,62 +2,62 @@
 
 from scrapy.http import Response
 
-from kodybot.errors import NoAnswer, Unread
-from kodybot.todas.audit import Survey
-from kodybot.todas.checks.settings import Entrance, Locale, Nowhere
+from kodybot.errors import DownloadFailed, NoSuchHost, Unread
+from kodybot.todas.audit import StoreAudit
+from kodybot.todas.checks.settings import DomainVariant, Locale, NotFoundProbe
 from kodybot.todas.steps.home_page import read_meta
 from kodybot.web import responses
 from kodybot.web.urls import authority_of, origin_of, redact, site_of
 
 NO_SUCH_PAGE = "/pages/todasbot-no-such-page"
-MOST_ENTRANCES = 4
+MOST_VARIANTS = 4
 
 
-async def read_settings(survey: Survey, home: Response | None) -> None:
-    await read_meta(survey)
-    if response := await survey.get(nowhere := survey.at(NO_SUCH_PAGE)):
-        survey.examine(Nowhere(nowhere, response.status, redact(response.url)))
+async def read_settings(audit: StoreAudit, home: Response | None) -> None:
+    await read_meta(audit)
+    if response := await audit.get(nowhere := audit.at(NO_SUCH_PAGE)):
+        audit.examine(NotFoundProbe(nowhere, response.status, redact(response.url)))
     if not home:
         return
-    url, market, primary = survey.store.url, survey.store.market, f"{origin_of(home.url)}/"
-    currency = survey.shown_currency or survey.currency
-    if survey.has_read([url]):
-        survey.examine(Locale(url, survey.language, currency, market or survey.country, not market))
-    survey.examine(Entrance(url, primary, primary, home.status))
-    for other in _other_entrances(survey, primary)[:MOST_ENTRANCES]:
-        await _try_entrance(survey, Entrance(other, primary))
+    url, market, primary = audit.store.url, audit.store.market, f"{origin_of(home.url)}/"
+    currency = audit.shown_currency or audit.currency
+    if audit.has_read([url]):
+        audit.examine(Locale(url, audit.language, currency, market or audit.country, not market))
+    audit.examine(DomainVariant(url, primary, primary, home.status))
+    for other in _other_variants(audit, primary)[:MOST_VARIANTS]:
+        await _try_variant(audit, DomainVariant(other, primary))
 
 
-def _other_entrances(survey: Survey, primary: str) -> list[str]:
-    url = survey.store.url
+def _other_variants(audit: StoreAudit, primary: str) -> list[str]:
+    url = audit.store.url
     host, site = authority_of(url), site_of(url)
     urls = [f"http://{host}/"] if ":" not in host else []
     is_own_domain = not host[-1].isdigit() and "." in site and not site.endswith(".myshopify.com")
     if is_own_domain and host in (site, f"www.{site}"):
         urls += (f"https://{site}/", f"https://www.{site}/")
-    urls += (f"{origin}/" for origin in survey.store.hosts)
+    urls += (f"{origin}/" for origin in audit.store.hosts)
     return [other for other in dict.fromkeys(urls) if other not in (url, primary)]
 
 
-async def _try_entrance(survey: Survey, entrance: Entrance) -> None:
+async def _try_variant(audit: StoreAudit, variant: DomainVariant) -> None:
     try:
-        response = await survey.fetch(entrance.url)
+        response = await audit.fetch(variant.url)
     except Unread as unread:
-        if not (isinstance(unread, NoAnswer) or "does not resolve" in unread.reason):
-            survey.skip(entrance.url, unread.reason, unread.status)
+        if not isinstance(unread, DownloadFailed | NoSuchHost):
+            audit.skip(variant.url, unread.reason, unread.status)
             return
-        entrance.failure = unread.reason
+        variant.failure = unread.reason
     else:
-        if not survey.accept(entrance.url, response):
+        if not audit.accept(variant.url, response):
             return
-        entrance.final_url, entrance.status = f"{origin_of(response.url)}/", response.status
+        variant.final_url, variant.status = f"{origin_of(response.url)}/", response.status
         if response.status == 200 and responses.is_html(response):
-            entrance.other_language = _language(survey, response) != survey.language
-    survey.examine(entrance)
+            variant.other_language = _language(audit, response) != audit.language
+    audit.examine(variant)
 
 
-def _language(survey: Survey, response: Response) -> str:
+def _language(audit: StoreAudit, response: Response) -> str:
     try:
-        return survey.task.page_in(response).language
+        return audit.task.page_in(response).language
     except Unread:
         return ""

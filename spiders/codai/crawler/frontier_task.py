@@ -4,18 +4,16 @@ import asyncio
 import math
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 from pydantic import PositiveInt
 
 from kodybot.codai import frontier, index
 from kodybot.codai.frontier import Entry, Found
-from kodybot.codai.indexing_rules import refuse_if_resting
 from kodybot.codai.refreshing import remove_expired
-from kodybot.codai.revisits import LASTING, Trail, outcomes
+from kodybot.codai.revisits import LASTING, RedirectChain, outcomes
 from kodybot.errors import NotSent, Unread
-from kodybot.storage.blocks import Block, Blocklist
+from kodybot.storage.blocks import Block
 from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
 from kodybot.tasks.pool import SIZE
@@ -37,10 +35,12 @@ class FrontierTask(Task):
         max_pages: PositiveInt | None = None
         max_per_site: PositiveInt = 50_000
 
+    args: Arguments
+
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
         self.total = 0
-        self.trails: dict[str, Trail] = {}
+        self.chains: dict[str, RedirectChain] = {}
         """The visits under way, by the address that `visit()` was given."""
         self._started = 0.0
         self._seeds: list[str] = []
@@ -55,7 +55,7 @@ class FrontierTask(Task):
         if not self.queues:
             with self.runtime.state.database.reading() as connection:
                 known = self._seeds + frontier.some_addresses(connection)
-            self.runtime.guard.require_operator_for(map(host_of, known))
+            self.runtime.address_filter.require_operator_for(map(host_of, known))
 
     def pool_size(self) -> int:
         return SIZE if self._pages_left is None else min(SIZE, self._pages_left)
@@ -66,10 +66,10 @@ class FrontierTask(Task):
         self._started = self.runtime.now()
         given = [*self._seeds, *self.queued()]
         lots = (self._given(url) for url in given if not self.block_on(url))
-        await asyncio.gather(*(state.ask(frontier.add, lot) for lot in lots))
+        await asyncio.gather(*(state.run(frontier.add, lot) for lot in lots))
         await remove_expired(self)
         if not self.queues:
-            for site in await state.ask(frontier.due_sites, self._started):
+            for site in await state.run(frontier.due_sites, self._started):
                 self.pool.add(site)
         renewing = asyncio.create_task(self._renew_holds())
         try:
@@ -78,20 +78,20 @@ class FrontierTask(Task):
             renewing.cancel()
         await self.skip_all(self.queued(), "max_pages was reached; it stays in the frontier")
 
-    async def take_turn(self, site: str) -> bool:
+    async def visit_next(self, site: str) -> bool:
         state, queue = self.runtime.state, self.queues.get(site)
-        turn = frontier.Turn(site, self.token, self._started)
+        turn = frontier.WorkRequest(site, self.token, self._started)
         if queue:
-            more = await self._attend_named(turn, queue.popleft())
-        elif entry := await state.ask(frontier.take_next, turn):
-            more = await self._attend_trail(turn, entry.url, Trail([entry], named=False))
-        elif more := await state.ask(frontier.has_due, turn):
+            more = await self._visit_named(turn, queue.popleft())
+        elif entry := await state.run(frontier.take_next, turn):
+            more = await self._visit_chain(turn, entry.url, RedirectChain([entry], named=False))
+        elif more := await state.run(frontier.has_due, turn):
             # Another process holds what is due. It will finish it, or its hold will run out.
             await asyncio.sleep(1)
         return bool(queue) or (more and (site, self.token) not in self.runtime.left_sites)
 
     def block_on(self, url: str) -> Block | None:
-        return self._blocks.find(self.policy.bot, url)
+        return self.runtime.blocks.find(self.policy.bot, url)
 
     def found(self, site: str, urls: Iterable[str], depth: int = 0, **options: Any) -> Found:
         """Addresses for the frontier, without those that are blocked."""
@@ -103,60 +103,59 @@ class FrontierTask(Task):
         """Holds an address for this visit, unless another has it or has had it."""
         lot = Found(site_of(url), [url], depth=depth)
         due_by = math.inf if even_if_not_due else self._started
-        return await self.runtime.state.ask(frontier.take, (lot, due_by))
-
-    @cached_property
-    def _blocks(self) -> Blocklist:
-        return Blocklist.of(self.runtime.state.database)
+        return await self.runtime.state.run(frontier.take, (lot, due_by))
 
     def _given(self, url: str) -> Found:
         return Found(site_of(url), [without_tracking(url)], are_sitemaps=bool(_IS_SITEMAP(url)))
 
-    async def _attend_named(self, turn: frontier.Turn, url: str) -> bool:
+    async def _visit_named(self, turn: frontier.WorkRequest, url: str) -> bool:
         """A named address is visited even if it is not due, but once for all runs under way."""
         state, address = self.runtime.state, without_tracking(url)
         try:
             while not (block := self.block_on(url)):
-                await refuse_if_resting(self, turn.site, self.policy)
                 if entry := await self.take(address, 0, even_if_not_due=True):
                     if not self._started <= (entry.visited_at or 0) <= self.runtime.now():
-                        return await self._attend_trail(turn, url, Trail([entry], named=True))
-                    state.tell(frontier.give_back, address)
+                        return await self._visit_chain(
+                            turn, url, RedirectChain([entry], named=True)
+                        )
+                    state.submit(frontier.give_back, address)
                     raise NotSent("it has already been visited since this run began")
                 await asyncio.sleep(1)
             raise NotSent(block.reason)
         except NotSent as unread:
             await self.skip(url, unread.reason)
-        return await state.ask(frontier.has_due, turn)
+        return await state.run(frontier.has_due, turn)
 
-    async def _attend_trail(self, turn: frontier.Turn, url: str, trail: Trail) -> bool:
+    async def _visit_chain(
+        self, turn: frontier.WorkRequest, url: str, chain: RedirectChain
+    ) -> bool:
         state = self.runtime.state
-        self.trails[url] = trail
+        self.chains[url] = chain
         try:
-            unread = await self.attend(url)
-            visits = outcomes(trail, unread, max(self.runtime.now(), self._started + 0.001))
+            unread = await self.run_visit(url)
+            visits = outcomes(chain, unread, max(self.runtime.now(), self._started + 0.001))
             settled = not unread or isinstance(unread, LASTING)
             # A killed run may have indexed a page that the frontier does not know to be indexed.
             gone = [after.url for _, after in visits if not (after.digest or after.is_sitemap)]
             if settled and gone:
-                await self.runtime.index.ask(index.remove, gone)
+                await self.runtime.index.run(index.remove, gone)
         except BaseException:
-            for entry in trail.entries:
-                state.tell(frontier.give_back, entry.url)
+            for entry in chain.entries:
+                state.submit(frontier.give_back, entry.url)
             raise
         finally:
-            del self.trails[url]
-        self._count(trail, unread)
-        last = trail.entries[-1]
-        for entry in trail.entries:
+            del self.chains[url]
+        self._count(chain, unread)
+        last = chain.entries[-1]
+        for entry in chain.entries:
             if self.block_on(entry.url):
-                state.tell(frontier.forget, entry.url)
-        depth = 0 if trail.has_content else last.depth + 1
-        if trail.links and depth <= MOST_EMPTY_STEPS:
-            trail.found.append(self.found(site_of(last.url), trail.links, depth))
+                state.submit(frontier.forget, entry.url)
+        depth = 0 if chain.has_content else last.depth + 1
+        if chain.links and depth <= MOST_EMPTY_STEPS:
+            chain.found.append(self.found(site_of(last.url), chain.links, depth))
         # Only now that the index has the page: a kill in between costs a download, not the page.
-        finished = await state.ask(frontier.finish, frontier.Report(turn, visits, trail.found))
-        for lot in trail.found:
+        finished = await state.run(frontier.finish, frontier.Report(turn, visits, chain.found))
+        for lot in chain.found:
             if lot.site != turn.site:
                 self.pool.add(lot.site)
         if finished.over_budget and turn.site not in self._full_sites:
@@ -165,14 +164,14 @@ class FrontierTask(Task):
             await self.skip(finished.over_budget, f"it and others are beyond the budget ({budget})")
         return finished.more_due
 
-    def _count(self, trail: Trail, unread: Unread | None) -> None:
-        was_sent = len(trail.entries) > 1 or not isinstance(unread, NotSent)
-        if self._pages_left and was_sent and not trail.entries[0].is_sitemap:
+    def _count(self, chain: RedirectChain, unread: Unread | None) -> None:
+        was_sent = len(chain.entries) > 1 or not isinstance(unread, NotSent)
+        if self._pages_left and was_sent and not chain.entries[0].is_sitemap:
             self._pages_left -= 1
 
     async def _renew_holds(self) -> None:
         while True:
             await asyncio.sleep(frontier.HOLD / 3)
-            for trail in self.trails.values():
-                for entry in trail.entries:
-                    self.runtime.state.tell(frontier.renew, entry.url)
+            for chain in self.chains.values():
+                for entry in chain.entries:
+                    self.runtime.state.submit(frontier.renew, entry.url)

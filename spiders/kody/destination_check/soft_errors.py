@@ -3,9 +3,8 @@
 import re
 
 from kodybot.parsing.document import Document, squeeze
-from kodybot.parsing.page_types import LOGIN
 from kodybot.parsing.text import lines, remove, visible_copy
-from kodybot.web.urls import path_of
+from kodybot.web.private_paths import is_login
 
 _THING = (
     r"(?:(?:denne|denna|den här|diese|this|the|that|die|den) )?"
@@ -56,7 +55,7 @@ def is_login_wall(page: Document, was_redirected: bool, has_price: bool) -> bool
     """A login box in a menu, or beside real content, is no wall."""
     if page.tree.css_first('input[name="form_type"][value="storefront_password"]'):
         return True
-    if was_redirected and LOGIN.search(path_of(page.url).lower()):
+    if was_redirected and is_login(page.url):
         return True
     body = visible_copy(page)
     remove(body, _AROUND_THE_CONTENT)

@@ -1,14 +1,13 @@
-"""Whether OpenAI can reach an advertised page, judged under our own name alone."""
-
 from collections.abc import AsyncIterator, Iterator, Mapping
-from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
 
 from scrapy.http import Response
 
 from kodybot.downloader.request import chain_of
-from kodybot.errors import NoAnswer, Unread
+from kodybot.errors import ConnectionRefused, DownloadFailed, NoSuchHost, TlsFailed, Unread
+from kodybot.items.base import Item, Reason, Url, Word, kind
+from kodybot.items.limits import Max
 from kodybot.items.links import Hop
 from kodybot.kody.items import Price
 from kodybot.kody.prices import prices
@@ -22,24 +21,63 @@ from kodybot.web.ai_robots import OPENAI_ADS, OPENAI_SEARCH
 from kodybot.web.canonical import page_key
 from kodybot.web.robots import Rules
 from kodybot.web.urls import origin_of, path_of, redact, site_of
-from spiders.kody.destination_check.items import Destination
 from spiders.kody.destination_check.soft_errors import is_login_wall, is_soft_404
+
+
+@dataclass(kw_only=True)
+class Destination(Item):
+    kind: str = kind("destination")
+    final_url: Url
+    status: int | None = None
+    reachable: bool | None
+    reason: Reason
+    chain: Annotated[list[Hop], Max(11)] = field(default_factory=list)
+    """Each address that was asked, the last one included."""
+    prices: Annotated[list[Price], Max(50)] = field(default_factory=list)
+    last_price: Price | None = None
+    """The main price when the page could last be read, so that an outage hides no change."""
+    notes: Annotated[list[Reason], Max(10)] = field(default_factory=list)
+    changes: Annotated[list[Reason], Max(10)] = field(default_factory=list)
+    checked_at: Word
+    previous_check: Word | None = None
+
+    def label(self) -> str:
+        if self.reachable:
+            return "changed" if self.changes else "reachable"
+        return "unknown" if self.reachable is None else "unreachable"
+
+    def summary(self) -> str:
+        return " · ".join((*self.changes, self.reason, *map(str, self.prices[:1]), *self.notes))
+
 
 Verdict = tuple[bool | None, str]
 
 # Every visitor meets these. A timeout or a broken connection may be ours alone.
-_STOPS_EVERYONE = ("does not resolve", "was refused", "TLS")
+_STOPS_EVERYONE = (NoSuchHost, ConnectionRefused, TlsFailed)
 _STATES = {True: "reachable", False: "not reachable", None: "unknown"}
 
 
-class Destinations:
-    def __init__(self, task: Task) -> None:
-        self._task = task
+class DestinationCheck(Task):
+    """Checks that OpenAI can reach an advertised page, and what has changed on it."""
+
+    name = "kody_destination_check"
+    policy = KODY.but(word="destinationstjek", robots=Robots.IGNORE, keeps=(Destination,))
+    schedule = Schedule(hours=(6,), needs="advert")
+    registered_as = "advert"
+    how_to_register = "scrapy sites add ADDRESS --bot kody --as advert"
+
+    def prepare(self) -> None:
+        super().prepare()
         self._rules: dict[str, dict[str, Rules] | str] = {}
 
-    async def check(self, url: str) -> Destination:
+    async def visit(self, url: str) -> AsyncIterator[Destination]:
         found = await self._look(url)
-        if not (before := await self._task.runtime.state.ask(results.latest, (url, "destination"))):
+        if found.reachable is False:
+            self.worst_finding = "error"
+        yield await self._with_changes(url, found)
+
+    async def _with_changes(self, url: str, found: Destination) -> Destination:
+        if not (before := await self.runtime.state.run(results.latest, (url, "destination"))):
             return found
         price = Price(**before["last_price"]) if before["last_price"] else None
         return replace(
@@ -50,7 +88,7 @@ class Destinations:
         )
 
     async def _look(self, url: str) -> Destination:
-        now = iso(self._task.runtime.now())
+        now = iso(self.runtime.now())
         found = Destination(url=url, final_url=url, reachable=None, reason="", checked_at=now)
 
         async def note_target(target: str) -> Mapping[str, str]:
@@ -58,7 +96,7 @@ class Destinations:
             return {}
 
         try:
-            response = await self._task.fetch(url, steer=note_target)
+            response = await self.fetch(url, on_redirect=note_target)
         except Unread as unread:
             reachable, reason = _without_answer(unread)
             return replace(found, reachable=reachable, reason=reason, status=unread.status)
@@ -76,7 +114,7 @@ class Destinations:
 
     def _by_page(self, response: Response, found: Destination) -> Verdict:
         if responses.is_html(response):
-            page = self._task.page_in(response)
+            page = self.page_in(response)
             shown = prices(page)
             if is_soft_404(page):
                 return False, f"soft 404: it answers {response.status}, but says it was not found"
@@ -107,7 +145,7 @@ class Destinations:
         """Each robot's rules, or why they are unknown. Asked once in a run."""
         if origin not in self._rules:
             try:
-                self._rules[origin] = _rules_in(await self._task.robots_file(f"{origin}/"))
+                self._rules[origin] = _rules_in(await self.robots_file(f"{origin}/"))
             except Unread as unread:
                 self._rules[origin] = unread.reason
         return self._rules[origin]
@@ -122,9 +160,9 @@ def _rules_in(response: Response) -> dict[str, Rules] | str:
 
 def _without_answer(unread: Unread) -> Verdict:
     """Raises it again where we chose not to ask or read."""
-    if unread.status in responses.REDIRECTS or any(s in unread.reason for s in _STOPS_EVERYONE):
+    if unread.status in responses.REDIRECTS or isinstance(unread, _STOPS_EVERYONE):
         return False, unread.reason
-    if not isinstance(unread, NoAnswer):
+    if not isinstance(unread, DownloadFailed):
         raise unread
     return None, unread.reason
 
@@ -155,23 +193,3 @@ def _changes(before: Mapping[str, Any], price: Price | None, now: Destination) -
         yield f"the price was {price}, and the page now shows none"
     elif now.last_price and not price and before["reachable"]:
         yield f"the page now shows a price, {now.last_price}"
-
-
-class DestinationCheck(Task):
-    """Checks that OpenAI can reach an advertised page, and what has changed on it."""
-
-    name = "kody_destination_check"
-    policy = KODY.but(word="destinationstjek", robots=Robots.IGNORE, keeps=(Destination,))
-    schedule = Schedule(hours=(6,), needs="advert")
-    registered_as = "advert"
-    how_to_register = "scrapy sites add ADDRESS --bot kody --as advert"
-
-    @cached_property
-    def destinations(self) -> Destinations:
-        return Destinations(self)
-
-    async def visit(self, url: str) -> AsyncIterator[Destination]:
-        destination = await self.destinations.check(url)
-        if destination.reachable is False:
-            self.worst_finding = "error"
-        yield destination

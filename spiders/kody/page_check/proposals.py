@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from kodybot.kody.advert import image_address, is_counting_pixel
 from kodybot.kody.items import Heading, Image
-from kodybot.kody.page_links import _LINKS
+from kodybot.kody.link_check import _LINKS
 from kodybot.parsing.document import Document, check_depth, squeeze
 from kodybot.parsing.sentences import sentences
 from kodybot.parsing.shop_page import ShopPage

@@ -1,24 +1,26 @@
-"""Reads a customer's pages afresh for one proposed task."""
-
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from functools import cached_property
 from typing import Literal
 
 from kodybot.errors import Unread, WrongCall
 from kodybot.items.links import LinkAnswer
-from kodybot.kody.link_check import LINK_CHECK, last_answer, probe, probe_and_store
-from kodybot.kody.page_links import linked_addresses
+from kodybot.kody.link_check import (
+    LINK_CHECK,
+    last_answer,
+    linked_addresses,
+    probe,
+    probe_and_store,
+)
 from kodybot.kody.site_crawl import HOW_TO_REGISTER
 from kodybot.parsing.document import Document
-from kodybot.parsing.page_types import is_action
 from kodybot.parsing.shell import is_empty_shell
 from kodybot.parsing.shop_page import ShopPage
 from kodybot.policy import KODY, Redirects
 from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
 from kodybot.utils.terminal import count
+from kodybot.web.private_paths import is_action
 from kodybot.web.urls import site_of
 from spiders.kody.page_check.items import PageCheck
 from spiders.kody.page_check.proposals import BY_TASK, links_in_text
@@ -45,11 +47,26 @@ class PageArguments(arguments.Arguments):
         return addresses
 
 
-class PageChecker:
-    def __init__(self, task: Task) -> None:
-        self._task = task
+class PageCheckTask(Task):
+    """Reads a customer's pages afresh, and says whether a proposed task still applies."""
+
+    name = "kody_page_check"
+    policy = PAGE_CHECK.but(keeps=(PageCheck,))
+    borrows = (DEAD_LINK, LINK_CHECK)
+    registered_as = "customer"
+    how_to_register = HOW_TO_REGISTER
+    Arguments = PageArguments
+    args: PageArguments
+
+    def prepare(self) -> None:
+        super().prepare()
         self._asked: dict[str, LinkAnswer] = {}
         self._first_with: dict[tuple[str, str, str], str] = {}
+
+    async def visit(self, url: str) -> AsyncIterator[PageCheck]:
+        page = self.page_in(await self.fetch(url))
+        for task in [self.args.task] if self.args.task else TASKS:
+            yield await self.check(task, url, page)
 
     async def check(self, name: str, url: str, page: Document) -> PageCheck:
         if name in ("title", "description"):
@@ -70,7 +87,7 @@ class PageChecker:
 
     async def _dead_links(self, url: str, page: Document) -> PageCheck:
         linked = [link for link in linked_addresses(page) if not is_action(link)]
-        last = await asyncio.gather(*(last_answer(self._task, link) for link in linked))
+        last = await asyncio.gather(*(last_answer(self, link) for link in linked))
         suspects = [answer.url for answer in last if answer and answer.verdict == "dead"]
         unchecked = [link for link, answer in zip(linked, last, strict=True) if not answer]
         if not suspects:
@@ -99,7 +116,7 @@ class PageChecker:
         if site_of(link) == site_of(page):
             return await self._ask_again(link)
         try:
-            return await probe_and_store(self._task, link)
+            return await probe_and_store(self, link)
         except Unread as unread:
             return _unasked(link, unread)
 
@@ -107,7 +124,7 @@ class PageChecker:
         """Once in a run, however many of the pages it stands on."""
         if link not in self._asked:
             try:
-                self._asked[link] = await probe(self._task, link, DEAD_LINK)
+                self._asked[link] = await probe(self, link, DEAD_LINK)
             except Unread as unread:
                 self._asked[link] = _unasked(link, unread)
         return self._asked[link]
@@ -115,23 +132,3 @@ class PageChecker:
 
 def _unasked(link: str, unread: Unread) -> LinkAnswer:
     return LinkAnswer(url=link, verdict="unknown", reason=unread.reason, checked_at="")
-
-
-class PageCheckTask(Task):
-    """Reads a customer's pages afresh, and says whether a proposed task still applies."""
-
-    name = "kody_page_check"
-    policy = PAGE_CHECK.but(keeps=(PageCheck,))
-    borrows = (DEAD_LINK, LINK_CHECK)
-    registered_as = "customer"
-    how_to_register = HOW_TO_REGISTER
-    Arguments = PageArguments
-
-    @cached_property
-    def checker(self) -> PageChecker:
-        return PageChecker(self)
-
-    async def visit(self, url: str) -> AsyncIterator[PageCheck]:
-        page = self.page_in(await self.fetch(url))
-        for task in [self.args.task] if self.args.task else TASKS:
-            yield await self.checker.check(task, url, page)

@@ -1,5 +1,3 @@
-"""Reads a cited site, once a month, and judges how a business gets on it."""
-
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Literal
@@ -62,23 +60,32 @@ class Judgement(BaseModel):
     quote: str = Field(description="The one short sentence on a page that shows it, or nothing.")
 
 
-async def check_source(task: Task, cited: str) -> AsyncIterator[Item]:
-    state, site = task.runtime.state, site_of(cited)
-    async with locked(state, f"source {site}"):
-        last = await state.ask(storage.last, site)
-        if last and (age := task.runtime.now() - last.at) < MONTH:
-            yield _stored(cited, last, age)
-            return
-        first = list(dict.fromkeys((f"{origin_of(cited)}/", cited)))
-        for url in first:
-            await _must_answer(task, url, "the cited page" if url == cited else "the front page")
-        await state.ask(storage.save, storage.Reading(site))
-        pages, failures = await _read(task, first)
-        source = within_limits(await _judge(cited, pages, task.runtime.now()))
-        await state.ask(storage.save, storage.Reading(site, source))
-    yield source
-    for url, unread in failures.items():
-        yield Skipped(url=url, reason=unread.reason, status=unread.status)
+class SourceCheck(Task):
+    """Finds what kind of site an AI answer cited, and how a business gets on it."""
+
+    name = "kody_source_check"
+    policy = SOURCE_CHECK
+    borrows = (LINK_CHECK, SOURCE_PAGES)
+    # It stores its answer in parts of its own, so that a block reaches each page's share.
+    stores_results = False
+
+    async def visit(self, url: str) -> AsyncIterator[Item]:
+        state, site = self.runtime.state, site_of(url)
+        async with locked(state, f"source {site}"):
+            last = await state.run(storage.last, site)
+            if last and (age := self.runtime.now() - last.at) < MONTH:
+                yield _stored(url, last, age)
+                return
+            first = list(dict.fromkeys((f"{origin_of(url)}/", url)))
+            for each in first:
+                await _must_answer(self, each, f"the {'cited' if each == url else 'front'} page")
+            await state.run(storage.save, storage.Reading(site))
+            pages, failures = await _read(self, first)
+            source = within_limits(await _judge(url, pages, self.runtime.now()))
+            await state.run(storage.save, storage.Reading(site, source))
+        yield source
+        for failed, unread in failures.items():
+            yield Skipped(url=failed, reason=unread.reason, status=unread.status)
 
 
 def _stored(cited: str, last: storage.Reading, age: float) -> Source:
@@ -94,7 +101,7 @@ async def _must_answer(task: Task, url: str, name: str) -> None:
     try:
         answer = await probe_and_store(task, url)
         # A stored answer may be days old, and the month should not go on a site that is closed now.
-        await task.clear(url, SOURCE_PAGES)
+        await task.check_allowed(url, SOURCE_PAGES)
     except Unread as unread:
         raise Unread(f"{name} could not be asked: {unread.reason}") from None
     if answer.location and site_of(answer.location) != site_of(url):
@@ -125,7 +132,7 @@ async def _read(task: Task, first: list[str]) -> tuple[list[SourcePage], dict[st
     async def read_one_for_businesses() -> None:
         for url in business_links(pages.values())[:_MOST_TRIED]:
             try:
-                await task.clear(url, SOURCE_PAGES)
+                await task.check_allowed(url, SOURCE_PAGES)
             except NotSent as refused:
                 failures.setdefault(url, refused.with_traceback(None))
             else:
@@ -179,16 +186,3 @@ def _by_rules(cited: str, pages: list[SourcePage], now: float) -> Source:
         judged_by="rules",
         checked_at=iso(now),
     )
-
-
-class SourceCheck(Task):
-    """Finds what kind of site an AI answer cited, and how a business gets on it."""
-
-    name = "kody_source_check"
-    policy = SOURCE_CHECK
-    borrows = (LINK_CHECK, SOURCE_PAGES)
-    # It stores its answer in parts of its own, so that a block reaches each page's share.
-    stores_results = False
-
-    def visit(self, url: str) -> AsyncIterator[Item]:
-        return check_source(self, url)

@@ -12,11 +12,11 @@ from urllib.parse import unquote
 from kodybot.kody.advert import links_in
 from kodybot.kody.items import Link
 from kodybot.parsing.document import Document, check_depth
-from kodybot.parsing.page_types import is_for_visitors
 from kodybot.parsing.sentences import sentences
 from kodybot.parsing.text import lines, visible_copy
 from kodybot.web.canonical import page_key
 from kodybot.web.page_urls import NOT_A_PAGE
+from kodybot.web.private_paths import is_for_visitors
 from kodybot.web.urls import path_of, site_of
 
 LONGEST_QUOTE = 300

@@ -2,8 +2,16 @@ from collections.abc import AsyncIterator
 
 from kodybot.errors import Unread
 from kodybot.tasks.base import Task
-from spiders.todas.data_study.items import Indicators, Total
-from spiders.todas.data_study.study import FILES, PROFILE, SITEMAPS, STUDY, Study, Totals
+from spiders.todas.data_study.study import (
+    FILES,
+    PROFILE,
+    SITEMAPS,
+    STUDY,
+    Indicators,
+    Study,
+    Total,
+    Totals,
+)
 
 
 class DataStudy(Task):

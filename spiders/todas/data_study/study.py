@@ -3,10 +3,14 @@
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated
 
 from scrapy.http import Response
 
 from kodybot.errors import Excluded, Unread
+from kodybot.items.base import Item, Line, Word, kind
+from kodybot.items.limits import Max
 from kodybot.parsing.shell import is_empty_shell
 from kodybot.parsing.shop_page import ShopPage
 from kodybot.policy import ANY_TYPE, TODAS, Redirects, bots
@@ -15,10 +19,59 @@ from kodybot.tasks.sitemaps import for_sitemaps, sitemap_in
 from kodybot.todas.storefront import Storefront, as_a_visitor, role_in_shop
 from kodybot.utils.loose_json import dig, parse
 from kodybot.web import ai_robots, responses
+from kodybot.web.llms_txt import why_not_llms_txt
 from kodybot.web.robots import Rules
 from kodybot.web.sitemaps import sitemaps_named
 from kodybot.web.urls import origin_of, path_of, site_of
-from spiders.todas.data_study.items import INDICATORS, Indicators, Total
+
+INDICATORS = ("ai_robots_allowed", "product_data", "llms_txt", "ucp", "sitemap", "policies")
+WORDS = {True: "yes", False: "no", None: "unknown"}
+
+
+@dataclass(kw_only=True)
+class Indicators(Item):
+    kind: str = kind("indicators")
+    platform: Word | None = None
+    ai_robots_allowed: bool | None = None
+    ai_robots_shut_out: Annotated[list[Word], Max(100)]
+    product_data: bool | None = None
+    llms_txt: bool | None = None
+    ucp: bool | None = None
+    sitemap: bool | None = None
+    policies: bool | None = None
+    reason: Annotated[str, Max(1000)] | None = None
+    """Why each unknown is unknown."""
+
+    def label(self) -> str:
+        return "store"
+
+    def summary(self) -> str:
+        answers = (f"{name} {WORDS[getattr(self, name)]}" for name in INDICATORS)
+        return " · ".join((self.platform or "platform unknown", *answers))
+
+
+@dataclass(kw_only=True)
+class Total(Item):
+    """One indicator, or one platform, over all stores. `url` is the bot's own page."""
+
+    kind: str = kind("total")
+    indicator: Line
+    stores: int
+    yes: int
+    no: int
+    unknown: int
+    share: float | None
+    """Yes, among the stores where it is known."""
+
+    def label(self) -> str:
+        return "platform total" if self.indicator.startswith("platform") else "total"
+
+    def summary(self) -> str:
+        share = "" if self.share is None else f" ({self.share:.0%} yes)"
+        return (
+            f"{self.indicator}: {self.yes:,} yes, {self.no:,} no{share}; {self.unknown:,} unknown"
+        )
+
 
 STUDY = TODAS.but(bot=bots.TODAS_DATA_STUDY, gap_covers_assets=True, max_requests_per_site=10)
 FILES = STUDY.but(reads=ANY_TYPE)
@@ -79,7 +132,7 @@ class Study:
         return {}
 
     async def _read_home(self) -> None:
-        response = await self._task.fetch(self._url, steer=self._read_robots)
+        response = await self._task.fetch(self._url, on_redirect=self._read_robots)
         page = self._page(response)
         front = Storefront(page)
         self.found.platform = front.platform
@@ -94,8 +147,7 @@ class Study:
 
     async def _has_llms_txt(self) -> bool:
         response = await self._task.fetch(f"{self._origin}/llms.txt", FILES)
-        start = response.body[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
-        return _is_there(response) and bool(start) and not start.startswith((b"<", b"{"))
+        return _is_there(response) and not why_not_llms_txt(response)
 
     async def _has_ucp(self) -> bool:
         response = await self._task.fetch(f"{self._origin}/.well-known/ucp", PROFILE)

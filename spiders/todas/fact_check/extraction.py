@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from kodybot.parsing.document import Document, squeeze
 from kodybot.parsing.main_part import content_of
+from kodybot.parsing.sentences import sentences
 from kodybot.parsing.text import lines
 from spiders.todas.fact_check.facts import Fact
 from spiders.todas.fact_check.making import is_heading, materials, origins
@@ -16,7 +17,6 @@ from spiders.todas.fact_check.quantities import labels, quantities
 
 MOST_FACTS, MOST_CHARACTERS = 2000, 500_000
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[Cc]a\.)(?<!\b[Mm]ax\.) (?=[A-ZÅÄÖÆØÜ])")
 _LONGEST_SENTENCE, _LONGEST_HEADING, _LONGEST_VALUE = 500, 40, 120
 
 
@@ -45,7 +45,7 @@ def _sentences(blocks: Iterable[str]) -> Iterator[str]:
             heading = f"{block.rstrip(':')}: "
             continue
         block, heading = (heading if len(block) <= _LONGEST_VALUE else "") + block, ""
-        for sentence in _SENTENCE_END.split(block):
+        for sentence in sentences(block):
             if len(sentence) <= _LONGEST_SENTENCE:
                 yield sentence
             else:

@@ -26,6 +26,8 @@ class FactCheck(Task):
     class Arguments(arguments.Arguments):
         text: Path | None = None
 
+    args: Arguments
+
     def prepare(self) -> None:
         if not self.args.text:
             raise WrongCall(f"{self.name} needs -a text=FILE and its sources, -a url=ADDRESS.")

@@ -35,12 +35,12 @@ class MigrationJob:
         self._progress: watched.Notes = {}
 
     async def run(self, unit: str | None, category_base: str | None) -> MigrationTotals:
-        self._progress = await self._state.ask(watched.load, self._key)
+        self._progress = await self._state.run(watched.load, self._key)
         resumed = self._progress.get("started", 0) > self._task.runtime.now() - RESUMED_WITHIN
         if not resumed:
             await self._start_over()
         await self._read_products()
-        count = await self._state.ask(migrated.count, self._store)
+        count = await self._state.run(migrated.count, self._store)
         is_doubtful = self._progress.get("shifted") or self._progress["total"] not in (None, count)
         if is_doubtful and not self._progress.get("again"):
             await self._start_over()
@@ -74,11 +74,11 @@ class MigrationJob:
         totals.complete = finished and not self._progress["shifted"]
         totals.complete &= all(read == total for read, total in pairs)
         if finished:
-            await self._state.ask(watched.save, (self._key, watched.Notes()))
+            await self._state.run(watched.save, (self._key, watched.Notes()))
         return totals
 
     async def _start_over(self) -> None:
-        await self._state.ask(migrated.clear, self._store)
+        await self._state.run(migrated.clear, self._store)
         self._progress = dict(started=self._task.runtime.now(), page=1, total=None)
 
     async def _read_products(self) -> None:
@@ -91,9 +91,9 @@ class MigrationJob:
             shifted = before.get("shifted") or moved or before["total"] not in (None, page.total)
             self._progress |= dict(page=page.number, total=page.total, last=last, shifted=shifted)
             # In one transaction, while the next request waits for its turn.
-            self._state.tell(migrated.add, (self._store, [row for row in rows if row]))
-            self._state.tell(watched.save, (self._key, dict(self._progress)))
-        await self._state.ask(watched.save, (self._key, self._progress))
+            self._state.submit(migrated.add, (self._store, [row for row in rows if row]))
+            self._state.submit(watched.save, (self._key, dict(self._progress)))
+        await self._state.run(watched.save, (self._key, self._progress))
 
     def _row(self, record: dict[str, Any]) -> migrated.Row | None:
         try:
@@ -123,9 +123,9 @@ class MigrationJob:
                     continue
                 failures = 0
                 kept = Variations(records=records, total=total).model_dump(exclude_defaults=True)
-                self._state.tell(migrated.replace, (self._store, [row._replace(variations=kept)]))
+                self._state.submit(migrated.replace, (self._store, [row._replace(variations=kept)]))
         # Jobs in one batch run in no set order, so the last of these is waited for.
-        await self._state.ask(migrated.replace, (self._store, list[migrated.Row]()))
+        await self._state.run(migrated.replace, (self._store, list[migrated.Row]()))
 
     async def _all(self, kind: type[R], route: str) -> tuple[list[R], int]:
         """The records that could be read, and how many the store has."""
@@ -176,7 +176,7 @@ class MigrationJob:
 
     async def _stored(self, only_unfinished: bool = False) -> AsyncIterator[list[migrated.Row]]:
         after = migrated.After(self._store, 0, only_unfinished)
-        while rows := await self._state.ask(migrated.next_rows, after):
+        while rows := await self._state.run(migrated.next_rows, after):
             yield rows
             after = after._replace(product_id=rows[-1].product_id)
 

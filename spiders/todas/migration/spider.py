@@ -1,5 +1,3 @@
-"""What a migration must have before it sends anything, and how it ends."""
-
 import os
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -31,6 +29,8 @@ class Migration(StoreTask):
         weight_unit: Literal["kg", "g", "lbs", "oz"] | None = None
         category_base: str | None = None
         auth: Literal["header", "query"] = "header"
+
+    args: Arguments
 
     def visit(self, url: str) -> AsyncIterator[MigrationTotals]:
         return self.migrate(url)

@@ -1,12 +1,12 @@
 """WooCommerce's REST API, version 3, with the owner's keys."""
 
 import json
-from base64 import b64encode
 from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from scrapy.http import Response
+from w3lib.http import basic_auth_header
 
 from kodybot.config import secret
 from kodybot.errors import Unread, WrongCall
@@ -52,8 +52,7 @@ class Api:
         self._headers = {"Accept": "application/json"}
         self._query = dict(consumer_key=key, consumer_secret=password) if keys_in_query else {}
         if not keys_in_query:
-            basic = b64encode(f"{key}:{password}".encode()).decode()
-            self._headers["Authorization"] = f"Basic {basic}"
+            self._headers["Authorization"] = basic_auth_header(key, password).decode()
 
     async def pages(self, route: str, first: int = 1) -> AsyncIterator[Page]:
         number, last_ids = first, None

@@ -1,7 +1,7 @@
 """The product feeds that are registered for a store."""
 
 from kodybot.policy import Policy
-from kodybot.todas.audit import Survey
+from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.channels import FEEDS, Feed
 from kodybot.todas.shopify import Variant, handle_in
 from kodybot.todas.steps.products import compare
@@ -10,32 +10,32 @@ from kodybot.web.urls import redact
 from spiders.todas.night_watch.merchant_feed import BadFeed, as_variant, faults_in, feed_items
 
 
-async def read_feeds(survey: Survey, policy: Policy) -> None:
-    registered = set(map(redact, survey.store.feeds))
-    for finding in survey.earlier:
+async def read_feeds(audit: StoreAudit, policy: Policy) -> None:
+    registered = set(map(redact, audit.store.feeds))
+    for finding in audit.earlier:
         if finding.check.startswith("feed-") and finding.url not in registered:
-            survey.report.close(finding.url, FEEDS)
-    for number, url in enumerate(survey.store.feeds, 1):
-        if response := await survey.get(url, policy):
+            audit.report.close(finding.url, FEEDS)
+    for number, url in enumerate(audit.store.feeds, 1):
+        if response := await audit.get(url, policy):
             feed = Feed(url)
             if response.status != 200:
                 feed.failure = f"It answered {responses.describe(response.status)}."
             else:
                 source = "the feed" if number == 1 else f"feed {number}"
-                compare(survey, source, _read(survey, feed, response.body).items())
-            survey.examine(feed)
+                compare(audit, source, _read(audit, feed, response.body).items())
+            audit.examine(feed)
 
 
-def _read(survey: Survey, feed: Feed, body: bytes) -> dict[str, list[Variant]]:
+def _read(audit: StoreAudit, feed: Feed, body: bytes) -> dict[str, list[Variant]]:
     stated: dict[str, list[Variant]] = {}
-    now = survey.task.runtime.now()
+    now = audit.task.runtime.now()
     try:
         for item in feed_items(body):
             feed.items += 1
             for fault in faults_in(item):
                 name = item.get("id", "")[:50] or f"number {feed.items}"
                 feed.faults.setdefault(fault, []).append(name)
-            if (handle := handle_in(item.get("link", ""))) in survey.products:
+            if (handle := handle_in(item.get("link", ""))) in audit.products:
                 stated.setdefault(handle, []).append(as_variant(item, now))
     except BadFeed as error:
         feed.failure = f"{str(error)[0].upper()}{str(error)[1:]}."

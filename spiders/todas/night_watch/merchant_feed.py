@@ -29,13 +29,10 @@ class BadFeed(ValueError):
 
 
 def feed_items(data: bytes) -> Iterator[FeedItem]:
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data, complete = encodings.decode(data, "gzip", MAX_BYTES)
-        except encodings.BadEncoding:
-            complete = False
-        if not complete or len(data) > MAX_BYTES:
-            raise BadFeed("it could not be unpacked")
+    try:
+        data = encodings.unpack(data, MAX_BYTES)
+    except encodings.BadEncoding as error:
+        raise BadFeed(str(error)) from None
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     return _from_xml(data) if data.startswith(b"<") else _from_table(data)
 

@@ -4,10 +4,10 @@ from functools import cached_property
 from kodybot.policy.schedule import Schedule
 from kodybot.tasks import arguments
 from kodybot.tasks.sitemaps import for_sitemaps
-from kodybot.todas.audit import SURVEY, Survey, WatchTask
+from kodybot.todas.audit import AUDIT, StoreAudit, WatchTask
 from kodybot.todas.checks import channels, pages, prices, search_engines, statements, store
 from kodybot.todas.steps.contradictions import find_contradictions
-from kodybot.todas.steps.home_page import knock, read_meta
+from kodybot.todas.steps.home_page import read_home_page, read_meta
 from kodybot.todas.steps.pages import read_collections, read_policies
 from kodybot.todas.steps.products import choose_sample, read_products
 from kodybot.todas.steps.purchase import TEST_PURCHASE, buy
@@ -22,7 +22,7 @@ from spiders.todas.night_watch.weekly import (
     try_scripts,
 )
 
-FILES = for_sitemaps(SURVEY.but(word="Nattvakt"))
+FILES = for_sitemaps(AUDIT.but(word="Nattvakt"))
 PRODUCTS, COLLECTIONS, SITEMAP_FILES = 10, 3, 40
 
 
@@ -30,7 +30,7 @@ class NightWatch(WatchTask):
     """Watches connected stores every night, and reports what is new, still open or resolved."""
 
     name = "todas_night_watch"
-    policy = SURVEY.but(word="Nattvakt", renders=True)
+    policy = AUDIT.but(word="Nattvakt", renders=True)
     borrows = (FILES, QUERIES, LINKS, TEST_PURCHASE)
     schedule = Schedule(hours=(4,), minute=10, needs="store")
     checks = (
@@ -44,30 +44,32 @@ class NightWatch(WatchTask):
     class Arguments(arguments.Arguments):
         weekly: bool | None = None
 
+    args: Arguments
+
     @cached_property
     def weekly_nights(self) -> WeeklyNights:
         return WeeklyNights(self.total)
 
-    async def look(self, survey: Survey) -> None:
+    async def look(self, audit: StoreAudit) -> None:
         asked = self.args.weekly
-        survey.reads_terms = self.weekly_nights.claim(survey) if asked is None else asked
-        is_open, home = await knock(survey)
+        audit.reads_terms = self.weekly_nights.claim(audit) if asked is None else asked
+        is_open, home = await read_home_page(audit)
         if not is_open:
             return
-        await read_meta(survey)
-        await read_robots(survey)
-        await choose_sample(survey, PRODUCTS)
-        await read_sitemap(survey, FILES, SITEMAP_FILES)
-        await read_products(survey, PRODUCTS)
-        await read_collections(survey, COLLECTIONS)
-        await read_policies(survey)
-        await read_feeds(survey, FILES)
-        await try_search(survey)
-        await try_storefront_api(survey)
-        await try_ucp(survey, os.environ.get("KODYBOT_UCP_PROFILE", "").strip())
-        await buy(survey)
-        if survey.reads_terms and home:
-            await find_contradictions(survey)
-            await try_links(survey)
-            await try_scripts(survey, home)
-            note_weekly_night(survey)
+        await read_meta(audit)
+        await read_robots(audit)
+        await choose_sample(audit, PRODUCTS)
+        await read_sitemap(audit, FILES, SITEMAP_FILES)
+        await read_products(audit, PRODUCTS)
+        await read_collections(audit, COLLECTIONS)
+        await read_policies(audit)
+        await read_feeds(audit, FILES)
+        await try_search(audit)
+        await try_storefront_api(audit)
+        await try_ucp(audit, os.environ.get("KODYBOT_UCP_PROFILE", "").strip())
+        await buy(audit)
+        if audit.reads_terms and home:
+            await find_contradictions(audit)
+            await try_links(audit)
+            await try_scripts(audit, home)
+            note_weekly_night(audit)

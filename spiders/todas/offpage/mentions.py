@@ -40,7 +40,7 @@ class Link(NamedTuple):
 
 
 @dataclass
-class Sighting:
+class Mention:
     """What one page has of the client."""
 
     page: str
@@ -58,7 +58,7 @@ class Client:
             patterns.append("[ -]?".join(_SPELLINGS.get(c, re.escape(c)) for c in label))
         self._named = re.compile(rf"(?<![\w-])(?:{'|'.join(patterns)})s?(?![\w]|\.\w)", re.I).search
 
-    def on(self, page: Document) -> Sighting:
+    def on(self, page: Document) -> Mention:
         links = [_link(node, url) for node, url in _anchors(page) if site_of(url) == self._site]
         alt_texts = (node.attrs.sget("alt") for node in page.tree.css("img[alt]"))
         mention = None
@@ -66,7 +66,7 @@ class Client:
             if found := self._named(line):
                 mention = line[max(0, found.start() - _CONTEXT) : found.end() + _CONTEXT]
                 break
-        return Sighting(page.url, max(links, key=lambda x: x.followed, default=None), mention)
+        return Mention(page.url, max(links, key=lambda x: x.followed, default=None), mention)
 
 
 def is_retailer_page(url: str) -> bool:

@@ -15,6 +15,7 @@ from kodybot.utils.times import iso
 from kodybot.web import responses
 from kodybot.web.retry_after import seconds_to_wait
 from kodybot.web.urls import origin_of, resolve
+from kodybot.web.validators import Validators
 from spiders.todas.platform_watch.items import NewRelease
 from spiders.todas.platform_watch.news import Reading, unseen
 
@@ -66,15 +67,15 @@ class GitHub:
                 raise Unread("the next page of releases is on another host", response.status)
             response = await self._get(following)
         reported = [_release(url, each) for each in news if "seen" in notes]
-        return Reading(reported, known | {"etag": responses.header(first, "ETag")[:200]})
+        return Reading(reported, known | {"etag": Validators.of(first).etag})
 
     async def _get(self, url: str, etag: str | None = None) -> Response:
         runtime = self._task.runtime
         limit = watched.Key(self._task.name, f"{origin_of(url)}/", "rate limit")
-        until = (await runtime.state.ask(watched.load, limit)).get("until", 0)
+        until = (await runtime.state.run(watched.load, limit)).get("until", 0)
         if until > runtime.now():
             raise _used_up(until)
-        headers = _HEADERS | ({"If-None-Match": etag} if etag else {})
+        headers = _HEADERS | Validators(etag).headers
         if self._token and origin_of(url) == origin_of(self.api):
             headers["Authorization"] = f"Bearer {self._token}"
         try:
@@ -82,10 +83,10 @@ class GitHub:
         except Unread as unread:
             if unread.status == 429:
                 # It asked for longer than we wait, and no limit of GitHub's outlasts an hour.
-                await runtime.state.ask(watched.save, (limit, {"until": runtime.now() + _HOUR}))
+                await runtime.state.run(watched.save, (limit, {"until": runtime.now() + _HOUR}))
             raise
         if until := _limited_until(response, runtime.now()):
-            await runtime.state.ask(watched.save, (limit, {"until": until}))
+            await runtime.state.run(watched.save, (limit, {"until": until}))
         if (status := response.status) == 200 or (status == 304 and etag):
             return response
         if until:

@@ -1,5 +1,3 @@
-"""Reads one source of the platform watch, whichever kind it is."""
-
 from collections.abc import AsyncIterator
 from importlib.resources import files
 
@@ -25,6 +23,7 @@ from kodybot.todas.findings import settle
 from kodybot.todas.watched import Notes
 from kodybot.web import responses
 from kodybot.web.urls import path_of
+from kodybot.web.validators import Validators
 from spiders.todas.platform_watch.github import GitHub
 from spiders.todas.platform_watch.incidents import check_alert, period_of
 from spiders.todas.platform_watch.items import (
@@ -39,8 +38,6 @@ from spiders.todas.platform_watch.news import Reading, feed_news, page_news
 WATCH = TODAS.but(word="Plattformsvakt", reads=ANY_TYPE)
 GITHUB = WATCH.but(extra_headers=("Authorization", "X-GitHub-Api-Version"))
 
-_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
-
 
 class PlatformWatch(Task):
     """Reports the platforms' new feed entries, changed documentation and releases."""
@@ -53,12 +50,14 @@ class PlatformWatch(Task):
     class Arguments(arguments.Arguments):
         alert: str | None = None
 
+    args: Arguments
+
     async def visit(self, url: str) -> AsyncIterator[Item]:
         if self.alert:
             yield check_alert(url, whole(await self.fetch(url)).body, self.alert)
             return
         key, report = watched.Key(self.name, url), Report((source_failing,))
-        before = await self.runtime.state.ask(watched.load, key)
+        before = await self.runtime.state.run(watched.load, key)
         notes, health = before.get("read", {}), SourceHealth(url, 0)
         try:
             reading = await self.read(url, notes)
@@ -73,7 +72,7 @@ class PlatformWatch(Task):
             for item in (*reading.news, WatchedSource(url=url, outcome=outcome)):
                 await self.keep(item)
             notes = reading.notes
-        await self.runtime.state.ask(
+        await self.runtime.state.run(
             watched.save, (key, dict(read=notes, failures=health.failures))
         )
         report.examine(health)
@@ -84,10 +83,7 @@ class PlatformWatch(Task):
         self.github = GitHub(self, GITHUB)
         alert = self.args.alert
         self.alert = None if alert is None else period_of(alert, self.runtime.now())
-        named = self.queued()
-        self.total -= len(named)
-        for queue in self.queues.values():
-            queue.clear()
+        named = self.take_queued()
         if self.alert:
             self.is_scheduled_job = False
             status = service_address("GOOGLE_STATUS_URL", "https://status.search.google.com")
@@ -101,12 +97,12 @@ class PlatformWatch(Task):
     async def read(self, url: str, notes: Notes) -> Reading:
         if self.github.covers(url):
             return await self.github.releases(url, notes)
-        asked = {ask: notes[name] for name, ask in _VALIDATORS.items() if notes.get(name)}
+        asked = Validators(notes.get("ETag"), notes.get("Last-Modified")).headers
         response = await self.fetch(url, headers=asked)
         if response.status == 304 and asked:
             return Reading([], notes)
         reading = self._news(url, whole(response), notes)
-        reading.notes |= {name: responses.header(response, name)[:200] for name in _VALIDATORS}
+        reading.notes["ETag"], reading.notes["Last-Modified"] = Validators.of(response)
         return reading
 
     def _news(self, url: str, response: TextResponse, notes: Notes) -> Reading:

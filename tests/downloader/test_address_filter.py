@@ -6,7 +6,7 @@ import trustme
 
 from kodybot.config import Config
 from kodybot.demo.server import redirect
-from kodybot.downloader.address_filter import Guard
+from kodybot.downloader.address_filter import AddressFilter
 from kodybot.errors import NotSent
 from tests.support.wire import page, paths
 
@@ -38,9 +38,9 @@ def test_redirects_images_and_mixed_names_stay_inside_the_allowed_networks(cli, 
 
 
 def test_the_socket_itself_is_guarded(tmp_path):
-    guard = Guard(Config.load({"KODYBOT_HOME": str(tmp_path)}))
+    address_filter = AddressFilter(Config.load({"KODYBOT_HOME": str(tmp_path)}))
     with pytest.raises(NotSent, match="not a public address"):
-        guard.open_socket((socket.AF_INET, socket.SOCK_STREAM, 0, "", ("127.0.0.1", 80)))
+        address_filter.open_socket((socket.AF_INET, socket.SOCK_STREAM, 0, "", ("127.0.0.1", 80)))
 
 
 def test_a_proxy_in_the_environment_is_not_used(cli, serve):

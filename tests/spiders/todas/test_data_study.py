@@ -1,5 +1,5 @@
 from kodybot.demo.server import Answer, redirect, text_file
-from spiders.todas.data_study.items import INDICATORS
+from spiders.todas.data_study.study import INDICATORS
 from tests.support.platforms import as_json
 from tests.support.wire import gaps, page, paths
 

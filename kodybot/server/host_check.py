@@ -1,12 +1,12 @@
 """What holds for every route: the names the server answers to, and its security headers."""
 
 from collections.abc import Collection
-from ipaddress import ip_address
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kodybot.web.networks import is_ip_address
 from kodybot.web.urls import host_of, resolve
 
 _HEADERS = {
@@ -22,7 +22,7 @@ _HEADERS = {
 }
 
 
-class Gate:
+class HostCheck:
     """An unknown name would let a foreign page reach a loopback server, by DNS rebinding."""
 
     def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
@@ -49,14 +49,6 @@ class Gate:
         if origin and scope["method"] == "POST" and _host_in(origin) not in (host, *self._names):
             return PlainTextResponse("Another site's page may not send requests here.", 403)
         return None
-
-
-def is_ip_address(host: str) -> bool:
-    try:
-        ip_address(host)
-    except ValueError:
-        return False
-    return True
 
 
 def _host_in(origin: str) -> str:

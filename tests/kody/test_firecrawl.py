@@ -94,14 +94,14 @@ def test_what_two_pages_cost_when_the_vendor_fails(cli, serve, monkeypatch, answ
         monkeypatch.setenv(name, value)
     recorded = []
 
-    async def hand_over():
+    async def record_for_vendor():
         recorded.append(len(service.calls()))
 
     async def ask_twice():
         vendor = client.Vendor()
         for _ in range(2):
             with pytest.raises(client.VendorFailed, match=reason):
-                await vendor.scrape("https://a.test/", hand_over)
+                await vendor.scrape("https://a.test/", record_for_vendor)
 
     asyncio.run(ask_twice())
     assert recorded == list(range(calls)) and len(service.calls()) == calls

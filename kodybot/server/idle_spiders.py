@@ -13,7 +13,7 @@ from kodybot.codai.verified_search import SEARCH
 from kodybot.tasks.base import Task
 
 
-class Standby(Task):
+class IdleSpider(Task):
     """Visits nothing of its own accord. It has its spider's name, which the ledger records."""
 
     stores_results = False
@@ -27,7 +27,7 @@ class Standby(Task):
         await self._dismissed.wait()
 
 
-class Searching(Standby):
+class Searching(IdleSpider):
     name = "codai_search"
     policy = SEARCH
 
@@ -36,13 +36,13 @@ class Searching(Standby):
         self.runtime.index  # noqa: B018
 
 
-class Fetching(Standby):
+class Fetching(IdleSpider):
     name = "codai_fetch"
     policy = FETCH
 
 
 @asynccontextmanager
-async def standing_by(settings: Settings, task: type[Standby]) -> AsyncIterator[Task]:
+async def idling(settings: Settings, task: type[IdleSpider]) -> AsyncIterator[Task]:
     runner = AsyncCrawlerRunner(settings)
     crawler = runner.create_crawler(task)
     dismissed, started = asyncio.Event(), asyncio.get_running_loop().create_future()

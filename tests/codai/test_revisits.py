@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from kodybot.codai import frontier
 from kodybot.codai.frontier import Entry, Found
-from kodybot.codai.revisits import DAY, HOUR, Trail, outcomes
+from kodybot.codai.revisits import DAY, HOUR, RedirectChain, outcomes
 from kodybot.errors import Unread
 from kodybot.storage.opening import open_state
 from kodybot.web.canonical import without_tracking
@@ -16,7 +16,7 @@ NEW = Entry(1, URL, "a.test", is_sitemap=False, depth=0, due_at=0)
 
 def after(digests, unread=None, entry=NEW):
     for digest in digests:
-        [(_, entry)] = outcomes(Trail([entry], named=False, digest=digest), unread, now=0)
+        [(_, entry)] = outcomes(RedirectChain([entry], named=False, digest=digest), unread, now=0)
     return entry
 
 
@@ -38,8 +38,8 @@ def test_failures_are_tried_ever_more_rarely_and_explain_only_a_page_that_is_out
 def test_a_newer_lastmod_makes_a_page_due(database):
     with open_state(database).writing() as tx:
         [entry] = frontier.take(tx, [(Found("a.test", [URL]), 0)])
-        turn = frontier.Turn("a.test", "codai-crawler", tx.now + 1)
-        visits = outcomes(Trail([entry], named=False, digest=1), None, tx.now)
+        turn = frontier.WorkRequest("a.test", "codai-crawler", tx.now + 1)
+        visits = outcomes(RedirectChain([entry], named=False, digest=1), None, tx.now)
         frontier.finish(tx, [frontier.Report(turn, visits, [])])
         for lastmod, due in (("2001-01-01", False), ("soon", False), ("2999-01-01", True)):
             frontier.add(tx, [Found("a.test", {URL: lastmod})])

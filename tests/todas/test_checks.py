@@ -110,8 +110,8 @@ def test_a_canonical_address_may_differ_in_form_only(url, canonical, wrong):
 
 
 def test_plain_http_is_a_finding():
-    entrance = settings.Entrance("http://a.se/", "https://a.se/", "http://a.se/", 200)
-    assert run(settings.SETTINGS, entrance) == {"https-missing"}
+    variant = settings.DomainVariant("http://a.se/", "https://a.se/", "http://a.se/", 200)
+    assert run(settings.SETTINGS, variant) == {"https-missing"}
 
 
 def test_a_feed_may_be_a_gzipped_table():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.codai.article import take_article
+from kodybot.codai.article import take_indexed_page
 from kodybot.errors import Unread
 from kodybot.kody.advert import read_advert
 from kodybot.parsing.document import Document
@@ -44,7 +44,7 @@ def test_buttons_links_and_images_in_their_usual_disguises():
 def test_an_article_is_its_main_text_and_date():
     head = '<meta property="article:published_time" content="2026-03-17T09:30:00Z">'
     body = "<header>Logo</header><nav>Menu</nav><div><p>The bridge opens.</p></div><footer>Fine</footer>"
-    article = take_article(Document(page(body, head=head), URL), URL, 200, Directives())
+    article = take_indexed_page(Document(page(body, head=head), URL), URL, 200, Directives())
     assert (article.text, article.published_at) == (
         "The bridge opens.",
         "2026-03-17T09:30:00+00:00",
