@@ -4,7 +4,7 @@ export URL
 # pip compiles the libraries, but not an editable project.
 COMPILE := $(BIN)/python -m compileall -q kodybot middlewares pipelines spiders
 
-.PHONY: run test lint bench bench-all
+.PHONY: run test check lint bench bench-all
 
 run: .venv/.run
 	@$(BIN)/python -m kodybot.demo $${URL:+"$$URL"}
@@ -13,6 +13,9 @@ test: .venv/.test tests/node_modules
 	@tools/need postgresql
 	@tools/need chromium
 	$(BIN)/pytest -q -n 8 --dist worksteal
+
+check: lint
+	$(BIN)/pytest -q -n 2 -m "not integration"
 
 lint: .venv/.test
 	$(BIN)/ruff check .

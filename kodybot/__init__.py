@@ -1,1 +1,3 @@
 """What the spiders, middlewares and pipelines share."""
+
+__version__ = "0.2.0"

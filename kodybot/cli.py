@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
 from functools import cached_property
 from inspect import getdoc
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from scrapy.commands import ScrapyCommand
 
@@ -64,10 +64,13 @@ class BaseCommand(ScrapyCommand):
         if args:
             raise WrongCall(f"Unexpected {args[0]!r}. -h shows how to call this.")
 
+    def refuse_options(self, args: list[str]) -> None:
+        if unknown := [arg for arg in args if arg.startswith("--")]:
+            raise WrongCall(f"Unknown option {unknown[0]}. -h lists the options.")
+
     def run(self, args: list[str], opts: Namespace) -> None:
         try:
-            if unknown := [arg for arg in args if arg.startswith("--")]:
-                raise WrongCall(f"Unknown option {unknown[0]}. -h lists the options.")
+            self.refuse_options(args)
             os.environ.update(saved_secrets() | os.environ)
             self.execute(args, opts)
             sys.stdout.flush()
@@ -77,6 +80,18 @@ class BaseCommand(ScrapyCommand):
         except BrokenPipeError:
             # The reader, such as `head`, has all it wants. Python would complain again at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class RefusedCommand(BaseCommand):
+    """Refused here, with what to do instead"""
+
+    reason: ClassVar[str]
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        raise WrongCall(self.reason)
+
+    def refuse_options(self, args: list[str]) -> None:
+        pass
 
 
 def positive(text: str) -> int:

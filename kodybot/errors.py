@@ -2,7 +2,7 @@
 
 import traceback
 
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import DropItem, IgnoreRequest
 
 FAILED, WRONG_CALL, FINDINGS = 1, 2, 3
 
@@ -17,6 +17,10 @@ class Failure(Exception):
 
 class StorageError(Failure):
     """The database or the data folder cannot be used. Nothing more is sent."""
+
+
+class UndeclaredItem(DropItem):
+    """A task produced what it may not keep. The run fails."""
 
 
 class Unread(IgnoreRequest):

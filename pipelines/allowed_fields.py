@@ -1,8 +1,7 @@
 """Lets through only the item types that the task declares, each field within its limit."""
 
-from scrapy.exceptions import DropItem
-
 from kodybot.downloader.runtime import Component
+from kodybot.errors import UndeclaredItem
 from kodybot.items.base import Item
 from kodybot.items.limits import within_limits
 from kodybot.tasks.base import Task
@@ -12,6 +11,6 @@ class AllowedFieldsPipeline(Component):
     async def process_item(self, item: object) -> Item:
         task = self.crawler.spider
         if not isinstance(task, Task) or type(item) not in task.item_types():
-            raise DropItem(f"the task may not keep a {type(item).__name__}", log_level="ERROR")
+            raise UndeclaredItem(f"the task may not keep a {type(item).__name__}")
         assert isinstance(item, Item)
         return within_limits(item)

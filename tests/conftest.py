@@ -69,3 +69,10 @@ def database(request, cli):
             connection.execute(f"CREATE DATABASE {name}")
         cli.env["KODYBOT_DATABASE_URL"] = f"{server}/{name}"
     return Config.load(cli.env)
+
+
+def pytest_collection_modifyitems(items):
+    """`make check` leaves out the tests that start a process or a server."""
+    for item in items:
+        if {"cli", "postgres"} & {*item.fixturenames}:
+            item.add_marker(pytest.mark.integration)

@@ -12,7 +12,7 @@ from scrapy.commands import crawl
 from kodybot.addon import pin
 from kodybot.cli import BaseCommand
 from kodybot.errors import Failure, WrongCall
-from kodybot.tasks.loader import unknown_task
+from kodybot.tasks.loader import load_task
 
 _OPEN_FILES = 10_240
 
@@ -34,7 +34,7 @@ class Command(BaseCommand, crawl.Command):
         assert process
         if misplaced := [name for name in process.settings if name.startswith("KODYBOT_")]:
             raise WrongCall(f"{misplaced[0]} belongs in the environment or config.toml, not in -s.")
-        crawler = self._create_crawler(_task_name(args, process.spider_loader.list()))
+        crawler = self._create_crawler(load_task(process.spider_loader, _task_name(args)).name)
         for uri in process.settings.getdict("FEEDS"):
             _check_writable(str(uri))
         from kodybot.operations.outcome import Outcome
@@ -56,13 +56,11 @@ def _check_writable(uri: str) -> None:
         raise Failure(f"Cannot write to {uri}.")
 
 
-def _task_name(args: list[str], names: list[str]) -> str:
+def _task_name(args: list[str]) -> str:
     if not args:
         raise WrongCall("Name a task. `scrapy list` shows them.")
     if len(args) > 1:
         raise WrongCall(f'Unexpected {args[1]!r}. Addresses go in -a url="A B".')
-    if args[0] not in names:
-        raise unknown_task(args[0], names)
     return args[0]
 
 

@@ -17,6 +17,7 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from kodybot.operations.crontab import lines
+        from kodybot.storage.blocks import FAMILIES, family_of
         from kodybot.tasks.loader import all_tasks
 
         self.refuse_arguments(args)
@@ -29,6 +30,6 @@ class Command(BaseCommand):
         schedules = {
             name: task.schedule
             for name, task in all_tasks().items()
-            if task.schedule and name.startswith(tuple(opts.bot or [""]))
+            if task.schedule and family_of(task.policy.bot) in (opts.bot or FAMILIES)
         }
         print(*lines(self.config, schedules, opts.scrapyd), sep="\n")

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 
 from kodybot.cli import BaseCommand
 from kodybot.errors import Failure
-from kodybot.tasks.loader import task_named, unknown_task
+from kodybot.tasks.loader import load_task
 from kodybot.utils.terminal import json_line, plain
 
 
@@ -29,8 +29,7 @@ class Command(BaseCommand):
         assert process
         if len(args) != 1 or not opts.spider:
             raise self.usage_error()
-        if not (task := task_named(opts.spider)):
-            raise unknown_task(opts.spider, process.spider_loader.list())
+        task = load_task(process.spider_loader, opts.spider)
         said = Explanation(address(args[0]), task.name)
         process.settings.set("EXTENSIONS", {}, "cmdline")
         run = process.crawl(explainer(task, said), url=said.url)

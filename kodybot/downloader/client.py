@@ -13,6 +13,7 @@ from yarl import URL
 
 from kodybot.downloader.address_filter import AddressFilter
 from kodybot.downloader.request import BotRequest
+from kodybot.downloader.stats import DownloaderStats
 from kodybot.errors import BadCertificate, ConnectionRefused, DownloadFailed, TlsFailed, Unread
 from kodybot.policy import MB, Policy, Role
 from kodybot.web import encodings
@@ -39,7 +40,8 @@ class _Request(aiohttp.ClientRequest):
 
 
 class Client:
-    def __init__(self, address_filter: AddressFilter) -> None:
+    def __init__(self, address_filter: AddressFilter, stats: DownloaderStats) -> None:
+        self._stats = stats
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(
                 resolver=address_filter,
@@ -68,7 +70,12 @@ class Client:
         ) -> aiohttp.ClientResponse:
             nonlocal certificate
             assert isinstance(outgoing, _Request)
-            outgoing.written = written
+
+            def on_written() -> None:
+                self._stats.sent(outgoing, request.body)
+                written()
+
+            outgoing.written = on_written
             try:
                 return await send(outgoing)
             except (aiohttp.ClientError, OSError) as error:
@@ -86,7 +93,10 @@ class Client:
                 allow_redirects=False,
                 middlewares=(send_once,),
             ) as answer:
-                body = await _body(answer, request.policy)
+                try:
+                    body = await _body(answer, request.policy)
+                finally:
+                    self._stats.received(answer)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             raise _failure(error) from None
         return TextResponse(

@@ -45,8 +45,8 @@ class Lease:
 
 
 class RateLimiter:
-    def __init__(self, state: Batcher, task: str, run: str) -> None:
-        self._state, self._task, self._run = state, task, run
+    def __init__(self, state: Batcher, task: str, run: str, delay: float) -> None:
+        self._state, self._task, self._run, self._delay = state, task, run, delay
         self._queues: WeakValueDictionary[tuple[str, str, str], asyncio.Lock] = (
             WeakValueDictionary()
         )
@@ -113,6 +113,8 @@ class RateLimiter:
         policy = request.policy
         lane = paces.ASSETS if policy.role is Role.ASSET else paces.PAGES
         gap = ASSET_GAP if lane == paces.ASSETS and not policy.gap_covers_assets else request.gap
+        gap = max(gap, self._delay)
+        to_other_lane = gap if policy.gap_covers_assets else self._delay
         skip_if = request.skip_if
         if policy.once_per:
             digest = sha256(request.url.encode()).hexdigest()
@@ -124,7 +126,7 @@ class RateLimiter:
             token=request.token,
             lane=lane,
             gap=gap + _MARGIN[lane],
-            gap_to_other_lane=gap + _MARGIN[paces.ASSETS] if policy.gap_covers_assets else 0,
+            gap_to_other_lane=to_other_lane and to_other_lane + _MARGIN[paces.ASSETS],
             lease=policy.max_seconds + _LEASE_MARGIN,
             skip_if=skip_if,
             entry={

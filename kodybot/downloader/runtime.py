@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -12,7 +13,7 @@ from kodybot.config import Config
 from kodybot.downloader.address_filter import AddressFilter
 from kodybot.downloader.rate_limiter import RateLimiter
 from kodybot.downloader.robots import RobotsReader
-from kodybot.errors import Failure, SiteUnavailable
+from kodybot.errors import Failure, SiteUnavailable, WrongCall
 from kodybot.policy import Policy
 from kodybot.storage.batcher import Batcher
 from kodybot.storage.blocks import Blocklist
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 # Seconds between transactions. The first adds to every gap; the second makes FTS5 write fewer,
 # larger segments, and is hidden in the gap.
 _STATE_INTERVAL, _INDEX_INTERVAL = 0.025, 0.3
+# A request is checked against robots.txt before it waits, and a copy has this long to spare.
+_LONGEST_DELAY = 300
 
 
 class Runtime:
@@ -61,12 +64,21 @@ class Runtime:
         return self._batcher(open_index(self.config), _INDEX_INTERVAL)
 
     @cached_property
+    def delay(self) -> float:
+        """DOWNLOAD_DELAY: the least gap before any request, where that is above the policy's."""
+        with suppress(TypeError, ValueError):
+            seconds = self._crawler.settings.getfloat("DOWNLOAD_DELAY")
+            if 0 <= seconds <= _LONGEST_DELAY:
+                return seconds
+        raise WrongCall(f"DOWNLOAD_DELAY is a number of seconds, from 0 to {_LONGEST_DELAY}.")
+
+    @cached_property
     def blocks(self) -> Blocklist:
         return Blocklist(self.state.database)
 
     @cached_property
     def rate_limiter(self) -> RateLimiter:
-        return RateLimiter(self.state, self._task, self.run_id)
+        return RateLimiter(self.state, self._task, self.run_id, self.delay)
 
     @cached_property
     def robots(self) -> RobotsReader:

@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.logformatter import LogFormatterResult
 
-from kodybot.errors import StorageError
+from kodybot.errors import StorageError, UndeclaredItem
 from kodybot.items.base import Item, Skipped
 from kodybot.tasks.base import Task
 
@@ -32,7 +32,10 @@ class LogFormatter(logformatter.LogFormatter):
     def dropped(
         self, item: Any, exception: BaseException, response: Any, spider: Spider
     ) -> LogFormatterResult:
-        return _line(logging.ERROR, f"Dropped an item: {exception}")
+        if isinstance(exception, UndeclaredItem):
+            return _line(logging.ERROR, f"Dropped an item: {exception}")
+        # The message of a user's own pipeline often quotes the item.
+        return _line(logging.INFO, f"A pipeline dropped {_name(item, spider)}")
 
     def item_error(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
         # The task reports a storage error, once, as it stops.

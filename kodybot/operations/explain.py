@@ -57,7 +57,10 @@ async def _decide(task: Task, explanation: Explanation) -> None:
     request = (await task.fetch(url, delivery=Delivery.NOWHERE, **options)).request
     assert isinstance(request, BotRequest)
     explanation.would_fetch, explanation.reason = True, f"robots.txt: {request.robots_rule}"
-    explanation.user_agent, explanation.gap = request.user_agent, request.gap
+    explanation.user_agent, explanation.gap = (
+        request.user_agent,
+        max(request.gap, task.runtime.delay),
+    )
 
 
 def _in_index(task: Task, url: str) -> str:

@@ -26,6 +26,7 @@ from kodybot.storage.tables import INDEX, STATE
 from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import results, robots
 from kodybot.storage.tables.kody import sources
+from kodybot.tasks.loader import task_named
 
 _AT_ONCE = 2000
 _ADDRESS_COLUMNS = ("url", "final_url")
@@ -71,9 +72,7 @@ class Purge:
     def _results(self, doomed_images: set[str]) -> None:
         item = results.c.item
         parts = (item["final_url"].as_string(), item["pages"], item["images"])
-        query = select(*results.primary_key, *parts).where(
-            results.c.task.startswith(f"{self._family}_", autoescape=True)
-        )
+        query = select(*results.primary_key, *parts).where(results.c.task.in_(self._tasks()))
         doomed: list[list[str]] = []
         needed_images: set[str] = set()
         with self._state.reading() as connection:
@@ -86,6 +85,12 @@ class Purge:
         if self._family == "kody":
             self._images(doomed_images, needed_images)
             self._sources()
+
+    def _tasks(self) -> list[str]:
+        """The family's tasks that have results. A user's own need not be named for its bot."""
+        with self._state.reading() as connection:
+            names = connection.scalars(select(results.c.task).distinct()).all()
+        return [name for name in names if family_of_task(name) == self._family]
 
     def _sources(self) -> None:
         """The answer goes and its date stays, as that keeps the site from being read too soon."""
@@ -155,6 +160,11 @@ class Purge:
             with database.writing() as tx:
                 tx.execute_many(statement, rows)
         self._removed[table.name] += len(keys)
+
+
+def family_of_task(name: str) -> str:
+    task = task_named(name)
+    return family_of(task.policy.bot) if task else name.partition("_")[0]
 
 
 def saved_images(images: object) -> Iterator[tuple[str, str]]:

@@ -15,7 +15,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 
-from kodybot.addon import pin
+from kodybot.addon import pin, without_effect
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Runtime
 from kodybot.errors import Excluded, Failure, Unread, WrongCall, where_it_failed
@@ -171,6 +171,7 @@ class Task(Spider):
 
     def prepare(self) -> None:
         """Finds what would stop the run, before an export file is opened or a request sent."""
+        self._warn_of_settings()
         if not self.queues and self.needs_addresses:
             if (registered := self.registered()) is None and not self.schedule:
                 also = f" Or register some: {self.how_to_register}" if self.how_to_register else ""
@@ -182,6 +183,14 @@ class Task(Spider):
         self.runtime.state  # noqa: B018
         if any(policy.bot.signed for policy in self.policies):
             self.runtime.signer  # noqa: B018
+
+    def _warn_of_settings(self) -> None:
+        names = without_effect(self.settings, self.custom_settings or ())
+        names += (name for name in ("start_urls", "allowed_domains") if getattr(self, name, None))
+        if self.settings.getpriority("DOWNLOAD_DELAY") and self.runtime.delay < self.policy.gap:
+            names.append(f"DOWNLOAD_DELAY below {self.policy.gap:g} s")
+        for name in names:
+            self.logger.warning("%s has no effect here: see docs/running.md#scrapy-habits.", name)
 
     async def start(self) -> AsyncIterator[Any]:
         # What exists by now lives as long as the run, so the collector need not look at it again.

@@ -1,66 +1,106 @@
-"""Finds spiders by their file names, so that a run imports only its own."""
+"""Finds tasks by name. The usual place is tried first, so a run imports only its own."""
 
+from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cached_property
 from importlib import import_module
+from importlib.util import find_spec
 from inspect import getdoc, isclass
-from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Self, cast
 
 from scrapy import Request, Spider
 from scrapy.settings import BaseSettings
+from scrapy.spiderloader import SpiderLoaderProtocol
+from scrapy.utils.misc import walk_modules_iter
 
 from kodybot.errors import WrongCall
 
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from kodybot.tasks.base import Task
+
+Tasks = dict[str, type["Task"]]
+
 
 class SpiderLoader:
-    """The spider `kody_page` is in `spiders/kody/page.py`."""
+    """The usual place of `kody_page` is `spiders/kody/page.py` or `spiders/kody/page/spider.py`."""
 
-    def __init__(self, package: str = "spiders") -> None:
-        self._modules = {
-            f"{family.name}_{file.name}": f"{package}.{family.name}.{file.name}"
-            for family in iter_modules(import_module(package).__path__)
-            if family.ispkg
-            for file in iter_modules(import_module(f"{package}.{family.name}").__path__)
-        }
+    def __init__(self, *packages: str) -> None:
+        self._packages = packages or ("spiders",)
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Self:
         return cls(*settings.getlist("SPIDER_MODULES"))
 
     def load(self, spider_name: str) -> type[Spider]:
-        module = import_module(self._modules[spider_name])
-        for each in vars(module).values():
-            if isclass(each) and issubclass(each, Spider) and vars(each).get("name") == spider_name:
-                return each
-        raise KeyError(f"{module.__name__} has no spider named {spider_name}")
+        return self._in_usual_place(spider_name) or self._all[spider_name]
 
     def find_by_request(self, request: Request) -> list[str]:
         return []
 
     def list(self) -> list[str]:
-        return sorted(self._modules)
+        return sorted(self._all)
 
+    def _in_usual_place(self, name: str) -> type[Spider] | None:
+        bot, _, task = name.partition("_")
+        module = import_module(self._packages[0])
+        for part in (bot, task, "spider"):
+            path = f"{module.__name__}.{part}"
+            if not (part.isidentifier() and hasattr(module, "__path__") and find_spec(path)):
+                break
+            module = import_module(path)
+        return next((each for each in _spiders_in(module) if each.name == name), None)
 
-if TYPE_CHECKING:
-    from kodybot.tasks.base import Task
-
-Tasks = dict[str, type["Task"]]
+    @cached_property
+    def _all(self) -> dict[str, type[Spider]]:
+        found: dict[str, type[Spider]] = {}
+        modules = (module for each in self._packages for module in walk_modules_iter(each))
+        for spider in (spider for module in modules for spider in _spiders_in(module)):
+            if (first := found.setdefault(spider.name, spider)) is not spider:
+                places = f"{first.__module__} and {spider.__module__}"
+                raise WrongCall(f"Two tasks are named {spider.name}: in {places}.")
+        return found
 
 
 def all_tasks() -> Tasks:
     loader = SpiderLoader()
-    return {name: cast("type[Task]", loader.load(name)) for name in loader.list()}
+    spiders = {name: loader.load(name) for name in loader.list()}
+    return {name: cast("type[Task]", each) for name, each in spiders.items() if _is_task(each)}
 
 
 def task_named(name: str) -> "type[Task] | None":
-    loader = SpiderLoader()
-    return cast("type[Task]", loader.load(name)) if name in loader.list() else None
+    try:
+        return load_task(SpiderLoader(), name)
+    except WrongCall:
+        return None
 
 
-def unknown_task(name: str, names: list[str]) -> WrongCall:
-    guess = "".join(f" Did you mean {each}?" for each in get_close_matches(name, names, 1))
-    return WrongCall(f"There is no task {name!r}.{guess} `scrapy list` shows them.")
+def load_task(loader: SpiderLoaderProtocol, name: str) -> "type[Task]":
+    try:
+        spider = loader.load(name)
+    except KeyError:
+        guesses = get_close_matches(name, loader.list(), 1)
+        guess = "".join(f" Did you mean {each}?" for each in guesses)
+        raise WrongCall(f"There is no task {name!r}.{guess} `scrapy list` shows them.") from None
+    if not _is_task(spider):
+        raise WrongCall(
+            f"{name} is not a Task with a policy, so its requests would be refused. "
+            "`scrapy genspider NAME DOMAIN` writes one to start from."
+        )
+    return cast("type[Task]", spider)
 
 
 def purpose(task: type) -> str:
     return (getdoc(task) or "").partition("\n")[0]
+
+
+def _is_task(spider: type[Spider]) -> bool:
+    return hasattr(spider, "policy") and hasattr(spider, "visit")
+
+
+def _spiders_in(module: "ModuleType") -> Iterator[type[Spider]]:
+    for each in vars(module).values():
+        is_spider = isclass(each) and issubclass(each, Spider)
+        if is_spider and each.__module__ == module.__name__ and vars(each).get("name"):
+            yield each

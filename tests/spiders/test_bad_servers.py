@@ -118,6 +118,7 @@ def test_a_bad_server_costs_its_own_address_with_a_reason(cli, serve, authority,
     broken.append(site("expired", {}, certificate=authority.issue_cert("expired.test", **long_ago)))
     urls = broken + [site(kind, {"*": route}) for kind, route in odd().items()]
     arguments = arguments_for(name, cli, urls)
+    cli.fresh = True
     cli.env["TEST_PEAK_FILE"] = str(peak := cli.folder / "peak")
     if name == "todas_migration":
         # It takes one store at a time, and has failed if it could move nothing.

@@ -10,7 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tests.support.forking import Forked
+
 ROOT = Path(__file__).parents[2]
+HOOKS = str(ROOT / "tests/support/hooks")
 SCRAPY = str(Path(sys.executable).with_name("scrapy"))
 
 
@@ -55,6 +58,10 @@ class Cli:
     def __init__(self, folder):
         self.folder, self.home = folder, folder / "home"
         self.hosts = {}
+        self.fresh = False
+        """Start a new interpreter, for a test of memory or of what is imported."""
+        self.prefix = ()
+        """A command to run under, such as `prlimit`."""
         self.env = {
             name: value
             for name, value in os.environ.items()
@@ -62,7 +69,7 @@ class Cli:
         } | {
             "KODYBOT_HOME": str(self.home),
             "KODYBOT_ALLOW_NETWORKS": "127.0.0.0/8,::1",
-            "PYTHONPATH": str(ROOT / "tests/support/hooks"),
+            "PYTHONPATH": HOOKS,
         }
         self._numbers = itertools.count()
 
@@ -70,16 +77,11 @@ class Cli:
         return self.env | {"TEST_HOSTS": json.dumps(self.hosts)}
 
     def start(self, *arguments, export=None):
-        process = subprocess.Popen(
-            [SCRAPY, *map(str, arguments)],
-            cwd=ROOT,
-            env=self.environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-        return Running(process, export)
+        command, env = [*self.prefix, SCRAPY, *map(str, arguments)], self.environment()
+        if not (self.fresh or self.prefix) and env["PYTHONPATH"] == HOOKS:
+            return Running(Forked(command, ROOT, env), export)
+        pipes = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        return Running(subprocess.Popen(command, cwd=ROOT, env=env, text=True, **pipes), export)
 
     def run(self, *arguments, code=0):
         return self.start(*arguments).wait(code)

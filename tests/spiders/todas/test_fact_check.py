@@ -1,5 +1,5 @@
 from kodybot.demo.server import Answer, text_file
-from tests.spiders.test_codai_fetch import pdf
+from tests.spiders.codai.test_fetch import pdf
 from tests.support.wire import gaps, page, paths
 
 TASK = "todas_fact_check"

@@ -1,0 +1,79 @@
+"""What a release stored opens whole.
+
+Each archive in `format1/` is a data folder that commit 4ba3c9e filled from sample sites, with what
+its commands then printed (`printed.json`) and, for PostgreSQL, a `dump.sql`. They are never remade.
+"""
+
+import json
+import tarfile
+import time
+from datetime import datetime
+from pathlib import Path
+
+import psycopg
+import pytest
+from sqlalchemy import MetaData, create_engine, func, select
+
+from kodybot.storage.database import parse_url
+
+ARCHIVES = Path(__file__).with_name("format1")
+
+
+@pytest.fixture
+def printed(cli, database):
+    """Unpacks the folder, and puts the clock an hour after it was made."""
+    url = cli.env.get("KODYBOT_DATABASE_URL")
+    with tarfile.open(ARCHIVES / f"{'postgresql' if url else 'sqlite'}.tar.gz") as archive:
+        archive.extractall(cli.home, filter="data")
+    if url:
+        with psycopg.connect(url) as connection:
+            connection.execute((cli.home / "dump.sql").read_text())
+    printed = json.loads((cli.home / "printed.json").read_text())
+    made = datetime.fromisoformat(printed["ledger shop.example"][-1]["at"]).timestamp()
+    cli.move_clock(hours=(made - time.time()) / 3600 + 1)
+    return printed
+
+
+def row_counts(config):
+    engine, tables = create_engine(parse_url(config.database_url)), MetaData()
+    tables.reflect(engine)
+    with engine.connect() as connection:
+        counts = {
+            name: connection.scalar(select(func.count()).select_from(table))
+            for name, table in tables.tables.items()
+        }
+    engine.dispose()
+    return counts
+
+
+def test_format_1_prints_what_it_did(cli, database, printed):
+    before = row_counts(database)
+    for call, rows in printed.items():
+        # PostgreSQL's own clock decides whether a request is overdue.
+        ignored = {"state"} if call.startswith("notices") else set()
+        now = cli.run(*call.split(), "--json").lines
+        assert len(now) == len(rows), call
+        for old, new in zip(rows, now, strict=True):
+            names = old.keys() - ignored
+            assert {name: new[name] for name in names} == {name: old[name] for name in names}, call
+    after = row_counts(database)
+    assert {name: after[name] for name in before if after[name] < before[name]} == {}
+    assert "no breach" in cli.run("audit").out
+
+
+def test_format_1_still_knows_where_an_address_redirects(cli, printed):
+    [damsons] = printed["search damson"]
+    cli.run("block", damsons["url"].replace("/damsons", "/vechi"), "--bot", "codai")
+    assert cli.run("search", "damson", "--json").lines == []
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_format_1_still_leaves_a_busy_site_alone(cli, serve, printed):
+    site = serve({}, name="busy.example")
+    assert "left alone until" in cli.crawl("codai_crawler", site.url).item["reason"]
+    assert site.seen == []
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_format_1_still_reports_a_dead_link(cli, printed):
+    assert "/gone" in cli.run("report", "kunde.example", "-o", "-").out
