@@ -12,7 +12,7 @@ run: .venv/.run
 test: .venv/.test tests/node_modules
 	@tools/need postgresql
 	@tools/need chromium
-	$(BIN)/pytest -q -n 8 --dist worksteal
+	$(BIN)/pytest -q -n 14 --dist worksteal
 
 check: lint
 	$(BIN)/pytest -q -n 2 -m "not integration"

@@ -43,6 +43,8 @@ PINNED: dict[str, Any] = {
     },
     "LOG_FORMATTER": "kodybot.extensions.log.LogFormatter",
     "JOBDIR": None,
+    # Nothing is scheduled, but the default queue stops a run over settings that we do not read.
+    "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
     "REMOTE_CONTROL_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
     # Visits hold their answers while they wait, which Scrapy would take for a backlog.

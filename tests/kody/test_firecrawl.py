@@ -98,7 +98,7 @@ def test_what_two_pages_cost_when_the_vendor_fails(cli, serve, monkeypatch, answ
         recorded.append(len(service.calls()))
 
     async def ask_twice():
-        vendor = client.Vendor()
+        vendor = client.Firecrawl()
         for _ in range(2):
             with pytest.raises(client.VendorFailed, match=reason):
                 await vendor.scrape("https://a.test/", record_for_vendor)

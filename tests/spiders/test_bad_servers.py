@@ -118,14 +118,14 @@ def test_a_bad_server_costs_its_own_address_with_a_reason(cli, serve, authority,
     broken.append(site("expired", {}, certificate=authority.issue_cert("expired.test", **long_ago)))
     urls = broken + [site(kind, {"*": route}) for kind, route in odd().items()]
     arguments = arguments_for(name, cli, urls)
-    cli.fresh = True
-    cli.env["TEST_PEAK_FILE"] = str(peak := cli.folder / "peak")
     if name == "todas_migration":
         # It takes one store at a time, and has failed if it could move nothing.
         for run in [cli.start_crawl(name, url) for url in urls]:
             done = run.wait(code=1, timeout=400)
             assert done.err and "Traceback" not in done.err and "Failed on" not in done.err
         return
+    cli.fresh = True
+    cli.env["TEST_PEAK_FILE"] = str(peak := cli.folder / "peak")
     done = cli.start_crawl(name, **arguments).wait(timeout=400)
 
     assert "Traceback" not in done.err and "ERROR: Failed on" not in done.err

@@ -94,7 +94,7 @@ def test_the_shared_promises_hold_on_the_wire(cli, serve, name, settings):
     assert done.by_path["/closed"]["kind"] == "skipped"
     assert "Disallow: /closed" in done.by_path["/closed"]["reason"]
     assert "MARKER" not in done.err
-    assert settings or done.err == done.out == ""
+    assert settings or (done.out, done.err.count("\n"), "JOBDIR" in done.err) == ("", 1, True)
     for marker in ("UNSEEN_MARKER", "ROBOTS_MARKER", "COOKIE_MARKER", "PASSWORD_MARKER"):
         assert cli.files_holding(marker) == []
     assert not (cli.folder / "job").exists()

@@ -20,6 +20,7 @@ def test_it_reports_the_chain_and_keeps_no_text(cli, serve):
         "text": "",
         "canonical": f"{site.url}/c",
         "indexable": True,
+        "noindex": False,
         "reason": None,
         "clicks": None,
         "impressions": None,
