@@ -83,9 +83,10 @@ class BaseCommand(ScrapyCommand):
 
 
 class RefusedCommand(BaseCommand):
-    """Refused here, with what to do instead"""
-
     reason: ClassVar[str]
+
+    def long_desc(self) -> str:
+        return "Refused here; it says what to do instead"
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         raise WrongCall(self.reason)

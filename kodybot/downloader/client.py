@@ -28,14 +28,14 @@ _ERROR_BYTES, _ERROR_SECONDS = 20_000, 2
 
 
 class _Request(aiohttp.ClientRequest):
-    written: Callable[[], None]
+    written: Callable[[aiohttp.ClientRequest], None]
     certificate: bytes | None = None
 
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
         if conn.transport and (tls := conn.transport.get_extra_info("ssl_object")):
             self.certificate = tls.getpeercert(binary_form=True)
         response = await super().send(conn)
-        self.written()
+        self.written(self)
         return response
 
 
@@ -65,16 +65,15 @@ class Client:
     ) -> TextResponse:
         certificate = None
 
+        def on_written(outgoing: aiohttp.ClientRequest) -> None:
+            self._stats.sent(outgoing, request.body)
+            written()
+
         async def send_once(
             outgoing: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
         ) -> aiohttp.ClientResponse:
             nonlocal certificate
             assert isinstance(outgoing, _Request)
-
-            def on_written() -> None:
-                self._stats.sent(outgoing, request.body)
-                written()
-
             outgoing.written = on_written
             try:
                 return await send(outgoing)

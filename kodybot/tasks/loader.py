@@ -1,11 +1,14 @@
 """Finds tasks by name. The usual place is tried first, so a run imports only its own."""
 
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cached_property
 from importlib import import_module
+from importlib.abc import InspectLoader
 from importlib.util import find_spec
 from inspect import getdoc, isclass
+from pkgutil import walk_packages
 from typing import TYPE_CHECKING, Self, cast
 
 from scrapy import Request, Spider
@@ -19,6 +22,11 @@ if TYPE_CHECKING:
     from types import ModuleType
 
     from kodybot.tasks.base import Task
+
+# What each class sets `name` to. Its body is the lines that are indented or empty.
+_NAMES = re.compile(
+    r"^class .*\n(?:(?:[ \t)].*)?\n)*?(?: {1,4}|\t)name(?:: \S+)? ?= ?(.*)", re.M
+).findall
 
 Tasks = dict[str, type["Task"]]
 
@@ -34,13 +42,28 @@ class SpiderLoader:
         return cls(*settings.getlist("SPIDER_MODULES"))
 
     def load(self, spider_name: str) -> type[Spider]:
-        return self._in_usual_place(spider_name) or self._all[spider_name]
+        return self._in_usual_place(spider_name) or self.spiders[spider_name]
 
     def find_by_request(self, request: Request) -> list[str]:
         return []
 
     def list(self) -> list[str]:
-        return sorted(self._all)
+        """A task in its usual place is known from its source, which saves importing them all."""
+        names: set[str] = set()
+        for module, source in self._sources():
+            usual = "_".join(module.removesuffix(".spider").split(".")[1:])
+            if (stated := _NAMES(source)) == [f'"{usual}"']:
+                names.add(usual)
+            elif stated or not source:
+                names.update(each.name for each in _spiders_in(import_module(module)))
+        return sorted(names)
+
+    def _sources(self) -> Iterator[tuple[str, str]]:
+        for package in self._packages:
+            paths = getattr(import_module(package), "__path__", [])
+            for module in (package, *(each.name for each in walk_packages(paths, f"{package}."))):
+                spec = find_spec(module)
+                yield module, cast(InspectLoader, spec and spec.loader).get_source(module) or ""
 
     def _in_usual_place(self, name: str) -> type[Spider] | None:
         bot, _, task = name.partition("_")
@@ -53,7 +76,7 @@ class SpiderLoader:
         return next((each for each in _spiders_in(module) if each.name == name), None)
 
     @cached_property
-    def _all(self) -> dict[str, type[Spider]]:
+    def spiders(self) -> dict[str, type[Spider]]:
         found: dict[str, type[Spider]] = {}
         modules = (module for each in self._packages for module in walk_modules_iter(each))
         for spider in (spider for module in modules for spider in _spiders_in(module)):
@@ -64,8 +87,7 @@ class SpiderLoader:
 
 
 def all_tasks() -> Tasks:
-    loader = SpiderLoader()
-    spiders = {name: loader.load(name) for name in loader.list()}
+    spiders = dict(sorted(SpiderLoader().spiders.items()))
     return {name: cast("type[Task]", each) for name, each in spiders.items() if _is_task(each)}
 
 

@@ -10,6 +10,7 @@ import scrapy
 
 import kodybot
 from kodybot.demo.server import Answer
+from kodybot.tasks.loader import all_tasks
 from tests.support.cli import ROOT, SCRAPY
 from tests.support.wire import gaps, page
 
@@ -121,7 +122,8 @@ def test_a_helper_is_no_task_and_a_stock_spider_is_refused(checkout, tmp_path):
     (tmp_path / "spiders/kody/helpers.py").write_text("from spiders.kody.page import Page\n")
     stock = "import scrapy\nclass Quotes(scrapy.Spider):\n    name = 'quotes'\n"
     (tmp_path / "spiders/quotes.py").write_text(stock)
-    assert "helpers" not in checkout("list") and "kody_news" in checkout("crontab")
+    assert checkout("list").split() == sorted([*all_tasks(), "quotes"])
+    assert "kody_news" in checkout("crontab")
     checkout("status")
     assert "genspider" in checkout("crawl", "quotes", code=2)
 
