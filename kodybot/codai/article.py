@@ -16,7 +16,10 @@ def take_indexed_page(page: Document, url: str, status: int, directives: Directi
     article = take_article(page)
     text = article.text[:INDEXED_LENGTH]
     return IndexedPage(
-        **article._replace(text=text)._asdict(),
+        title=article.title,
+        text=text,
+        published_at=article.published_at,
+        modified_at=article.modified_at,
         url=url,
         final_url=page.url,
         status=status,

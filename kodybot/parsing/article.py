@@ -4,23 +4,15 @@ import re
 from typing import NamedTuple
 
 from kodybot.parsing.document import Document
-from kodybot.parsing.text import remove, take_readable_text
+from kodybot.parsing.text import remove, take_readable
 from kodybot.web.dates import parse_date
 
 _PUBLISHED = ("article:published_time", "date", "dc.date", "dc.date.issued", "dcterms.date")
-
-
 _MODIFIED = ("article:modified_time", "og:updated_time", "dcterms.modified", "last-modified")
-
-
 _UNQUOTABLE = "[data-nosnippet]"
-
-
 _MARKED = (
     f'{_UNQUOTABLE}, script[type="application/ld+json"], [itemprop^="date"], article time[datetime]'
 )
-
-
 _JSON_DATE = re.compile(r'"(date(?:Published|Modified))"\s*:\s*"([^"]{8,40})"').findall
 
 
@@ -29,6 +21,8 @@ class Article(NamedTuple):
     text: str
     published_at: str | None
     modified_at: str | None
+    headings: list[tuple[int, int]]
+    """The number of each line of the text that is a heading, and its level."""
 
 
 def take_article(page: Document) -> Article:
@@ -47,11 +41,13 @@ def take_article(page: Document) -> Article:
             dates[attributes.get("itemprop") or node.tag] = stated
     if has_unquotable and (body := page.tree.body):
         remove(body, _UNQUOTABLE)
+    readable = take_readable(page)
     return Article(
         title,
-        take_readable_text(page),
+        readable.text,
         _first_date(published, dates.get("datePublished"), dates.get("time")),
         _first_date(modified, dates.get("dateModified")),
+        readable.headings,
     )
 
 

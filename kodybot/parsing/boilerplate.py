@@ -17,7 +17,7 @@ EXTRAS = frozenset(
     " filter filters login sidebar complementary widget recommended popular trending latest"
     " share sharing social newsletter subscribe subscription signup cta"
     " ad ads advert advertisement promo"
-    " author byline bio meta date tags caption credit disclaimer copyright signature".split()
+    " author byline bio meta date tags caption credit disclaimer copyright".split()
 )
 """Usually not content, but sites use these words for other things too."""
 
@@ -35,7 +35,8 @@ _LONGEST = 300
 def hints(tag: str, attributes: Attributes) -> frozenset[str]:
     """Those of the words above that describe an element."""
     found = _BY_TAG.get(tag, _NONE)
-    for name in ("class", "id", "role"):
+    # A section's id is made from its heading.
+    for name in ("class", "role") if tag == "section" else ("class", "id", "role"):
         if (names := attributes.get(name)) and (more := _hints_in(names[:_LONGEST])):
             found |= more
     return found | {"aria-hidden"} if attributes.get("aria-hidden") == "true" else found

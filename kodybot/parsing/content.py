@@ -8,7 +8,6 @@ a teaser under a linked headline. Then:
 2. The rest is narrowed to the article around the main heading, and then to the innermost element
    that holds nearly all of the weight, or most of it in paragraphs of its own.
 3. Lists of links go, unless the page is one.
-4. Repeated lines go, as layouts for several screen sizes say things twice.
 
 A short page stops after the first step: it has too little to weigh.
 """
@@ -41,20 +40,21 @@ _LINK_LINE = 0.9
 _LINK_LIST = 0.7
 _LINK_PAGE = 0.4
 
-_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _PARAGRAPHS = frozenset("p ul ol blockquote".split())
 
 Span = tuple[int, int]
 
 
-def content(page: Outline) -> list[str]:
+def content(page: Outline) -> bytearray:
+    """For each line, whether it is content."""
     choice = _Choice(page)
     choice.drop_boilerplate()
     if sum(compress(choice.lengths, choice.kept)) < _SHORT_PAGE:
-        return list(compress(page.lines, choice.kept))
+        return choice.kept
     choice.narrow()
     choice.drop_links()
-    return _without_repeats(page, choice.kept)
+    return choice.kept
 
 
 class _Choice:
@@ -117,8 +117,14 @@ class _Choice:
             inner.append((start, weight))
             enough = _IN_ARTICLE if attributes.get("itemprop") == "articleBody" else _NEARLY_ALL
             if weight > upto[-1] * enough or own > max(upto[-1] * _IN_OWN_PARAGRAPHS, _NOTICE):
-                self._keep_only(start, end)
+                if not self._has_code_beside(start, end):
+                    self._keep_only(start, end)
                 return
+
+    def _has_code_beside(self, start: int, end: int) -> bool:
+        beside = (slice(start), slice(end, None))
+        tags = (tag for part in beside for tag in compress(self.page.tags[part], self.kept[part]))
+        return not {"pre", "dt"}.isdisjoint(tags)
 
     def drop_links(self) -> None:
         _, linked, tags, regions = self.page
@@ -134,8 +140,8 @@ class _Choice:
         at_end = True
         for line in reversed(list(compress(range(len(tags)), self.kept))):
             share = linked[line] / self.lengths[line]
-            at_end = at_end and (share > 0.5 or tags[line] in _HEADINGS)
-            if at_end or (share > _LINK_LINE and tags[line] not in _HEADINGS):
+            at_end = at_end and (share > 0.5 or tags[line] in HEADINGS)
+            if at_end or (share > _LINK_LINE and tags[line] not in (*HEADINGS, "li")):
                 self.kept[line] = 0
 
     def _running(self, values: Iterable[float]) -> list[float]:
@@ -175,15 +181,3 @@ def _outermost(spans: Iterable[Span]) -> list[Span]:
         if not found or start >= found[-1][1]:
             found.append((start, end))
     return found
-
-
-def _without_repeats(page: Outline, kept: bytearray) -> list[str]:
-    lines = list(compress(page.lines, kept))
-    # Repeats are meant in code and tables, and on a page that is mostly repeats.
-    if not len(lines) / 3 < len(set(lines)) < len(lines):
-        return lines
-    firsts = {
-        number if tag in ("pre", "tr") or len(line) <= 10 else line: line
-        for number, (line, tag) in enumerate(zip(lines, compress(page.tags, kept), strict=True))
-    }
-    return list(firsts.values())

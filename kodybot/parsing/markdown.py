@@ -43,7 +43,7 @@ class _Place:
 
 def take_markdown(page: Document) -> str:
     """The blocks that the readable text holds. This uses the page up, so call it last."""
-    body, base = page.tree.clone().body, page.base
+    body, base = page.tree.body and page.tree.body.clone(), page.base
     text = take_readable_text(page)
     if not body:
         return ""

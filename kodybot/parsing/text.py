@@ -1,10 +1,12 @@
 """A page's text: all that a visitor sees, or the part worth reading."""
 
 import re
+from itertools import compress
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from kodybot.parsing.content import content
+from kodybot.parsing.content import HEADINGS, content
 from kodybot.parsing.document import Document
 from kodybot.parsing.outline import BLOCK_TAGS, UNSEEN_TAGS, outline
 
@@ -24,7 +26,7 @@ _SENTENCE_END = re.compile(r"\w[.!?]$", re.MULTILINE).search
 
 def visible_copy(page: Document) -> LexborNode:
     """A copy of the body without what is never shown, ready for `lines`."""
-    body = page.tree.clone().body or page.tree.create_node("body")
+    body = page.tree.body.clone() if page.tree.body else page.tree.create_node("body")
     remove(body, _UNSEEN)
     _mark_blocks(body)
     return body
@@ -42,26 +44,54 @@ def remove(root: LexborNode, selector: str) -> None:
             node.decompose()
 
 
-def take_readable_text(page: Document) -> str:
+class Readable(NamedTuple):
+    lines: list[str]
+    tags: list[str]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    @property
+    def headings(self) -> list[tuple[int, int]]:
+        """The number of each line of `text` that is a heading, and its level."""
+        found, number = [], 0
+        for line, tag in zip(self.lines, self.tags, strict=True):
+            if tag in HEADINGS:
+                found.append((number, int(tag[1])))
+            number += line.count("\n") + 1
+        return found
+
+
+def take_readable(page: Document) -> Readable:
     """The content, without menus and footers: see `content`.
 
     It is sought in the main element, then in the body, and last in what the page keeps hidden
     until its scripts have run.
     """
+    found = Readable([], [])
     if not (body := page.tree.body):
-        return ""
-    main = body.css_first('main, [role="main"]')
-    text = _content_of(main) if main else ""
+        return found
+    if main := body.css_first('main, [role="main"]'):
+        found = _content_of(main)
     for reveal in (False, True):
-        if len(text) < _THIN and not _SENTENCE_END(text):
+        if len(text := found.text) < _THIN and not _SENTENCE_END(text):
             wider = _content_of(body, reveal)
-            if len(wider) > _FAR_MORE or not (text or reveal):
-                text = wider
-    return text or "\n".join(outline(body).lines)
+            if len(wider.text) > _FAR_MORE or not (text or reveal):
+                found = wider
+    if found.lines:
+        return found
+    whole = outline(body)
+    return Readable(whole.lines, whole.tags)
 
 
-def _content_of(root: LexborNode, reveal: bool = False) -> str:
-    return "\n".join(content(outline(root, reveal)))
+def take_readable_text(page: Document) -> str:
+    return take_readable(page).text
+
+
+def _content_of(root: LexborNode, reveal: bool = False) -> Readable:
+    kept = content(page := outline(root, reveal))
+    return Readable(list(compress(page.lines, kept)), list(compress(page.tags, kept)))
 
 
 def _mark_blocks(root: LexborNode) -> None:

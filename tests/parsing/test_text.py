@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from kodybot.codai.article import take_indexed_page
 from kodybot.errors import Unread
 from kodybot.kody.advert import read_advert
+from kodybot.parsing.article import take_article
 from kodybot.parsing.document import Document
+from kodybot.parsing.markdown import take_markdown
 from kodybot.parsing.outline import MAX_LINES
 from kodybot.parsing.text import take_readable_text
 from kodybot.web.directives import Directives
@@ -51,6 +53,25 @@ def test_an_article_is_its_main_text_and_date():
     )
 
 
+def test_an_article_says_which_of_its_lines_are_headings():
+    body = "<h1>Tides</h1><pre>a\n\nb</pre><h3><a href=#x>Neap</a></h3><p>Low.</p>"
+    article = take_article(Document(page(body), URL))
+    lines = article.text.split("\n")
+    assert [(lines[number], level) for number, level in article.headings] == [
+        ("Tides", 1),
+        ("Neap", 3),
+    ]
+
+
+@pytest.mark.parametrize(
+    "doctype", ['html SYSTEM "about:legacy-compat"', 'html PUBLIC "" "x"', 'html PUBLIC "x"', ""]
+)
+def test_any_doctype_is_read(doctype):
+    html = f"<!DOCTYPE {doctype}><p>Open today."
+    assert read_advert(Document(html, URL), URL, 200).text == "Open today."
+    assert take_markdown(Document(html, URL)) == "Open today."
+
+
 def readable(body):
     return take_readable_text(Document(page(body), URL)).split("\n")
 
@@ -91,7 +112,6 @@ def test_plain_text_is_kept_whole_and_without_its_frame(around, text):
         f'<div id="comments">{paragraphs(prose("Comment", 20))}</div>',
         "<figure><figcaption>The river</figcaption></figure>",
         '<p style="display: none">Thanks</p>',
-        paragraphs(STORY[:1]),
     ],
 )
 def test_what_stands_beside_an_article_is_left_out(beside):
