@@ -8,6 +8,7 @@ from scrapy.http import Response
 from kodybot.errors import Unread
 from kodybot.policy import ANY_TYPE, Policy
 from kodybot.web import responses
+from kodybot.web.encodings import BadEncoding, TooLarge
 from kodybot.web.sitemaps import MAX_BYTES, BadSitemap, Sitemap, parse_sitemap
 
 
@@ -45,5 +46,7 @@ def sitemap_in(response: Response) -> Sitemap:
         )
     try:
         return parse_sitemap(response.body, response.url)
-    except BadSitemap as error:
+    except TooLarge as error:
+        raise Unread(str(error)) from None
+    except (BadSitemap, BadEncoding) as error:
         raise Unread(str(error), 200) from None

@@ -1,4 +1,7 @@
-"""Content-Encoding, undone with a bound on the output."""
+"""Content-Encoding and packed files, undone with a bound on the output."""
+
+import io
+import zlib
 
 import brotli
 from isal import isal_zlib
@@ -6,11 +9,16 @@ from isal import isal_zlib
 ACCEPTED = "gzip, br"
 
 _GZIP, _ZLIB, _RAW = 31, 15, -15
+_MOST_COPIED = 5_000_000_000
 
 
 class BadEncoding(ValueError):
     def __init__(self, reason: str = "it could not be unpacked") -> None:
         super().__init__(reason)
+
+
+class TooLarge(ValueError):
+    """It is past our limit, which says nothing against the file."""
 
 
 def decode(data: bytes, encoding: str, limit: int) -> tuple[bytes, bool]:
@@ -33,22 +41,51 @@ def decode(data: bytes, encoding: str, limit: int) -> tuple[bytes, bool]:
 
 
 def unpack(data: bytes, limit: int) -> bytes:
-    """A file's content, whether or not it was saved gzipped."""
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    content, complete = decode(data, "gzip", limit)
-    if len(content) > limit or not complete:
-        raise BadEncoding(f"it is cut short, or unpacks to over {limit // 1_000_000} MB")
-    return content
+    """A file's content, whether it was saved plain or with gzip, bzip2 or zip."""
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            data, complete = decode(data, "gzip", limit)
+            if not complete and len(data) <= limit:
+                raise EOFError
+        elif data.startswith(b"BZh") and data[4:10] == b"1AY&SY":
+            import bz2
+
+            data = bz2.BZ2File(io.BytesIO(data)).read(limit + 1)
+        elif data.startswith(b"PK\x03\x04"):
+            data = _unzip(data, limit)
+    except (EOFError, OSError):
+        raise BadEncoding("it is cut short or damaged, and could not be unpacked") from None
+    if len(data) > limit:
+        raise TooLarge(f"it is too large: it unpacks to over {limit // 1_000_000} MB")
+    return data
+
+
+def _unzip(data: bytes, limit: int) -> bytes:
+    import zipfile
+
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        # macOS adds hidden files of its own.
+        files = [
+            each for each in archive.infolist() if each.filename.rpartition("/")[2][:1] not in "."
+        ]
+        if len(files) == 1 and files[0].compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            return archive.open(files[0]).read(limit + 1)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError):
+        raise BadEncoding("it is a zip file that is damaged, or needs a password") from None
+    if len(files) != 1:
+        raise BadEncoding(f"it is a zip file with {len(files)} files in it, not one")
+    # Python unpacks the other methods with no bound on memory.
+    raise BadEncoding("it is a zip file that is not packed with the usual method, Deflate")
 
 
 def _inflate(data: bytes, window: int, limit: int) -> tuple[bytes, bool]:
-    content = b""
-    # A gzip stream may be several joined. The bound keeps the copying linear.
-    for _ in range(100):
+    parts, size, copied = [], 0, 0
+    # A gzip stream may be many joined, and each copies all that follows it.
+    while (copied := copied + len(data)) < _MOST_COPIED:
         decoder = isal_zlib.decompressobj(window)
-        content += decoder.decompress(data, limit + 1 - len(content))
-        data = decoder.unused_data
-        if len(content) > limit or not data.startswith(b"\x1f\x8b"):
-            return content, decoder.eof
+        parts.append(decoder.decompress(data, limit + 1 - size))
+        size, data = size + len(parts[-1]), decoder.unused_data
+        if size > limit or not data.startswith(b"\x1f\x8b"):
+            return b"".join(parts), decoder.eof
     raise BadEncoding

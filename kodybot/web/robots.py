@@ -8,8 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote_from_bytes
 
-from w3lib.encoding import html_to_unicode
-
+from kodybot.utils import charsets
 from kodybot.web.path_patterns import PathPattern, compile_pattern, path_to_match
 
 MAX_BYTES = 512 * 1024
@@ -130,7 +129,7 @@ def _records(body: bytes) -> Iterator[tuple[int, str, bytes]]:
     cut_short = len(body) >= MAX_BYTES
     body = body[:MAX_BYTES]
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        body = html_to_unicode(None, body)[1].encode()
+        body = charsets.decode(body).encode()
     lines = _BYTE_ORDER_MARK.sub(b"", body).splitlines()
     for number, line in enumerate(lines[:-1] if cut_short else lines, 1):
         if found := _LINE(line):

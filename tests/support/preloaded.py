@@ -5,7 +5,7 @@ from importlib import import_module
 
 for name in """
     ada_url aiohttp alembic.migration alembic.operations anthropic cryptography.x509 fastapi
-    feedparser filelock firecrawl http_message_signatures jinja2 lxml.etree markdown_it mcp.server
+    filelock firecrawl http_message_signatures jinja2 lxml.etree markdown_it mcp.server
     playwright.async_api price_parser protego psycopg pydantic.main pypdf scrapy.cmdline
     scrapy.commands.crawl scrapy.commands.parse scrapy.commands.shell scrapy.commands.check
     scrapy.commands.bench scrapy.core.engine scrapy.extensions.feedexport selectolax.lexbor

@@ -13,6 +13,7 @@ HISTORY = {
         "state_elsewhere",
         "state_alerts",
         "state_redirects",
+        "state_stories",
     ),
     "index": ("index_pages",),
 }

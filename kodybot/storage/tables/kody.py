@@ -46,6 +46,8 @@ articles_seen = Table(
     Column("entry", Text),
     required("tries", Integer),
     required("done", Boolean),
+    Column("story", Text),
+    Column("feed", Text),
     Index("articles_by_entry", "entry"),
     info={"bot": "kody"},
 )

@@ -48,6 +48,8 @@ async def read_sitemap(
                 audit.skip(url, sitemap.reason, sitemap.status)
                 read.is_whole = False
             continue
+        if sitemap.fault:
+            read.broken[url] = sitemap.fault
         named.update(sitemap.sitemaps)
         for page in sitemap.pages:
             if page in wanted:

@@ -6,6 +6,7 @@ from kodybot.todas.checks.channels import FEEDS, Feed
 from kodybot.todas.shopify import Variant, handle_in
 from kodybot.todas.steps.products import compare
 from kodybot.web import responses
+from kodybot.web.encodings import BadEncoding, TooLarge
 from kodybot.web.urls import redact
 from spiders.todas.night_watch.merchant_feed import BadFeed, as_variant, faults_in, feed_items
 
@@ -22,7 +23,11 @@ async def read_feeds(audit: StoreAudit, policy: Policy) -> None:
                 feed.failure = f"It answered {responses.describe(response.status)}."
             else:
                 source = "the feed" if number == 1 else f"feed {number}"
-                compare(audit, source, _read(audit, feed, response.body).items())
+                try:
+                    compare(audit, source, _read(audit, feed, response.body).items())
+                except TooLarge as error:
+                    audit.skip(url, str(error), response.status)
+                    continue
             audit.examine(feed)
 
 
@@ -37,6 +42,6 @@ def _read(audit: StoreAudit, feed: Feed, body: bytes) -> dict[str, list[Variant]
                 feed.faults.setdefault(fault, []).append(name)
             if (handle := handle_in(item.get("link", ""))) in audit.products:
                 stated.setdefault(handle, []).append(as_variant(item, now))
-    except BadFeed as error:
+    except (BadFeed, BadEncoding) as error:
         feed.failure = f"{str(error)[0].upper()}{str(error)[1:]}."
     return stated

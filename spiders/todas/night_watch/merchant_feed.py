@@ -1,8 +1,9 @@
-"""A Google Merchant product feed: RSS, Atom or a table, perhaps gzipped."""
+"""A Google Merchant product feed: RSS, Atom or a table, perhaps packed."""
 
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -11,6 +12,7 @@ from lxml import etree
 
 from kodybot.parsing.money import machine_amount
 from kodybot.todas.shopify import Variant, variant_id
+from kodybot.utils import charsets
 from kodybot.web import encodings
 from kodybot.web.sitemaps import MAX_BYTES
 
@@ -29,11 +31,11 @@ class BadFeed(ValueError):
 
 
 def feed_items(data: bytes) -> Iterator[FeedItem]:
-    try:
-        data = encodings.unpack(data, MAX_BYTES)
-    except encodings.BadEncoding as error:
-        raise BadFeed(str(error)) from None
-    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    """Raises `BadFeed`, or `BadEncoding` if it cannot be unpacked."""
+    data = encodings.unpack(data, MAX_BYTES)
+    # Google takes UTF-16 with no mark of its byte order.
+    unmarked = {0: "charset=utf-16be", 1: "charset=utf-16le"}.get(data.find(b"\0", 0, 2))
+    data = charsets.decode(data, unmarked).lstrip().encode()
     return _from_xml(data) if data.startswith(b"<") else _from_table(data)
 
 
@@ -85,7 +87,9 @@ def _covers(period: str, now: float) -> bool:
 
 
 def _from_xml(data: bytes) -> Iterator[FeedItem]:
-    entries = etree.iterparse(io.BytesIO(data), tag=("{*}item", "{*}entry"), resolve_entities=False)
+    entries = etree.iterparse(
+        io.BytesIO(data), tag=("{*}item", "{*}entry"), encoding="utf-8", resolve_entities=False
+    )
     try:
         for _, node in entries:
             item: FeedItem = {}
@@ -102,9 +106,9 @@ def _from_xml(data: bytes) -> Iterator[FeedItem]:
 
 def _from_table(data: bytes) -> Iterator[FeedItem]:
     first = data[:2000].partition(b"\n")[0]
-    delimiter = max("\t,;|", key=lambda each: first.count(each.encode()))
-    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", newline="")
-    rows = csv.reader(lines, delimiter=delimiter)
+    delimiter = max("\t,;|~", key=lambda each: first.count(each.encode()))
+    quoted = _quotes_values(data, delimiter)
+    rows = csv.reader(_lines(data), delimiter=delimiter, quotechar='"' if quoted else None)
     try:
         names = [
             name.strip().lower().replace(" ", "_").removeprefix("g:") for name in next(rows, [])
@@ -114,3 +118,16 @@ def _from_table(data: bytes) -> Iterator[FeedItem]:
         yield from (dict(zip(names, map(str.strip, row), strict=False)) for row in rows if any(row))
     except csv.Error:
         raise BadFeed(f"it is not a readable table (line {rows.line_num})") from None
+
+
+def _quotes_values(data: bytes, delimiter: str) -> bool:
+    """Google also lets a quotation mark be an ordinary character, which a title may start with."""
+    try:
+        deque(csv.reader(_lines(data), delimiter=delimiter, strict=True), maxlen=0)
+    except csv.Error:
+        return delimiter in ",;"
+    return True
+
+
+def _lines(data: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")

@@ -9,7 +9,7 @@ from typing import TypeVar
 from kodybot.errors import Unread
 from kodybot.items.base import Item
 from kodybot.parsing.document import squeeze
-from kodybot.parsing.news import Entry, plain_text
+from kodybot.parsing.feeds import Entry, plain_text
 from kodybot.todas.watched import Notes
 from spiders.todas.platform_watch.items import NewEntry, PageChange
 
@@ -43,7 +43,7 @@ def feed_news(url: str, entries: list[Entry], notes: Notes) -> Reading:
             title=entry.title,
             link=entry.url,
             published=entry.published_at,
-            excerpt=plain_text(entry.summary),
+            excerpt=plain_text(entry.summary or entry.content),
         )
         for entry in new
     ]

@@ -7,8 +7,8 @@ from kodybot.config import service_address
 from kodybot.errors import Unread
 from kodybot.items.base import Item
 from kodybot.items.findings import Finding
+from kodybot.parsing.feeds import feed_entries
 from kodybot.parsing.main_part import content_of
-from kodybot.parsing.news import feed_entries, is_feed
 from kodybot.parsing.text import lines
 from kodybot.policy import ANY_TYPE, TODAS
 from kodybot.policy.schedule import Schedule
@@ -106,9 +106,9 @@ class PlatformWatch(Task):
         return reading
 
     def _news(self, url: str, response: TextResponse, notes: Notes) -> Reading:
-        if is_feed(response.body):
-            type_ = responses.header(response, "Content-Type")
-            return feed_news(url, feed_entries(response.body, response.url, type_), notes)
+        type_ = responses.header(response, "Content-Type")
+        if (entries := feed_entries(response.body, response.url, type_)) is not None:
+            return feed_news(url, entries, notes)
         if "seen" in notes:
             raise Unread("it was a feed, and is now something else", response.status)
         if responses.is_html(response):

@@ -72,3 +72,59 @@ def test_processes_share_the_articles_and_a_long_feed_takes_several_runs(cli, se
     assert list(articles(first)) == ["/b"] and "1 older" in first.by_path["/"]["reason"]
     runs = [cli.start_crawl(TASK, site.url) for _ in range(2)]
     assert [path for run in runs for path in articles(run.wait())] == ["/a"]
+
+
+def feed_of(*entries):
+    items = (
+        f"<item><title>{title}</title>{link and f'<link>{link}</link>'}{''.join(more)}</item>"
+        for title, link, *more in entries
+    )
+    return Answer(f"<rss><channel>{''.join(items)}</channel></rss>", type="text/xml")
+
+
+def texts(done):
+    found = [(item["title"], item["text"]) for item in done.items if item["kind"] == "article"]
+    assert len(found) == len(dict(found))
+    return dict(found)
+
+
+def test_entries_that_share_a_link_come_once_each(cli, serve, database):
+    log = page("".join(f'<h2 id="v{n}">V{n}</h2><p>Ændring {n}.</p>' for n in range(4)))
+    versions = [(f"V{n}", f"/log#v{n}") for n in range(4)]
+    notices = [(f"N{n}", "/status", f"<guid>{n}</guid>") for n in range(3)]
+    first = [*versions[:3], *notices[:2], ("S1", "/one", "<guid>s1</guid>")]
+    first += [("Edited", "/e", "<guid>e</guid>"), ("Restless", "/r", "<guid>r1</guid>")]
+    site = serve({"/feed": feed_of(*first), "/log": log, "*": ARTICLE})
+    done = cli.crawl(TASK, f"{site.url}/feed")
+    assert list(texts(done)) == [title for title, *_ in first]
+    assert texts(done)["V1"] == "V1\nÆndring 1." and paths(site).count("/log") == 1
+    assert done.items[1]["link"] == f"{site.url}/log#v1"
+
+    later = [*versions, *notices, ("S2", "/one", "<guid>s2</guid>")]
+    later += [("Edited again", "/e", "<guid>e</guid>"), ("Restless", "/r", "<guid>r2</guid>")]
+    site.routes["/feed"] = feed_of(*later)
+    site.routes["/other"] = feed_of(("Retold", "/e#xtor=rss", "<guid>x</guid>"))
+    done = cli.crawl(TASK, f"{site.url}/feed", f"{site.url}/other")
+    assert list(texts(done)) == ["V3", "N2", "S2"]
+
+
+def test_the_feed_gives_the_text_that_a_page_does_not_unless_robots_txt_closes_it(cli, serve):
+    whole = "<content:encoded><![CDATA[<p>Hele</p><p>teksten</p>]]></content:encoded>"
+    feed = feed_of(
+        *((name, f"/{name}", whole) for name in ("refused", "empty", "open")),
+        ("closed", "/closed", whole.replace("Hele", "MARKER")),
+        ("episode", "", whole, '<enclosure url="/a.mp3" type="audio/mpeg"/>'),
+        ("note", "", "<description>Kort</description>"),
+    )
+    robots = text_file("User-agent: *\nDisallow: /closed")
+    routes = {"/refused": Answer(status=403), "/empty": page(""), "/open": ARTICLE}
+    site = serve({"/robots.txt": robots, "/": feed, **routes})
+    done = cli.crawl(TASK, site.url, options=DEBUG)
+    assert texts(done) == {
+        **dict.fromkeys(("refused", "empty", "episode"), "Hele\nteksten"),
+        "open": "Annoncer kommer til Danmark i foråret.",
+        "closed": None,
+        "note": "Kort",
+    }
+    assert "/a.mp3" not in paths(site)
+    assert_not_kept(cli, done)
