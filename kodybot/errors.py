@@ -1,6 +1,7 @@
 """The ways a run, or one address in it, can fall short."""
 
 import traceback
+from enum import Enum, auto
 
 from scrapy.exceptions import DropItem, IgnoreRequest
 
@@ -23,17 +24,52 @@ class UndeclaredItem(DropItem):
     """A task produced what it may not keep. The run fails."""
 
 
+class Ending(Enum):
+    """How a request ended, which decides what may be said of the site."""
+
+    ANSWERED = auto()
+    """The checks say what to make of it."""
+    REFUSED = auto()
+    """It shut us out or was busy. That says nothing about its visitors."""
+    SITE_FAILED = auto()
+    """A problem, once it is confirmed."""
+    WE_FAILED = auto()
+    """Nothing may be said, and the run fails."""
+    LEFT = auto()
+    """We chose not to ask or to read: robots.txt, a block, one of our limits."""
+
+
 class Unread(IgnoreRequest):
     """One address was not read. The reason is shown and stored, so it never quotes a page."""
 
-    def __init__(self, reason: str, status: int | None = None) -> None:
+    ending: Ending | None = None
+    """None if the status tells. Read it through `responses.ending`."""
+    unseen = False
+    """The server saw no request, so none of a week's or a month's is used up."""
+
+    def __init__(self, reason: str, status: int | None = None, ending: Ending | None = None):
         super().__init__(reason)
         self.reason = reason
         self.status = status
+        self.ending = ending or self.ending
 
 
 class NotSent(Unread):
     """The request never left."""
+
+    unseen = True
+
+
+class OwnFailure(NotSent):
+    """We have no resolver, no route or no file descriptors."""
+
+    ending = Ending.WE_FAILED
+
+
+class Stalled(Unread):
+    """This process stood still while the answer was due."""
+
+    ending = Ending.WE_FAILED
 
 
 class RobotsDisallowed(NotSent):
@@ -51,16 +87,26 @@ class AlreadyAsked(NotSent):
 class DownloadFailed(Unread):
     """The request was attempted, and no usable answer came."""
 
+    ending = Ending.SITE_FAILED
+
 
 class NoSuchHost(NotSent):
     """The host name does not resolve."""
 
+    ending = Ending.SITE_FAILED
 
-class ConnectionRefused(DownloadFailed):
+
+class NotConnected(DownloadFailed):
+    """No connection came about."""
+
+    unseen = True
+
+
+class ConnectionRefused(NotConnected):
     """Nothing listens there."""
 
 
-class TlsFailed(DownloadFailed):
+class TlsFailed(NotConnected):
     """No secure connection could be made."""
 
 
@@ -70,6 +116,8 @@ class BadCertificate(TlsFailed):
 
 class TooManyRedirects(Unread):
     """They go round in a loop, or on beyond the limit."""
+
+    ending = Ending.SITE_FAILED
 
 
 class Excluded(Unread):

@@ -7,7 +7,7 @@ from scrapy.http import Response
 
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Component
-from kodybot.errors import Unread
+from kodybot.errors import Ending, Unread
 from kodybot.policy import Busy, Role
 from kodybot.storage import backoff, pauses
 from kodybot.web.responses import BUSY, REDIRECTS, header, is_challenge
@@ -53,13 +53,15 @@ class RetryAfterMiddleware(Component):
             return False
         busy = f"the site was busy ({response.status}) and asked for {seconds:.0f} s in Retry-After"
         if seconds > pauses.LONGEST_WAIT:
-            raise Unread(f"{busy}; we wait {pauses.LONGEST_WAIT} s at most", response.status)
+            raise Unread(
+                f"{busy}; we wait {pauses.LONGEST_WAIT} s at most", response.status, Ending.REFUSED
+            )
         # Nothing has been awaited since the handler gave up its lease, so the pause commits in
         # the same transaction, and no process can slip in between.
         pause = pauses.Pause(request.site, request.token, seconds)
         if not await self.runtime.state.run(pauses.pause, pause):
             spent = f"tonight's {pauses.NIGHTLY_BUDGET} s of waiting would not cover it"
-            raise Unread(f"{busy}; {spent}", response.status)
+            raise Unread(f"{busy}; {spent}", response.status, Ending.REFUSED)
         return True
 
     async def _back_off(self, request: BotRequest, status: int, seconds: float | None) -> bool:

@@ -28,7 +28,8 @@ class RobotsMiddleware(Component):
             if policy.bot.failed_robots is FailedRobots.CLOSES_SITE:
                 raise SiteUnavailable(
                     f"robots.txt could not be read ({reading.failure}), "
-                    "so the site is left alone until it answers"
+                    "so the site is left alone until it answers",
+                    ending=reading.ending,
                 )
             request.robots_rule = f"{UNREADABLE} ({reading.failure})"
             return

@@ -7,21 +7,36 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import Future, wait
 from functools import lru_cache
+from weakref import WeakSet
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from kodybot.config import OPERATOR_NEEDED, Config
-from kodybot.errors import NoSuchHost, NotSent, WrongCall
+from kodybot.errors import NotSent, WrongCall
 from kodybot.web.networks import Reach, is_ip_address, reach
 
 _CACHE_SECONDS = 300
+# Shorter than the pause before a second look, which must ask the resolver again.
+_FAILURE_SECONDS = 1
+_NO_SUCH_NAME = (socket.EAI_NONAME, socket.EAI_NODATA)
 _CACHE_SIZE = 10_000
 _NEVER_PUBLIC = (".invalid", ".test", ".localhost")
 _OPENING_LOOKUPS, _OPENING_SECONDS = 200, 2
 
 
+class Unresolved(NotSent):
+    """The handler finds out whose fault that is."""
+
+    def __init__(self, is_definite: bool) -> None:
+        super().__init__("the host name could not be looked up")
+        self.is_definite = is_definite
+        """The resolver said that there is no such name. Otherwise it failed."""
+
+
 class AddressFilter(AbstractResolver):
     def __init__(self, config: Config) -> None:
+        self.sockets: WeakSet[socket.socket] = WeakSet()
+        """Those that are open, and closed ones that are not yet freed."""
         self._config = config
         self._names: dict[str, tuple[float, Future[list[str]]]] = {}
         self._reach = lru_cache(_CACHE_SIZE)(lambda ip: reach(ip, config.allow_networks))
@@ -38,31 +53,32 @@ class AddressFilter(AbstractResolver):
         literals = [name for name in names[_OPENING_LOOKUPS:] if is_ip_address(name)]
         lookups = {name: self._lookup(name) for name in names[:_OPENING_LOOKUPS] + literals}
         wait(lookups.values(), _OPENING_SECONDS)
-        reaches = {
-            host: {self._reach(ip) for ip in (lookup.result() if lookup.done() else [])}
-            for host, lookup in lookups.items()
-        }
+        reaches = {host: set(map(self._reach, self.known(host))) for host in lookups}
         any_allowed = any(Reach.ALLOWED in found for found in reaches.values())
         for host, found in reaches.items():
             if found == {Reach.PUBLIC} or not (found or any_allowed):
                 raise WrongCall(f"{host} is not on a network of your own.\n{OPERATOR_NEEDED}")
 
     async def addresses(self, host: str) -> list[str]:
-        """The host's addresses that may be connected to. Raises `NotSent` if there are none."""
+        """The host's addresses that may be connected to. Raises `Unresolved` or `NotSent`."""
         lookup = self._lookup(host)
         found = lookup.result() if lookup.done() else await asyncio.wrap_future(lookup)
-        if not found:
-            raise NoSuchHost("the host name does not resolve")
         if usable := [ip for ip in found if not self._objection(ip)]:
             return usable
         raise NotSent(str(self._objection(found[0])))
+
+    def known(self, host: str) -> list[str]:
+        """What its last look-up found, if that has finished."""
+        _, lookup = self._names.get(host) or (0, None)
+        return lookup.result() if lookup and lookup.done() and not lookup.exception() else []
 
     def open_socket(self, target: tuple[int, int, int, str, tuple[object, ...]]) -> socket.socket:
         """Makes every socket that the HTTP client connects, so it sees the real address."""
         family, type_, protocol, _, address = target
         if objection := self._objection(str(address[0])):
             raise NotSent(objection)
-        return socket.socket(family, type_, protocol)
+        self.sockets.add(made := socket.socket(family, type_, protocol))
+        return made
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
@@ -91,26 +107,33 @@ class AddressFilter(AbstractResolver):
         return None
 
     def _lookup(self, host: str) -> Future[list[str]]:
-        expires, lookup = self._names.get(host) or (0, None)
-        if lookup and expires > time.monotonic():
-            return lookup
+        asked_at, lookup = self._names.get(host) or (0, None)
+        if lookup:
+            has_failed = lookup.done() and lookup.exception()
+            if time.monotonic() - asked_at < (_FAILURE_SECONDS if has_failed else _CACHE_SECONDS):
+                return lookup
         if len(self._names) >= _CACHE_SIZE:
             self._names.clear()
-        lookup = Future()
-        lookup.set_running_or_notify_cancel()
-        self._names[host] = (time.monotonic() + _CACHE_SECONDS, lookup)
-        if is_ip_address(host):
-            lookup.set_result([host])
-        else:
-            # A thread each, bounded by the pool of visits: dead domains would fill a shared pool,
-            # and the process would wait for them on its way out.
-            threading.Thread(target=_look_up, args=(host, lookup), daemon=True).start()
+        self._names[host] = (time.monotonic(), lookup := look_up(host))
         return lookup
+
+
+def look_up(host: str) -> Future[list[str]]:
+    lookup: Future[list[str]] = Future()
+    lookup.set_running_or_notify_cancel()
+    if is_ip_address(host):
+        lookup.set_result([host])
+    else:
+        # A thread each, bounded by the pool of visits: dead domains would fill a shared pool,
+        # and the process would wait for them on its way out.
+        threading.Thread(target=_look_up, args=(host, lookup), daemon=True).start()
+    return lookup
 
 
 def _look_up(host: str, lookup: Future[list[str]]) -> None:
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
-        found = []
-    lookup.set_result(list(dict.fromkeys(str(address[0]) for *_, address in found)))
+    except (OSError, UnicodeError) as error:
+        lookup.set_exception(Unresolved(getattr(error, "errno", None) in (None, *_NO_SUCH_NAME)))
+    else:
+        lookup.set_result(list(dict.fromkeys(str(address[0]) for *_, address in found)))

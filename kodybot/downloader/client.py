@@ -2,19 +2,30 @@
 
 import asyncio
 import errno
+import os
 import ssl
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from typing import Any
 
 import aiohttp
 from aiohttp.connector import Connection
 from scrapy.http import TextResponse
 from yarl import URL
 
+from kodybot.downloader import open_files
 from kodybot.downloader.address_filter import AddressFilter
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.stats import DownloaderStats
-from kodybot.errors import BadCertificate, ConnectionRefused, DownloadFailed, TlsFailed, Unread
+from kodybot.errors import (
+    BadCertificate,
+    ConnectionRefused,
+    DownloadFailed,
+    NotConnected,
+    OwnFailure,
+    TlsFailed,
+    Unread,
+)
 from kodybot.policy import MB, Policy, Role
 from kodybot.web import encodings
 from kodybot.web.responses import media_type
@@ -25,6 +36,7 @@ _KEEP_ALIVE = 4
 _MAX_HEADER = 64 * 1024
 # Enough of an error page to recognise a challenge.
 _ERROR_BYTES, _ERROR_SECONDS = 20_000, 2
+_OURS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EPERM, errno.EACCES)
 
 
 class _Request(aiohttp.ClientRequest):
@@ -41,24 +53,10 @@ class _Request(aiohttp.ClientRequest):
 
 class Client:
     def __init__(self, address_filter: AddressFilter, stats: DownloaderStats) -> None:
-        self._stats = stats
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                resolver=address_filter,
-                socket_factory=address_filter.open_socket,
-                use_dns_cache=False,
-                limit=0,
-                keepalive_timeout=_KEEP_ALIVE,
-            ),
-            request_class=_Request,
-            # aiohttp would take half a gzip stream for a whole page.
-            auto_decompress=False,
-            headers={"Accept-Encoding": encodings.ACCEPTED},
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            max_line_size=_MAX_HEADER,
-            max_field_size=_MAX_HEADER,
-        )
+        self._stats, self._sockets = stats, address_filter.sockets
+        self._under_way = 0
+        self._keeping = _session(address_filter, keepalive_timeout=_KEEP_ALIVE)
+        self._closing = _session(address_filter, force_close=True)
 
     async def exchange(
         self, request: BotRequest, headers: Mapping[str, str], written: Callable[[], None]
@@ -83,8 +81,11 @@ class Client:
             finally:
                 certificate = outgoing.certificate
 
+        # An idle connection holds a file, so it is kept only while there are files to spare.
+        has_room = len(self._sockets) + self._under_way < open_files.most_kept_alive()
+        self._under_way += 1
         try:
-            async with self._session.request(
+            async with (self._keeping if has_room else self._closing).request(
                 request.method,
                 URL(request.url, encoded=True),
                 headers=headers,
@@ -98,6 +99,8 @@ class Client:
                     self._stats.received(answer)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             raise _failure(error) from None
+        finally:
+            self._under_way -= 1
         return TextResponse(
             request.url,
             answer.status,
@@ -108,7 +111,28 @@ class Client:
         )
 
     async def close(self) -> None:
-        await self._session.close()
+        await self._keeping.close()
+        await self._closing.close()
+
+
+def _session(address_filter: AddressFilter, **keeping: Any) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(
+            resolver=address_filter,
+            socket_factory=address_filter.open_socket,
+            use_dns_cache=False,
+            limit=0,
+            **keeping,
+        ),
+        request_class=_Request,
+        # aiohttp would take half a gzip stream for a whole page.
+        auto_decompress=False,
+        headers={"Accept-Encoding": encodings.ACCEPTED},
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(),
+        max_line_size=_MAX_HEADER,
+        max_field_size=_MAX_HEADER,
+    )
 
 
 async def _body(answer: aiohttp.ClientResponse, policy: Policy) -> bytes:
@@ -149,7 +173,7 @@ async def _read(answer: aiohttp.ClientResponse, limit: int) -> tuple[bytes, bool
     return body, not too_long
 
 
-def _failure(error: BaseException) -> DownloadFailed:
+def _failure(error: BaseException) -> Unread:
     """In our own words: aiohttp's messages can quote what the server sent."""
     match error:
         case aiohttp.ClientConnectorCertificateError():
@@ -159,8 +183,10 @@ def _failure(error: BaseException) -> DownloadFailed:
             return TlsFailed("the TLS handshake failed")
         case aiohttp.ClientConnectorError(errno=errno.ECONNREFUSED):
             return ConnectionRefused("the connection was refused")
+        case aiohttp.ClientConnectorError(errno=int(number)) if number in _OURS:
+            return OwnFailure(f"this machine could not open a connection: {os.strerror(number)}")
         case aiohttp.ClientConnectorError():
-            return DownloadFailed("no connection could be made")
+            return NotConnected("no connection could be made")
         case aiohttp.ClientPayloadError():
             return DownloadFailed("the answer broke off")
         case aiohttp.ClientConnectionError() | OSError():

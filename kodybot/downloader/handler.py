@@ -7,11 +7,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from kodybot.downloader.address_filter import Unresolved
 from kodybot.downloader.client import Client
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Component
 from kodybot.downloader.stats import DownloaderStats
-from kodybot.errors import DownloadFailed, NotSent
+from kodybot.errors import DownloadFailed, Ending, NotConnected, OwnFailure, Stalled, Unread
 from kodybot.policy import Delivery
 from kodybot.web.urls import host_of
 
@@ -26,35 +27,57 @@ class Handler(Component):
 
     async def download_request(self, request: Request) -> Response:
         assert isinstance(request, BotRequest)
-        limit = request.policy.max_seconds
+        try:
+            return await self._download(request)
+        except Unresolved as unresolved:
+            error = await self.runtime.network.why_unresolved(request.url, unresolved.is_definite)
+        except (OwnFailure, Stalled) as ours:
+            error = ours
+        if error.ending is Ending.WE_FAILED:
+            self.runtime.network.note(error)
+        raise error
+
+    async def _download(self, request: BotRequest) -> Response:
         # Before the turn, so that an address we may not reach gets no ledger row and costs no wait.
         started = time.monotonic()
         try:
-            async with asyncio.timeout(limit):
+            async with asyncio.timeout(request.policy.max_seconds):
                 await self.runtime.address_filter.addresses(host_of(request.url))
         except TimeoutError:
-            raise NotSent(f"the host name did not resolve within {limit:g} s") from None
-        remaining = limit - (time.monotonic() - started)
+            raise Unresolved(is_definite=False) from None
+        remaining = request.policy.max_seconds - (time.monotonic() - started)
         if request.delivery is not Delivery.SITE:
             if request.delivery is Delivery.VENDOR:
                 await self.runtime.rate_limiter.record_for_vendor(request)
             return Response(request.url, 204, request=request)
 
+        network = self.runtime.network
         async with self.runtime.rate_limiter.lease(request) as lease:
             headers = dict(request.headers.to_tuple_list(), **{"User-Agent": request.user_agent})
             if request.sign:
                 headers |= request.sign(request)
-            request.sent, sending = True, time.monotonic()
+            request.sent, sending, stalled = True, time.monotonic(), network.stalled()
+            network.asking(request.site)
             try:
                 async with asyncio.timeout(remaining):
                     response = await self._client.exchange(request, headers, lease.written)
             except (TimeoutError, DownloadFailed) as error:
                 self._stats.failed(error)
-                if isinstance(error, DownloadFailed):
-                    raise
-                raise DownloadFailed(f"timeout: no complete answer within {limit:g} s") from None
+                if network.stalled() - stalled > request.policy.max_seconds / 2:
+                    ours = Stalled if lease.is_written else OwnFailure
+                    raise ours("this process stood still while it waited for an answer") from None
+                raise await self._blame(request, error, lease.is_written) from None
+            network.answered()
             lease.status, request.seconds = response.status, time.monotonic() - sending
             return response
+
+    async def _blame(self, request: BotRequest, error: Exception, is_written: bool) -> Unread:
+        if not isinstance(error, DownloadFailed):
+            reason = f"timeout: no complete answer within {request.policy.max_seconds:g} s"
+            error = (DownloadFailed if is_written else NotConnected)(reason)
+        if type(error) is NotConnected:
+            return await self.runtime.network.why_unconnected(request.url) or error
+        return error
 
     async def close(self) -> None:
         await self._client.close()

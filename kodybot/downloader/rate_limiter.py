@@ -29,11 +29,13 @@ class Lease:
 
     def __init__(self, state: Batcher, wanted: paces.LeaseRequest, queue: asyncio.Lock) -> None:
         self.status: int | None = None
+        self.is_written = False
         self._state, self._wanted = state, wanted
         self._queue: asyncio.Lock | None = queue
 
     def written(self) -> None:
         """An asset's answer may overlap the next request, so its lane is free from here."""
+        self.is_written = True
         if self._wanted.lane == paces.ASSETS:
             self.release()
 
@@ -69,6 +71,8 @@ class RateLimiter:
             yield lease
         except Unread as unread:
             lease.status, error = unread.status, unread.reason
+            if wanted.ticket and request.policy.once_per and not lease.is_written:
+                self._state.submit(paces.not_asked, _name(request))
             raise
         except asyncio.CancelledError:
             error = "the run was stopped before an answer came"
@@ -117,9 +121,7 @@ class RateLimiter:
         to_other_lane = gap if policy.gap_covers_assets else self._delay
         skip_if = request.skip_if
         if policy.once_per:
-            digest = sha256(request.url.encode()).hexdigest()
-            name = f"{request.token} {policy.word} {request.method} {digest}"
-            skip_if = partial(paces.asked_before, name, policy.once_per.total_seconds())
+            skip_if = partial(paces.asked_before, _name(request), policy.once_per.total_seconds())
         return paces.LeaseRequest(
             run=self._run,
             site=request.site,
@@ -143,3 +145,8 @@ class RateLimiter:
                 "gap": gap,
             },
         )
+
+
+def _name(request: BotRequest) -> str:
+    digest = sha256(request.url.encode()).hexdigest()
+    return f"{request.token} {request.policy.word} {request.method} {digest}"

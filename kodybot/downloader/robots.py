@@ -9,13 +9,21 @@ from weakref import WeakValueDictionary
 from scrapy.http import Response
 
 from kodybot.downloader.request import BotRequest
-from kodybot.errors import AlreadyAsked, DownloadFailed, NotSent, Unread
+from kodybot.errors import (
+    AlreadyAsked,
+    DownloadFailed,
+    Ending,
+    NotSent,
+    OwnFailure,
+    Stalled,
+    Unread,
+)
 from kodybot.policy import Policy
 from kodybot.policy.bots import Bot, FailedRobots
 from kodybot.storage import robots as stored
 from kodybot.storage.batcher import Batcher
 from kodybot.storage.database import Transaction
-from kodybot.web.responses import GONE, describe, is_challenge
+from kodybot.web.responses import GONE, describe, ending, is_challenge
 from kodybot.web.robots import Rules
 
 # A request may wait for its turn after it is checked, so both stop short of what is promised.
@@ -30,6 +38,7 @@ class RobotsState:
     rules: Rules = field(default_factory=Rules)
     without_rule: str = "no rule matches"
     failure: str | None = None
+    ending: Ending = Ending.ANSWERED
 
 
 class RobotsReader:
@@ -53,8 +62,8 @@ class RobotsReader:
                     await self.afresh(key, request)
                 except AlreadyAsked:
                     continue
-                except Unread:
-                    if not request.sent:
+                except Unread as unread:
+                    if not request.sent or unread.ending is Ending.WE_FAILED:
                         raise
             return reading
 
@@ -63,9 +72,11 @@ class RobotsReader:
         started, bot = self._now(), request.policy.bot
         try:
             response = await self._download(request)
+        except (OwnFailure, Stalled):
+            raise
         except (NotSent, DownloadFailed) as error:
             if request.sent:
-                self._fail(key, error.reason)
+                self._fail(key, error.reason, ending(error))
             raise
         except Unread as error:
             self._learn(key, bot, started, Response(request.url, error.status or 0))
@@ -80,7 +91,13 @@ class RobotsReader:
         else:
             failed = challenged or not (200 <= status < 300 or status in GONE)
         if failed:
-            self._fail(key, f"it answered {'a bot challenge' if challenged else describe(status)}")
+            what = "a bot challenge" if challenged else describe(status)
+            self._fail(key, f"it answered {what}", ending(response))
+        elif challenged:
+            # Like any answer without the file, but the next run may get through.
+            self._remember(
+                key, RobotsState(started + FAILURE_KEPT, without_rule="no file (challenge)")
+            )
         else:
             body = response.body if status < 300 else b""
             copy = stored.CachedRobots(
@@ -89,9 +106,9 @@ class RobotsReader:
             self._state.submit(stored.save, (key, copy))
             self._remember(key, _from_copy(copy))
 
-    def _fail(self, key: stored.Key, failure: str) -> None:
+    def _fail(self, key: stored.Key, failure: str, how: Ending) -> None:
         """Not stored, so the next run asks again at once."""
-        self._remember(key, RobotsState(self._now() + FAILURE_KEPT, failure=failure))
+        self._remember(key, RobotsState(self._now() + FAILURE_KEPT, failure=failure, ending=how))
 
     def _remember(self, key: stored.Key, reading: RobotsState) -> None:
         if len(self._readings) >= _REMEMBERED:

@@ -11,13 +11,15 @@ from scrapy.crawler import Crawler
 
 from kodybot.config import Config
 from kodybot.downloader.address_filter import AddressFilter
+from kodybot.downloader.own_network import OwnNetwork
 from kodybot.downloader.rate_limiter import RateLimiter
 from kodybot.downloader.robots import RobotsReader
-from kodybot.errors import Failure, SiteUnavailable, WrongCall
+from kodybot.errors import Ending, Failure, SiteUnavailable, WrongCall
 from kodybot.policy import Policy
 from kodybot.storage.batcher import Batcher
 from kodybot.storage.blocks import Blocklist
 from kodybot.storage.database import Database
+from kodybot.storage.ledger import answered_lately
 from kodybot.storage.opening import open_index, open_state
 
 if TYPE_CHECKING:
@@ -38,6 +40,11 @@ class Runtime:
         self.address_filter = AddressFilter(self.config)
         self.left_sites: set[tuple[str, str]] = set()
         """Each (site, token) that this run has promised to send nothing more to."""
+        self.network = OwnNetwork(
+            self.address_filter, lambda: self.state.run(answered_lately, None)
+        )
+        self.failing_since: dict[str, float] = {}
+        """By site, for `second_look`."""
         self.failure: Failure | None = None
         """What stopped the run, such as a write that failed while nobody was waiting for it."""
         self.visits: asyncio.Future[None] | None = None
@@ -105,7 +112,8 @@ class Runtime:
 
     def refuse_if_left(self, site: str, token: str) -> None:
         if (site, token) in self.left_sites:
-            raise SiteUnavailable("the site answered 429 (busy), so this run leaves it alone")
+            reason = "the site answered 429 (busy), so this run leaves it alone"
+            raise SiteUnavailable(reason, ending=Ending.REFUSED)
 
     def now(self) -> float:
         return self.state.database.now()

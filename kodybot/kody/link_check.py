@@ -61,7 +61,12 @@ async def last_answer(task: Task, url: str) -> LinkAnswer | None:
 
 
 async def stored_answer(task: Task, url: str) -> LinkAnswer | None:
-    """This week's."""
+    """This week's. Without a status it may never have reached the server, and is tried again."""
+    answer = await _this_weeks(task, url)
+    return answer if answer and answer.status else None
+
+
+async def _this_weeks(task: Task, url: str) -> LinkAnswer | None:
     answer = await last_answer(task, url)
     return answer if answer and answer.age_seconds < _WEEK.total_seconds() else None
 
@@ -78,7 +83,7 @@ async def probe_and_store(task: Task, url: str) -> LinkAnswer:
 async def _from_another_run(task: Task, url: str, asked: Unread) -> LinkAnswer:
     """That run is either about to store its answer, or was stopped before it could."""
     for _ in range(_PATIENCE):
-        if stored := await stored_answer(task, url):
+        if stored := await _this_weeks(task, url):
             return stored
         await asyncio.sleep(1)
     raise Unread(f"{asked.reason} by a run that stored no answer, and is asked once a week at most")

@@ -38,7 +38,7 @@ class Outcome(logging.Handler):
         if not stopped:
             run.result()
         failure = self._runtime.failure
-        if failure or self._error:
+        if failure or self._error or self._runtime.network.failure:
             state = "failed"
         elif stopped or self._crawler.stats.get_value("finish_reason") == "shutdown":
             state = "stopped"
@@ -47,7 +47,7 @@ class Outcome(logging.Handler):
                 "findings" if getattr(self._crawler.spider, "reached_fail_on", False) else "done"
             )
         try:
-            self._record(state, str(failure) if failure else self._error)
+            self._record(state, str(failure or "") or self._runtime.network.failure or self._error)
         finally:
             if failure:
                 raise failure

@@ -10,7 +10,7 @@ from pydantic import ConfigDict, model_validator
 from kodybot.codai.fetching import Format
 from kodybot.codai.items import FetchedPage
 from kodybot.codai.verified_search import VerifiedSearch
-from kodybot.errors import NotSent, Unread
+from kodybot.errors import NotSent, OwnFailure, Unread
 from kodybot.items.base import Skipped
 from kodybot.server.access import Caller, identify
 from kodybot.server.service import Results, TheService, skipped
@@ -73,4 +73,5 @@ async def fetch(
         return await service.fetch(caller, url, format)
     except Unread as unread:
         item = skipped(from_user(url), unread)
-        return JSONResponse(vars(item), 403 if isinstance(unread, NotSent) else 502)
+        is_closed = isinstance(unread, NotSent) and not isinstance(unread, OwnFailure)
+        return JSONResponse(vars(item), 403 if is_closed else 502)

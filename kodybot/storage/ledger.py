@@ -5,13 +5,14 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from kodybot.storage.database import Database
+from kodybot.storage.database import Database, Transaction
 from kodybot.storage.tables.core import ledger
 
 # What `robots_rule` holds where no rule decided. These are stored, so they cannot change.
 NOT_APPLICABLE, ON_MANDATE = "does not apply", "not obeyed, on the owner's mandate"
 UNREADABLE = "unreadable"
 """The reason follows in brackets."""
+_LATELY_ROWS, _LATELY_SECONDS = 5000, 3 * 86400
 
 
 def requests_to(
@@ -26,6 +27,14 @@ def requests_to(
     with database.reading() as connection:
         rows = connection.execute(query.execution_options(yield_per=1000))
         yield from map(dict, rows.mappings())
+
+
+def answered_lately(tx: Transaction, calls: list[None]) -> list[list[str]]:
+    """An address on each of the sites that were last to answer."""
+    last = select(ledger).order_by(ledger.c.id.desc()).limit(_LATELY_ROWS).subquery()
+    answered = last.c.status.is_not(None) & (last.c.at > tx.now - _LATELY_SECONDS)
+    query = select(func.min(last.c.url)).where(answered).group_by(last.c.site)
+    return [list(tx.execute(query.order_by(func.max(last.c.id).desc())).scalars())] * len(calls)
 
 
 def size(connection: Connection) -> int:

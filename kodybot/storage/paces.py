@@ -155,6 +155,11 @@ def asked_before(request: str, period: float, tx: Transaction) -> str | None:
     return None
 
 
+def not_asked(tx: Transaction, requests: list[str]) -> None:
+    """Takes back what `asked_before` noted, for requests that never reached their server."""
+    tx.execute(asked.delete().where(asked.c.request.in_(requests)))
+
+
 def _wait_for(claim: LeaseRequest, own: Lane | None, other: Lane | None, now: float) -> float:
     wait = 0.0
     if own:

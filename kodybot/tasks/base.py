@@ -89,8 +89,8 @@ class Task(Spider):
     def page_in(self, response: Response) -> Document:
         """The HTML page in an answer. Raises `Unread` if it holds anything else."""
         status = response.status
-        if refusal := responses.refusal(response):
-            raise Unread(refusal, status)
+        if responses.refusal(response):
+            raise responses.unread(response)
         if not 200 <= status < 300 or status == 206:
             error = Excluded if status in responses.GONE else Unread
             raise error(f"it answered {responses.describe(status)}", status)

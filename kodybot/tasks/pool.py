@@ -4,7 +4,9 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
 
-SIZE = 1000
+from kodybot.downloader.open_files import MOST_VISITS, most_visits
+
+SIZE = MOST_VISITS
 
 
 class Pool:
@@ -35,7 +37,7 @@ class Pool:
     async def run(self) -> None:
         try:
             while not self._error and (self._running or (self._sites and self._size())):
-                while self._ready and len(self._running) < self._size():
+                while self._ready and len(self._running) < min(self._size(), most_visits()):
                     task = asyncio.create_task(self._take_turn(self._ready.popleft()))
                     self._running.add(task)
                     task.add_done_callback(self._finished)

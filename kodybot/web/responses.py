@@ -6,22 +6,17 @@ from urllib.parse import quote_from_bytes
 
 from scrapy.http import Response
 
+from kodybot.errors import Ending, Unread
+from kodybot.web import challenges
 from kodybot.web.urls import resolve
 
 HTML = ("text/html", "application/xhtml+xml")
 REDIRECTS = (301, 302, 303, 307, 308)
 GONE = (404, 410)
 BUSY = (429, 503)
-SHUT_OUT = (401, 403, 430)
+SHUT_OUT = (401, 403, 430, 454, 455, 999)
+"""The last four are Shopify's, Simply.com's two and LinkedIn's own."""
 
-_CHALLENGE_HEADERS = {"cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action"}
-_CHALLENGE_WORDS = (
-    rb"(?:Just a moment|Verifying your connection|Checking your browser(?: before accessing)?"
-    rb"|Attention Required! \| Cloudflare|Pardon Our Interruption|DDoS-Guard)"
-)
-# An ordinary page may mention these words, so there they must be its whole title.
-_CHALLENGE_TITLE = re.compile(rb"<title>\s*%s(?:\.|\xe2\x80\xa6|\s)*</title>" % _CHALLENGE_WORDS)
-_CHALLENGE_ERROR = re.compile(_CHALLENGE_WORDS + rb"|captcha-delivery\.com")
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!a-zA-Z]").match
 _CANONICAL_LINK = re.compile(r'<([^<>]*)>[^,<]*;\s*rel="?canonical\b', re.IGNORECASE)
 _PRINTABLE = bytes(range(32, 127))
@@ -71,10 +66,24 @@ def location(response: Response) -> str | None:
 
 def is_challenge(response: Response) -> bool:
     """Whether a firewall answered with a test for humans in place of the page."""
-    if any(name.decode("latin-1").lower() in _CHALLENGE_HEADERS for name in response.headers):
+    if not challenges.HEADERS.isdisjoint(map(bytes.lower, response.headers)):
         return True
-    pattern = _CHALLENGE_ERROR if response.status >= 400 else _CHALLENGE_TITLE
-    return bool(pattern.search(response.body, 0, 20_000))
+    if response.status in BUSY and challenges.speaks_of_a_challenge(response.body):
+        return True
+    return challenges.is_challenge_page(response.body) and is_html(response)
+
+
+def ending(answer: Response | Unread) -> Ending:
+    """Whose doing an answer, or the lack of one, is. Nothing else decides that."""
+    if isinstance(answer, Unread):
+        if answer.ending or not answer.status:
+            return answer.ending or Ending.LEFT
+    elif is_challenge(answer) or (answer.status == 503 and header(answer, "Retry-After")):
+        return Ending.REFUSED
+    assert answer.status
+    if answer.status in SHUT_OUT or answer.status == 429:
+        return Ending.REFUSED
+    return Ending.SITE_FAILED if answer.status >= 500 else Ending.ANSWERED
 
 
 def refusal(response: Response) -> str | None:
@@ -91,6 +100,11 @@ def refusal(response: Response) -> str | None:
 def trouble(response: Response) -> str:
     """The reason to give for an answer that does not hold what was asked for."""
     return refusal(response) or f"it answered {describe(response.status)}"
+
+
+def unread(response: Response) -> Unread:
+    """What to raise for an answer that does not hold what was asked for."""
+    return Unread(trouble(response), response.status, ending(response))
 
 
 def describe(status: int) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from scrapy.http import Response
 
 from kodybot.downloader.request import chain_of
-from kodybot.errors import ConnectionRefused, DownloadFailed, NoSuchHost, TlsFailed, Unread
+from kodybot.errors import Ending, Unread
 from kodybot.items.base import Item, Reason, Url, Word, kind
 from kodybot.items.limits import Max
 from kodybot.items.links import Hop
@@ -15,6 +15,7 @@ from kodybot.policy import KODY, Robots
 from kodybot.policy.schedule import Schedule
 from kodybot.storage import results
 from kodybot.tasks.base import Task
+from kodybot.tasks.second_look import Look, look
 from kodybot.utils.times import iso
 from kodybot.web import responses
 from kodybot.web.ai_robots import OPENAI_ADS, OPENAI_SEARCH
@@ -52,8 +53,6 @@ class Destination(Item):
 
 Verdict = tuple[bool | None, str]
 
-# Every visitor meets these. A timeout or a broken connection may be ours alone.
-_STOPS_EVERYONE = (NoSuchHost, ConnectionRefused, TlsFailed)
 _STATES = {True: "reachable", False: "not reachable", None: "unknown"}
 
 
@@ -71,23 +70,13 @@ class DestinationCheck(Task):
         self._rules: dict[str, dict[str, Rules] | str] = {}
 
     async def visit(self, url: str) -> AsyncIterator[Destination]:
-        found = await self._look(url)
+        before = await self.runtime.state.run(results.latest, (url, "destination"))
+        found = await self._look(url, bool(before and (before["status"] or 0) >= 500))
         if found.reachable is False:
             self.worst_finding = "error"
-        yield await self._with_changes(url, found)
+        yield _with_changes(before, found) if before else found
 
-    async def _with_changes(self, url: str, found: Destination) -> Destination:
-        if not (before := await self.runtime.state.run(results.latest, (url, "destination"))):
-            return found
-        price = Price(**before["last_price"]) if before["last_price"] else None
-        return replace(
-            found,
-            changes=list(_changes(before, price, found)),
-            previous_check=before["checked_at"],
-            last_price=found.last_price or (None if found.reachable else price),
-        )
-
-    async def _look(self, url: str) -> Destination:
+    async def _look(self, url: str, failed_before: bool) -> Destination:
         now = iso(self.runtime.now())
         found = Destination(url=url, final_url=url, reachable=None, reason="", checked_at=now)
 
@@ -95,17 +84,21 @@ class DestinationCheck(Task):
             found.final_url = redact(target)
             return {}
 
-        try:
-            response = await self.fetch(url, on_redirect=note_target)
-        except Unread as unread:
-            reachable, reason = _without_answer(unread)
-            return replace(found, reachable=reachable, reason=reason, status=unread.status)
+        seen = await look(self, url, lambda: self.fetch(url, on_redirect=note_target))
+        is_confirmed = seen.confirmed or failed_before
+        if isinstance(response := seen.answer, Unread):
+            reachable, reason = _by_ending(seen, is_confirmed)
+            return replace(found, reachable=reachable, reason=reason, status=response.status)
         chain = chain_of(response)
         found.status, found.chain = response.status, [Hop(redact(u), s) for u, s in chain]
-        found.reachable, found.reason = _by_status(response) or self._by_page(response, found)
-        if found.reachable is not False and response.status != 429:
+        is_page = seen.ending is Ending.ANSWERED and 200 <= response.status < 300
+        found.reachable, found.reason = (
+            self._by_page(response, found) if is_page else _by_ending(seen, is_confirmed)
+        )
+        if found.reachable is not False and response.status not in responses.BUSY:
             verdict = await self._by_robots([each for each, _ in chain], found.notes)
-            found.reachable, found.reason = verdict or (found.reachable, found.reason)
+            if verdict and (is_page or verdict[0] is False):
+                found.reachable, found.reason = verdict
         if site_of(response.url) != site_of(url):
             found.notes.append(f"it ends on another site, {site_of(response.url)}")
         elif path_of(response.url) == "/" != path_of(url):
@@ -158,26 +151,30 @@ def _rules_in(response: Response) -> dict[str, Rules] | str:
     return {token: Rules.parse(body, token) for token in (OPENAI_ADS, OPENAI_SEARCH)}
 
 
-def _without_answer(unread: Unread) -> Verdict:
-    """Raises it again where we chose not to ask or read."""
-    if unread.status in responses.REDIRECTS or isinstance(unread, _STOPS_EVERYONE):
-        return False, unread.reason
-    if not isinstance(unread, DownloadFailed):
-        raise unread
-    return None, unread.reason
+def _by_ending(seen: Look, is_confirmed: bool) -> Verdict:
+    """For anything but a page. Raises `Unread` again where we chose not to ask or read."""
+    answer = seen.answer
+    reason = answer.reason if isinstance(answer, Unread) else responses.trouble(answer)
+    match seen.ending:
+        case Ending.REFUSED:
+            return None, f"{reason}, which does not tell whether {OPENAI_ADS} is let in"
+        case Ending.WE_FAILED:
+            return None, reason
+        case Ending.SITE_FAILED:
+            return (False, reason) if is_confirmed else (None, f"{reason}; not confirmed yet")
+    if isinstance(answer, Unread) and answer.status not in responses.REDIRECTS:
+        raise answer
+    return False, reason
 
 
-def _by_status(response: Response) -> Verdict | None:
-    status, said = response.status, responses.describe(response.status)
-    if responses.is_challenge(response):
-        return False, f"a bot challenge ({status}) stands before it, and no robot can pass one"
-    if status == 401:
-        return False, f"a login wall stands before it: {said}"
-    if status in responses.SHUT_OUT:
-        return False, f"it refused us with {said}; see that the firewall lets {OPENAI_ADS} in"
-    if status == 429:
-        return None, f"the site was busy: {said}"
-    return None if 200 <= status < 300 else (False, f"it answered {said}")
+def _with_changes(before: Mapping[str, Any], found: Destination) -> Destination:
+    price = Price(**before["last_price"]) if before["last_price"] else None
+    return replace(
+        found,
+        changes=list(_changes(before, price, found)),
+        previous_check=before["checked_at"],
+        last_price=found.last_price or (None if found.reachable else price),
+    )
 
 
 def _changes(before: Mapping[str, Any], price: Price | None, now: Destination) -> Iterator[str]:

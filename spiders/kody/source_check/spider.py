@@ -1,4 +1,4 @@
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -80,7 +80,11 @@ class SourceCheck(Task):
             for each in first:
                 await _must_answer(self, each, f"the {'cited' if each == url else 'front'} page")
             await state.run(storage.save, storage.Reading(site))
-            pages, failures = await _read(self, first)
+            pages, failures, was_seen = await _read(self, first)
+            if not pages:
+                if not was_seen:
+                    await state.run(storage.forget, site)
+                raise next(iter(failures.values()))
             source = within_limits(await _judge(url, pages, self.runtime.now()))
             await state.run(storage.save, storage.Reading(site, source))
         yield source
@@ -112,10 +116,17 @@ async def _must_answer(task: Task, url: str, name: str) -> None:
         )
 
 
-async def _read(task: Task, first: list[str]) -> tuple[list[SourcePage], dict[str, Unread]]:
+async def _read(task: Task, first: list[str]) -> tuple[list[SourcePage], dict[str, Unread], bool]:
+    """The pages, the failures, and whether the site saw any request."""
     pages: dict[str, SourcePage] = {}
     asked: set[str] = set()
     failures: dict[str, Unread] = {}
+
+    redirects: list[str] = []
+
+    async def note_redirect(target: str) -> Mapping[str, str]:
+        redirects.append(target)
+        return {}
 
     async def read(url: str) -> bool:
         """Whether it cost a request."""
@@ -123,7 +134,8 @@ async def _read(task: Task, first: list[str]) -> tuple[list[SourcePage], dict[st
             return False
         asked.add(key)
         try:
-            page = SourcePage.of(task.page_in(await task.fetch(url, SOURCE_PAGES)))
+            response = await task.fetch(url, SOURCE_PAGES, on_redirect=note_redirect)
+            page = SourcePage.of(task.page_in(response))
             pages.setdefault(page_key(page.url), page)
         except Unread as unread:
             failures[url] = unread.with_traceback(None)
@@ -144,9 +156,8 @@ async def _read(task: Task, first: list[str]) -> tuple[list[SourcePage], dict[st
     # One at a time, as "For businesses" often only links on to the page that says how.
     for _ in range(BUSINESS_PAGES):
         await read_one_for_businesses()
-    if not pages:
-        raise next(iter(failures.values()))
-    return list(pages.values()), failures
+    was_seen = bool(pages or redirects) or not all(each.unseen for each in failures.values())
+    return list(pages.values()), failures, was_seen
 
 
 async def _judge(cited: str, pages: list[SourcePage], now: float) -> Source:

@@ -35,6 +35,10 @@ def save(tx: Transaction, readings: list[Reading]) -> None:
             tx.upsert(source_pages, rows)
 
 
+def forget(tx: Transaction, sites: list[str]) -> None:
+    tx.execute(sources.delete().where(sources.c.site.in_(sites)))
+
+
 def _last(tx: Transaction, site: str) -> Reading | None:
     row = tx.execute(select(sources).filter_by(site=site)).first()
     if not row or not row.answer:

@@ -10,6 +10,11 @@ def product(price):
     return page(f"<h1>MARKER</h1><p>{price} kr.</p><p>MARKER</p>", "MARKER", lang="da")
 
 
+def in_turn(*answers):
+    left = list(answers)
+    return lambda seen: left.pop(0)
+
+
 def closed_to(token):
     return text_file(f"User-agent: {token}\nDisallow: /")
 
@@ -22,13 +27,17 @@ def test_each_obstacle_is_named_and_no_page_text_is_kept(cli, serve):
         ({"/robots.txt": closed_to("OAI-AdsBot")}, False, "robots.txt closes it to OAI-AdsBot"),
         ({"/ad": redirect(shut.url)}, False, "the redirect's target"),
         ({"/robots.txt": Answer(status=503)}, None, "robots.txt could not be read"),
-        ({"/ad": Answer(page(title="Just a moment..."), 403)}, False, "challenge"),
+        ({"/ad": Answer(page(title="Just a moment..."), 403)}, None, "challenge"),
         ({"/ad": redirect("/account/login"), "/account/login": page("MARKER")}, False, "login"),
         ({"/ad": page("<h1>Siden blev ikke fundet</h1>MARKER")}, False, "soft 404"),
         ({"/ad": Answer(status=404)}, False, "404 Not Found"),
         ({"/ad": redirect("/ad")}, False, "loop"),
         ({"/ad": Answer(status=429)}, None, "busy"),
-        ({"/ad": lambda seen: None}, None, "closed the connection"),
+        ({"/ad": lambda seen: None}, False, "closed the connection"),
+        ({"/ad": Answer(status=455)}, None, "refused us"),
+        ({"/ad": Answer(status=403), "/robots.txt": closed_to("OAI-AdsBot")}, False, "robots.txt"),
+        ({"/ad": in_turn(Answer(status=500), Answer(product(1)))}, True, "answers 200"),
+        ({"/ad": Answer(status=503)}, None, "not confirmed"),
     ]
     sites = [serve({"/ad": product(249), **routes}) for routes, *_ in cases]
     off = f"http://127.0.0.1:{free_port()}/"

@@ -19,6 +19,8 @@ def _getaddrinfo(host, port, *args, **kwargs):
     except ValueError:
         if host.startswith("hang"):
             time.sleep(60)
+        if "fails" in (_HOSTS.get(host), _HOSTS.get("*")):
+            raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure") from None
         if host not in _HOSTS:
             raise socket.gaierror(socket.EAI_NONAME, "Name or service not known") from None
         ips = _HOSTS[host].split()
