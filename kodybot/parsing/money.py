@@ -5,31 +5,39 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from price_parser import Price
-
 KRONER = {"DKK", "SEK", "NOK", "ISK"}
-DOLLARS = {"USD", "CAD", "AUD", "NZD"}
+# Signs that several currencies share, and what each means on a page that deals in none of them.
+_SHARED = {
+    "$": ("USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP", "USD"),
+    "rs": ("INR NPR PKR LKR MUR SCR", None),
+    "₨": ("INR NPR PKR LKR MUR SCR", None),
+    "lei": ("MDL", "RON"),
+    "leu": ("MDL", "RON"),
+    "¥": ("CNY", "JPY"),
+    "￥": ("CNY", "JPY"),
+    "元": ("TWD", "CNY"),
+}
 
 _CODES = (
     "DKK|SEK|NOK|ISK|RON|MDL|EUR|USD|GBP|CHF|PLN|CZK|HUF|BGN|CAD|AUD|NZD|JPY|INR"
     "|AED|SAR|ZAR|MXN|BRL|ARS|CLP|RUB|UAH|RSD|HRK|CNY|KRW|TWD|HKD|SGD|MYR|IDR|THB|VND|ILS|EGP|PKR"
+    "|NPR|LKR|MUR"
 )
 _SIGNS = {
-    "€": "EUR", "euro": "EUR", "£": "GBP", "lei": "RON", "leu": "RON", "dkr": "DKK", "skr": "SEK",
-    "nkr": "NOK", "zł": "PLN", "kč": "CZK", "₹": "INR", "₽": "RUB", "руб": "RUB", "us$": "USD",
-    "c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "nz$": "NZD", "r$": "BRL", "¥": "JPY",
-    "￥": "JPY", "円": "JPY", "元": "CNY", "원": "KRW", "₩": "KRW", "₪": "ILS", "₺": "TRY",
-    "tl": "TRY", "₴": "UAH", "грн": "UAH", "лв": "BGN", "ft": "HUF", "₫": "VND", "đ": "VND",
-    "฿": "THB", "₱": "PHP", "rs": "INR", "rp": "IDR", "rm": "MYR", "nt$": "TWD", "hk$": "HKD",
-    "s$": "SGD",
+    "€": "EUR", "euro": "EUR", "£": "GBP", "dkr": "DKK", "skr": "SEK", "nkr": "NOK", "zł": "PLN",
+    "kč": "CZK", "₹": "INR", "₽": "RUB", "руб": "RUB", "us$": "USD", "c$": "CAD", "ca$": "CAD",
+    "a$": "AUD", "au$": "AUD", "nz$": "NZD", "r$": "BRL", "円": "JPY", "원": "KRW", "₩": "KRW",
+    "₪": "ILS", "₺": "TRY", "tl": "TRY", "₴": "UAH", "грн": "UAH", "лв": "BGN", "ft": "HUF",
+    "₫": "VND", "đ": "VND", "฿": "THB", "₱": "PHP", "rp": "IDR", "rm": "MYR", "nt$": "TWD",
+    "hk$": "HKD", "s$": "SGD", "nrs": "NPR",
 }  # fmt: skip
 _LETTER = r"[^\W\d_]"
 _CURRENCY = (
     rf"(?:(?<!{_LETTER})(?:{_CODES}|(?i:[dsn]?kr|kron(?:er|or)|le[iu]|ron|dkk|sek(?!\.)|nok|euro?"
-    rf"|zł|kč|руб|грн|лв))(?!{_LETTER})\.?|(?:US|CA?|AU?|NZ|NT|HK|R|S)?\$|[€£₹₽¥￥₩₪₺₴₫฿₱])"
+    rf"|zł|kč|руб|грн|лв))(?!{_LETTER})\.?|(?:US|CA?|AU?|NZ|NT|HK|R|S)?\$|[€£₹₽¥￥₩₪₺₴₫฿₱₨])"
 )
 # These are words too, or stand on one side only.
-_LEADING = rf"(?<!{_LETTER})(?:Rs\.?|Rp\.?|RM)"
+_LEADING = rf"(?<!{_LETTER})(?:N?Rs\.?|Rp\.?|RM)"
 _TRAILING = rf"(?:TL|Ft|đ)(?!{_LETTER})|[円元원]"
 # Groups of three with one kind of separator, or plain digits; then decimals.
 _NUMBER = (
@@ -46,6 +54,7 @@ _AMOUNT = re.compile(
     rf"(?: (?P<also>{_CODES})\b(?! ?\d))?|(?P<dash>{_DASH}))"
 )
 _BARE = re.compile(rf"(\D{{0,12}}?)(?<![-+−])({_NUMBER})([^\d%]{{0,6}})").fullmatch
+_DECIMALS = re.compile(r"[.,:](\d\d?)$").search
 _DIGITS = re.compile(r"\d+").search
 # How far before its first digit an amount can start.
 _REACH_BACK = 9
@@ -92,32 +101,35 @@ def _matches(line: str) -> Iterator[re.Match[str]]:
 
 
 def _value(number: str) -> Decimal | None:
-    return Price.fromstring(re.sub(r"[ '’]", "", number).replace(":", ",")).amount or None
+    found = _DECIMALS(number)
+    whole, decimals = (number[: found.start()], found[1]) if found else (number, "")
+    return Decimal(f"{''.join(filter(str.isdecimal, whole))}.{decimals}") or None
 
 
 def machine_amount(value: object) -> Decimal | None:
     """A value from structured data, where `249.000` is 249. Some write it for people anyway."""
-    if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
+    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
         return None
     text = str(value).strip()
     if _MACHINE(text):
         return Decimal(text) or None
-    if len(text) > 40 or isinstance(value, Decimal) or text.startswith("-"):
+    if len(text) > 40 or not isinstance(value, str) or text.startswith("-"):
         return None
+    from price_parser import Price
+
     return Price.fromstring(text).amount or None
 
 
 def currency_of(sign: str, local: str | None) -> str | None:
     """The ISO code for a written currency, given the one that the page otherwise deals in."""
     bare = sign.lower().strip().rstrip(".")
-    if bare in ("lei", "leu") and local == "MDL":
-        return local
+    if bare in _SHARED:
+        sharing, otherwise = _SHARED[bare]
+        return local if local in sharing.split() else otherwise
     if bare in _SIGNS:
         return _SIGNS[bare]
     if re.fullmatch(r"[a-z]{3}", bare):
         return bare.upper()
-    if bare == "$":
-        return local if local in DOLLARS else "USD"
     if bare.startswith("kr") and local not in KRONER:
         # Only Danish writes the full stop, and only Swedish "kronor".
         return {"kr.": "DKK", "kronor": "SEK"}.get(sign)

@@ -9,7 +9,7 @@ a product that shows none of its own.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -21,12 +21,12 @@ from kodybot.parsing.money import Amount, amounts, bare_amount
 from kodybot.parsing.outline import Attributes, Outline, outline
 
 _MOST = 1000
-_SMALL_ELEMENT = 12
+_SMALL_ELEMENT, _MOST_LEVELS = 12, 10
 # Distances, in lines.
 _BESIDE_HEADING, _UNNAMED, _QUALIFIED, _BARE, _REDUCED = 15, 25, 30, 10, -4
 _IN_LINK, _FAR, _ELSEWHERE = 40, 100, 300
 
-_IS_ELSEWHERE = re.compile(
+IS_ELSEWHERE = re.compile(
     r"related|recommend|similar|up-?sell|cross-?sell|carousel|recently|mini-?cart|cart-?drawer"
     r"|footer|cookie|newsletter|modal|popup|menu"
 ).search
@@ -105,12 +105,50 @@ class Tag(NamedTuple):
         """Named as a price, and close to the main heading."""
         return self.distance < _UNNAMED and bool(self.sign)
 
+    @property
+    def follows_heading(self) -> bool:
+        return self.distance < _UNNAMED + 5 and bool(self.sign)
 
-def price_tags(page: Document) -> tuple[list[Tag], set[Decimal]]:
-    """The current prices, and the amounts that are struck out."""
-    if not page.tree.body:
-        return [], set()
-    body = page.tree.body.clone()
+
+def price_tags(page: Document, stated: Collection[Decimal] = ()) -> tuple[list[Tag], set[Decimal]]:
+    """The current prices, and the amounts that are struck out.
+
+    Most of a product's page is menus and other products. If the part around its heading shows one
+    of the `stated` amounts as its price, the rest is not read.
+    """
+    if stated and (part := _around_heading(page, stated)):
+        tags, former = _read(page, part)
+        if tags and tags[0].follows_heading and tags[0].amount in stated:
+            return tags, former
+    return _read(page, page.tree.body) if page.tree.body else ([], set())
+
+
+def main_heading(page: Document) -> LexborNode | None:
+    """A logo may be an h1 too, so the longest one that the title repeats comes first."""
+    title = page.title.lower()
+
+    def fit(node: LexborNode) -> tuple[int, bool]:
+        words = squeeze(node.text()[:300]).lower()
+        return len(words) * (words[:40] in title and not node.css_first("a")), bool(words)
+
+    return max(page.tree.tags("h1")[:10], key=fit, default=None)
+
+
+def _around_heading(page: Document, stated: Collection[Decimal]) -> LexborNode | None:
+    # The last three digits before the decimals are written alike in every country.
+    digits = "|".join({str(int(amount))[-3:] for amount in stated})
+    shows = re.compile(rf'(?:{digits})(?:\d\d)?(?![\d"])').search
+    node = main_heading(page)
+    for _ in range(_MOST_LEVELS):
+        if not (node := node and node.parent) or node.tag == "body":
+            break
+        if shows(node.text()):
+            return node
+    return None
+
+
+def _read(page: Document, part: LexborNode) -> tuple[list[Tag], set[Decimal]]:
+    body = part.clone()
     former = _mark(body)
     text = outline(body)
     heading = _heading(text, page.title)
@@ -200,10 +238,15 @@ def _tags(text: Outline, heading: int) -> Iterator[Tag]:
     for number, *_ in found:
         priced[number] = 1
     upto = list(accumulate(priced, initial=0))
-    for start, end, tag, attributes in text.regions:
-        is_apart = upto[end] > upto[start] and not start <= heading < end
-        if is_apart and (tag == "footer" or _IS_ELSEWHERE(_names(attributes))):
-            elsewhere[start:end] = b"\1" * (end - start)
+    apart = [
+        (start, end, tag, attributes)
+        for start, end, tag, attributes in text.regions
+        if upto[end] > upto[start] and not start <= heading < end
+    ]
+    cards = [region for region in apart if (region[3].get("itemtype") or "").endswith("/Product")]
+    named = [each for each in apart if each[2] == "footer" or IS_ELSEWHERE(_names(each[3]))]
+    for start, end, *_ in named + (cards if cards[1:] else []):
+        elsewhere[start:end] = b"\1" * (end - start)
     for number, extra, value, sign in found:
         away = number - heading if number >= heading else (heading - number) * 2 + _BESIDE_HEADING
         in_link = text.linked[number] * 2 > len(text.lines[number])

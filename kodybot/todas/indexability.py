@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kodybot.items.links import Hop
 from kodybot.parsing.document import Document
 from kodybot.todas.items import RankingPage
+from kodybot.web.canonical import same_address
 from kodybot.web.directives import Directives
 from kodybot.web.responses import canonical_link, describe
 
@@ -20,7 +21,7 @@ def read_ranking_page(
         obstacle = f"it answered {describe(status)}"
     elif noindex:
         obstacle = "it is marked noindex"
-    elif canonical and canonical != final_url:
+    elif canonical and not same_address(canonical, final_url):
         obstacle = f"its canonical address is {canonical}"
     else:
         obstacle = None

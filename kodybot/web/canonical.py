@@ -1,8 +1,11 @@
-"""Tells when two addresses are the same page to its owner."""
+"""Tells when two addresses are the same, or the same page to its owner.
+
+Blocks are stored by `page_key`, so what it gives for an address must never change.
+"""
 
 import re
 from unicodedata import normalize
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from kodybot.web.urls import authority_of
 
@@ -12,6 +15,17 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 ).match
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[\da-fA-F]{2}")
+
+
+def same_address(one: str, other: str) -> bool:
+    """Whether they differ in spelling at most (RFC 3986, 6.2.2)."""
+    return one == other or standard_spelling(one) == standard_spelling(other)
+
+
+def standard_spelling(url: str) -> str:
+    """With escapes in upper case, and only where they are needed."""
+    return _ESCAPE.sub(_respelled, url) if "%" in url else url
 
 
 def without_tracking(url: str) -> str:
@@ -31,6 +45,10 @@ def page_key(url: str) -> str:
     kept = {f"{_plain(name)}={_plain(value)}" for name, _, value in pairs}
     host = authority.removeprefix("www.").removesuffix(":80").removesuffix(":443")
     return f"{host}{_plain(path).rstrip('/')}?{'&'.join(sorted(kept))}".removesuffix("?")
+
+
+def _respelled(escape: re.Match[str]) -> str:
+    return quote(unquote_to_bytes(escape[0]), safe="")
 
 
 def _plain(part: str) -> str:

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from kodybot.kody.prices import prices
 from kodybot.parsing.document import Document
+from kodybot.parsing.shop_page import ShopPage
 from tests.support.wire import page
 
 
-def read(body, lang="en", head="", host="shop.example"):
-    document = Document(page(body, head=head, lang=lang), f"https://{host}/")
+def read(body, lang="en", head="", host="shop.example", path="/"):
+    document = Document(page(body, head=head, lang=lang), f"https://{host}{path}")
     return [f"{price.amount} {price.currency}" for price in prices(document)]
 
 
@@ -55,7 +56,13 @@ def json_ld(data):
         ("nb", "Veiledende pris kr 999,-<p>kr 799,-", "799 NOK"),
         ("de", "statt 4.50CHF 2.25", "2.25 CHF"),
         ("fr", '<b class="prix">12€<sup>99</sup></b>', "12.99 EUR"),
-        ("en", "Rs. 1,23,456", "123456 INR"),
+        ("en-IN", "Rs. 1,23,456", "123456 INR"),
+        ("ne-NP", "Rs 900", "900 NPR"),
+        ("en", "Rs 900", "900 None"),
+        ("da", "Rs 900", "900 None"),
+        ("en-IN", '<meta itemprop="priceCurrency" content="LKR">Rs 900', "900 LKR"),
+        ("es-MX", "$900", "900 MXN"),
+        ("zh-Hans-CN", "¥900", "900 CNY"),
         ("ko", "30,000원", "30000 KRW"),
     ],
 )
@@ -161,3 +168,97 @@ def test_any_amount_in_any_usual_form_is_read_exactly(cents, separators, form):
     written = f"{amount:,.2f}".translate(dict(zip(map(ord, ",."), separators, strict=True)))
     [price] = read(form.format(written), "da")
     assert Decimal(price.split()[0]) == amount and price.endswith("DKK")
+
+
+def scope(kind, inside, more=""):
+    return f'<div itemscope itemtype="https://schema.org/{kind}" {more}>{inside}</div>'
+
+
+def priced(amount):
+    return scope("Offer", f'<span itemprop="price">{amount}</span> kr.', 'itemprop="offers"')
+
+
+CARDS = {
+    "linked": lambda n: scope("Product", f'<a href="/{n}">Skærm</a>{priced(n)}'),
+    "named": lambda n: scope("Product", f'<b itemprop="name">Lampe {n}</b>{priced(n)}'),
+    "bare": lambda n: scope("Product", f'<meta itemprop="price" content="{n}">'),
+    "unscoped": lambda n: f'<a href="/{n}"><span itemprop="price">{n}</span> kr.</a>',
+    "json": lambda n: json_ld({"name": "Skærm", "url": f"/{n}", "offers": {"price": n}}),
+}
+META = '<meta itemprop="price" content="899">'
+
+
+@pytest.mark.parametrize("card", CARDS)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        '<h1>Lampe</h1><p class="price">899 kr.</p>{}',
+        '{}<h1>Lampe</h1><p class="price">899 kr.</p>',
+        "<h1>Lampe</h1><p>899 kr.</p>{}",
+        '<meta property="product:price:amount" content="899"><h1>Lampe</h1>{}',
+        scope("Product", "<h1>Lampe</h1>{}" + META),
+        "<h1>Lampe</h1>{}" + META,
+        "<h1>Lampe</h1>{}" + scope("Product", f'<meta itemprop="name" content="Lampe">{META}'),
+        "<h1>Lampe</h1>{}" + json_ld({"name": "Lampe", "offers": {"price": 899}}),
+    ],
+)
+def test_a_neighbours_price_is_not_the_main_one(card, layout):
+    assert read(layout.replace("{}", CARDS[card](49) + CARDS[card](120)), "da")[0] == "899 DKK"
+
+
+def variants(form, *addresses):
+    offers = [
+        {"url": url, "price": n, "sku": f"S{n}"}
+        for url, n in zip(addresses, (100, 180), strict=True)
+    ]
+    if form == "offers":
+        return json_ld({"@type": "Product", "url": "/p", "offers": offers})
+    if form == "aggregate":
+        return json_ld({"offers": {"lowPrice": 100, "url": "/p", "offers": offers}})
+    products = [
+        {"url": each["url"], "sku": each["sku"], "offers": {"price": each["price"]}}
+        for each in offers
+    ]
+    if form == "microdata":
+        metas = (
+            "".join(f'<meta itemprop="{k}" content="{v}">' for k, v in o.items()) for o in offers
+        )
+        return scope("Product", "".join(scope("Offer", each) for each in metas))
+    return json_ld(
+        {"@type": "ProductGroup", "hasVariant": products} if form == "group" else products
+    )
+
+
+@pytest.mark.parametrize("form", ["offers", "aggregate", "group", "list", "microdata"])
+@pytest.mark.parametrize("shown", ["", '<p class="price">100 kr.'])
+@pytest.mark.parametrize(
+    ("addresses", "path", "price"),
+    [
+        (("?variant=1", "?variant=2"), "/p?variant=2", 180),
+        (("/p?variant=21", "/p?variant=2"), "/collections/x/p?utm_source=a&variant=2&ref=b", 180),
+        (("/p?c=red&s=m", "/p?c=r%c3%b8d&s=m"), "/p?s=m&c=r%C3%B8d", 180),
+        (("/p/red", "/p/blue"), "/p/blue", 180),
+        (("/p", "/p"), "/p?sku=S180", 180),
+        (("?variant=1", "?variant=2"), "/p?variant=3", 100),
+        (("?variant=1", "?variant=2"), "/p", 100),
+    ],
+)
+def test_the_address_chooses_the_variant(form, shown, addresses, path, price):
+    assert (
+        read(f"<h1>Lampe</h1>{shown}{variants(form, *addresses)}", "da", path=path)[0]
+        == f"{price} DKK"
+    )
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        '{"offers":{"price":"899","priceCurrency":"DKK",},}',
+        '{"name":"55" TV"\n "sku": , "offers":{/* pris */ "price":899.00,"priceCurrency":"DKK"}}',
+        "{'offers':{'Price':899,'priceCurrency':'DKK'}}",
+    ],
+)
+def test_faulty_json_ld_gives_its_price_and_is_still_invalid(script):
+    head = f'<script type="application/ld+json">{script}</script>'
+    assert read("", head=head) == ["899 DKK"]
+    assert ShopPage("", Document(head, "https://shop.example/")).unreadable_json_ld == 1

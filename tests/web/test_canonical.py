@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.web.canonical import page_key
+from kodybot.web.canonical import page_key, same_address
 from kodybot.web.urls import from_user
 
 
@@ -34,3 +34,9 @@ def test_other_pages_have_other_keys():
 def test_escaping_any_letters_changes_nothing(word, random):
     escaped = "".join(random.choice((c, "%" + c.encode().hex("%"))) for c in word)
     assert key(f"site.test/{escaped}?q={escaped}") == key(f"site.test/{word}?q={word}")
+
+
+def test_escapes_are_spelling_unless_they_change_the_meaning():
+    assert same_address("https://a.se/m%c3%b6ssa/%7e%41?q=%2f", "https://a.se/m%C3%B6ssa/~A?q=%2F")
+    for one, other in (("a%2Fb", "a/b"), ("a", "A"), ("a", "a/"), ("%2541", "%41")):
+        assert not same_address(f"https://a.se/{one}", f"https://a.se/{other}")

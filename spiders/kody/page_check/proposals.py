@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from itertools import pairwise
 
-from kodybot.kody.advert import image_address, is_counting_pixel
+from kodybot.kody.images import image_address, is_counting_pixel
 from kodybot.kody.items import Heading, Image
 from kodybot.kody.link_check import _LINKS
 from kodybot.parsing.document import Document, check_depth, squeeze
