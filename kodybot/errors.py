@@ -114,6 +114,10 @@ class BadCertificate(TlsFailed):
     """The certificate is expired, untrusted or another host's."""
 
 
+class UnknownIssuer(BadCertificate):
+    """It leads to no trusted root, perhaps only because an intermediate was left out."""
+
+
 class TooManyRedirects(Unread):
     """They go round in a loop, or on beyond the limit."""
 

@@ -9,8 +9,6 @@ from concurrent.futures import Future, wait
 from functools import lru_cache
 from weakref import WeakSet
 
-from aiohttp.abc import AbstractResolver, ResolveResult
-
 from kodybot.config import OPERATOR_NEEDED, Config
 from kodybot.errors import NotSent, WrongCall
 from kodybot.web.networks import Reach, is_ip_address, reach
@@ -33,7 +31,7 @@ class Unresolved(NotSent):
         """The resolver said that there is no such name. Otherwise it failed."""
 
 
-class AddressFilter(AbstractResolver):
+class AddressFilter:
     def __init__(self, config: Config) -> None:
         self.sockets: WeakSet[socket.socket] = WeakSet()
         """Those that are open, and closed ones that are not yet freed."""
@@ -79,24 +77,6 @@ class AddressFilter(AbstractResolver):
             raise NotSent(objection)
         self.sockets.add(made := socket.socket(family, type_, protocol))
         return made
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        return [
-            ResolveResult(
-                hostname=host,
-                host=ip,
-                port=port,
-                family=socket.AF_INET6 if ":" in ip else socket.AF_INET,
-                proto=0,
-                flags=socket.AI_NUMERICHOST | socket.AI_NUMERICSERV,
-            )
-            for ip in await self.addresses(host)
-        ]
-
-    async def close(self) -> None:
-        self._names.clear()
 
     def _objection(self, ip: str) -> str | None:
         match self._reach(ip):

@@ -1,194 +1,130 @@
 """One HTTP exchange, within a policy's limits. No redirect, retry, cookie or proxy happens here."""
 
 import asyncio
-import errno
-import os
-import ssl
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
 
-import aiohttp
-from aiohttp.connector import Connection
 from scrapy.http import TextResponse
-from yarl import URL
 
-from kodybot.downloader import open_files
 from kodybot.downloader.address_filter import AddressFilter
+from kodybot.downloader.connections import KEEP_ALIVE, Connection, Connections
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.stats import DownloaderStats
-from kodybot.errors import (
-    BadCertificate,
-    ConnectionRefused,
-    DownloadFailed,
-    NotConnected,
-    OwnFailure,
-    TlsFailed,
-    Unread,
-)
+from kodybot.errors import DownloadFailed, NotSent, Unread
 from kodybot.policy import MB, Policy, Role
+from kodybot.utils import charsets
 from kodybot.web import encodings
+from kodybot.web.http1 import Answer, NotHttp
 from kodybot.web.responses import media_type
 
-# Shorter than the five seconds that common servers allow, so that a request is rarely written to
-# a connection that the server is closing. It could not be sent again without a new turn.
-_KEEP_ALIVE = 4
-_MAX_HEADER = 64 * 1024
 # Enough of an error page to recognise a challenge.
 _ERROR_BYTES, _ERROR_SECONDS = 20_000, 2
-_OURS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EPERM, errno.EACCES)
+_IS_HEADER = re.compile(r"[!-9;-~]+: [^\0\r\n]*").fullmatch
+_IDLE_LIMIT = re.compile(rb"timeout=(\d{1,5})").search
 
 
-class _Request(aiohttp.ClientRequest):
-    written: Callable[[aiohttp.ClientRequest], None]
-    certificate: bytes | None = None
-
-    async def send(self, conn: Connection) -> aiohttp.ClientResponse:
-        if conn.transport and (tls := conn.transport.get_extra_info("ssl_object")):
-            self.certificate = tls.getpeercert(binary_form=True)
-        response = await super().send(conn)
-        self.written(self)
-        return response
+class _Response(TextResponse):
+    @cached_property
+    def text(self) -> str:
+        # Of several Content-Type lines, the last that names a charset counts.
+        types = b";".join(reversed(self.headers.getlist("Content-Type")))
+        return charsets.decode(self.body, types.decode("latin-1"), self.url)
 
 
 class Client:
     def __init__(self, address_filter: AddressFilter, stats: DownloaderStats) -> None:
-        self._stats, self._sockets = stats, address_filter.sockets
-        self._under_way = 0
-        self._keeping = _session(address_filter, keepalive_timeout=_KEEP_ALIVE)
-        self._closing = _session(address_filter, force_close=True)
+        self.connections, self._stats = Connections(address_filter), stats
 
     async def exchange(
         self, request: BotRequest, headers: Mapping[str, str], written: Callable[[], None]
     ) -> TextResponse:
-        certificate = None
-
-        def on_written(outgoing: aiohttp.ClientRequest) -> None:
-            self._stats.sent(outgoing, request.body)
-            written()
-
-        async def send_once(
-            outgoing: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
-        ) -> aiohttp.ClientResponse:
-            nonlocal certificate
-            assert isinstance(outgoing, _Request)
-            outgoing.written = on_written
-            try:
-                return await send(outgoing)
-            except (aiohttp.ClientError, OSError) as error:
-                # Raised as our own type, or aiohttp would silently send the request again.
-                raise _failure(error) from None
-            finally:
-                certificate = outgoing.certificate
-
-        # An idle connection holds a file, so it is kept only while there are files to spare.
-        has_room = len(self._sockets) + self._under_way < open_files.most_kept_alive()
-        self._under_way += 1
+        message, answer = _message(request, headers), Answer(request.method)
+        connection = await self.connections.take(request.url)
         try:
-            async with (self._keeping if has_room else self._closing).request(
-                request.method,
-                URL(request.url, encoded=True),
-                headers=headers,
-                data=request.body or None,
-                allow_redirects=False,
-                middlewares=(send_once,),
-            ) as answer:
-                try:
-                    body = await _body(answer, request.policy)
-                finally:
-                    self._stats.received(answer)
-        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
-            raise _failure(error) from None
+            certificate = connection.certificate
+            connection.transport.write(message)
+            self._stats.sent(request.method, len(message))
+            written()
+            while not answer.status:
+                await _receive(connection, answer)
+            body = await _body(connection, answer, request.policy)
         finally:
-            self._under_way -= 1
-        return TextResponse(
-            request.url,
-            answer.status,
-            answer.raw_headers,
-            body,
-            request=request,
-            certificate=certificate,
+            if answer.status:
+                self._stats.received(answer)
+            may_keep = answer.leaves_connection_clean and self.connections.has_room
+            connection.keep(_idle_seconds(answer) if may_keep else 0)
+        response = _Response(
+            request.url, answer.status, None, body, request=request, certificate=certificate
         )
+        # They are in Scrapy's form already, and its checks cost more than the parsing.
+        dict.update(response.headers, answer.headers)
+        return response
 
     async def close(self) -> None:
-        await self._keeping.close()
-        await self._closing.close()
+        self.connections.close()
 
 
-def _session(address_filter: AddressFilter, **keeping: Any) -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(
-            resolver=address_filter,
-            socket_factory=address_filter.open_socket,
-            use_dns_cache=False,
-            limit=0,
-            **keeping,
-        ),
-        request_class=_Request,
-        # aiohttp would take half a gzip stream for a whole page.
-        auto_decompress=False,
-        headers={"Accept-Encoding": encodings.ACCEPTED},
-        cookie_jar=aiohttp.DummyCookieJar(),
-        timeout=aiohttp.ClientTimeout(),
-        max_line_size=_MAX_HEADER,
-        max_field_size=_MAX_HEADER,
-    )
+def _message(request: BotRequest, headers: Mapping[str, str]) -> bytes:
+    _, _, authority, target = request.url.split("/", 3)
+    fields = {"Host": authority, "Accept": "*/*", "Accept-Encoding": encodings.ACCEPTED}
+    if request.method == "POST":
+        fields["Content-Length"] = str(len(request.body))
+    lines = {name.lower(): f"{name}: {value}" for name, value in {**fields, **headers}.items()}
+    if not all(map(_IS_HEADER, lines.values())):
+        raise NotSent("one of its headers has a character that HTTP does not allow")
+    head = "\r\n".join((f"{request.method} /{target} HTTP/1.1", *lines.values(), "\r\n"))
+    return head.encode(errors="replace") + request.body
 
 
-async def _body(answer: aiohttp.ClientResponse, policy: Policy) -> bytes:
-    type_ = media_type(answer.headers.get("Content-Type", ""))
+def _idle_seconds(answer: Answer) -> float:
+    stated = _IDLE_LIMIT(b",".join(answer.header(b"keep-alive")))
+    return min(KEEP_ALIVE, int(stated[1]) - 0.5) if stated else KEEP_ALIVE
+
+
+async def _receive(connection: Connection, answer: Answer) -> None:
+    try:
+        answer.feed(data := await connection.receive())
+    except NotHttp:
+        raise DownloadFailed("the answer was not valid HTTP") from None
+    except OSError:
+        data = b""
+    if not data and not answer.status:
+        raise DownloadFailed("the server closed the connection without answering")
+    if not data and not answer.is_whole:
+        raise DownloadFailed("the answer broke off")
+
+
+async def _body(connection: Connection, answer: Answer, policy: Policy) -> bytes:
+    type_ = media_type(b"".join(answer.header(b"content-type")[-1:]).decode("latin-1"))
     wanted = type_.startswith(policy.reads) if type_ else bool(policy.reads)
-    if not wanted or answer.method == "HEAD" or 300 <= answer.status < 400:
+    if not wanted or 300 <= answer.status < 400:
         return b""
     if answer.status >= 400:
-        with suppress(
-            TimeoutError, DownloadFailed, aiohttp.ClientError, aiohttp.http.HttpProcessingError
-        ):
+        with suppress(TimeoutError, DownloadFailed):
             async with asyncio.timeout(_ERROR_SECONDS):
-                return (await _read(answer, _ERROR_BYTES))[0]
+                return (await _read(connection, answer, _ERROR_BYTES))[0]
         return b""
     # RFC 9309 lets a reader of robots.txt stop early, and the rules so far are better than none.
     may_stop_early = policy.role is Role.ROBOTS
-    if may_stop_early or (answer.content_length or 0) <= policy.max_bytes:
-        body, is_whole = await _read(answer, policy.max_bytes)
+    if may_stop_early or (answer.length or 0) <= policy.max_bytes:
+        body, is_whole = await _read(connection, answer, policy.max_bytes)
         if is_whole or may_stop_early:
             return body
     raise Unread(f"the answer is too large: over {policy.max_bytes / MB:g} MB", answer.status)
 
 
-async def _read(answer: aiohttp.ClientResponse, limit: int) -> tuple[bytes, bool]:
+async def _read(connection: Connection, answer: Answer, limit: int) -> tuple[bytes, bool]:
     """The decompressed body, and whether that is all of it or only a start, past the limit."""
-    chunks, size = [], 0
-    while size <= limit and (chunk := await answer.content.readany()):
-        chunks.append(chunk)
-        size += len(chunk)
-    encoding = ",".join(answer.headers.getall("Content-Encoding", ()))
+    while answer.size <= limit and not answer.is_whole:
+        await _receive(connection, answer)
+    encoding = b",".join(answer.header(b"content-encoding")).decode("latin-1")
     try:
-        body, complete = encodings.decode(b"".join(chunks), encoding, limit)
+        body, complete = encodings.decode(b"".join(answer.body), encoding, limit)
     except encodings.BadEncoding:
         raise DownloadFailed("the answer could not be decompressed") from None
-    too_long = max(size, len(body)) > limit
+    too_long = max(answer.size, len(body)) > limit
     if not (complete or too_long):
         raise DownloadFailed("the answer broke off")
     return body, not too_long
-
-
-def _failure(error: BaseException) -> Unread:
-    """In our own words: aiohttp's messages can quote what the server sent."""
-    match error:
-        case aiohttp.ClientConnectorCertificateError():
-            detail = getattr(error.certificate_error, "verify_message", "")
-            return BadCertificate(f"the TLS certificate was not accepted: {detail}".rstrip(".: "))
-        case aiohttp.ClientSSLError() | ssl.SSLError():
-            return TlsFailed("the TLS handshake failed")
-        case aiohttp.ClientConnectorError(errno=errno.ECONNREFUSED):
-            return ConnectionRefused("the connection was refused")
-        case aiohttp.ClientConnectorError(errno=int(number)) if number in _OURS:
-            return OwnFailure(f"this machine could not open a connection: {os.strerror(number)}")
-        case aiohttp.ClientConnectorError():
-            return NotConnected("no connection could be made")
-        case aiohttp.ClientPayloadError():
-            return DownloadFailed("the answer broke off")
-        case aiohttp.ClientConnectionError() | OSError():
-            return DownloadFailed("the server closed the connection without answering")
-    return DownloadFailed("the answer was not valid HTTP")

@@ -1,7 +1,10 @@
 """Content-Encoding and packed files, undone with a bound on the output."""
 
 import io
+import re
+import sys
 import zlib
+from contextlib import suppress
 
 import brotli
 from isal import isal_zlib
@@ -9,7 +12,8 @@ from isal import isal_zlib
 ACCEPTED = "gzip, br"
 
 _GZIP, _ZLIB, _RAW = 31, 15, -15
-_MOST_COPIED = 5_000_000_000
+_MOST_COPIED, _MOST_LAYERS = 5_000_000_000, 5
+_GZIP_HEADER = re.compile(rb"\x1f\x8b\x08(?:\0.{6}|\x08.{6}[^\0]*\0)", re.DOTALL).match
 
 
 class BadEncoding(ValueError):
@@ -23,28 +27,61 @@ class TooLarge(ValueError):
 
 def decode(data: bytes, encoding: str, limit: int) -> tuple[bytes, bool]:
     """The content, or a start of it longer than `limit`; and whether the data held all of it."""
-    encoding = encoding.strip().lower()
+    if len(names := encoding.lower().split(",")) > _MOST_LAYERS:
+        raise BadEncoding
+    complete = True
+    for name in reversed(names):
+        if data and complete:
+            data, complete = _undo(data, name.strip(), limit)
+    return data, complete
+
+
+def _undo(data: bytes, encoding: str, limit: int) -> tuple[bytes, bool]:
     try:
-        if data and encoding in ("gzip", "x-gzip"):
-            return _inflate(data, _GZIP, limit)
-        if data and encoding == "deflate":
+        if encoding in ("gzip", "x-gzip"):
+            return _gunzip(data, limit)
+        if encoding == "deflate":
             return _inflate(data, _ZLIB if data[0] & 0xF == 8 else _RAW, limit)
-        if data and encoding == "br":
+        if encoding == "br":
             decoder = brotli.Decompressor()
             return decoder.process(data, output_buffer_limit=limit + 1), decoder.is_finished()
     except (isal_zlib.error, brotli.error):  # type: ignore[misc]
         raise BadEncoding from None
+    if encoding == "zstd":
+        return _unzstd(data, limit)
     # Servers also write such things as "none" and "UTF-8" here, and mean nothing by them.
-    if data and any(name in encoding for name in ("gzip", "br", "zstd", "compress", "deflate")):
+    if any(name in encoding for name in ("gzip", "compress", "deflate")):
         raise BadEncoding
     return data, True
+
+
+def _gunzip(data: bytes, limit: int) -> tuple[bytes, bool]:
+    with suppress(isal_zlib.error):  # type: ignore[arg-type]
+        if (result := _inflate(data, _GZIP, limit))[1] or len(result[0]) > limit:
+            return result
+    # Browsers do not ask for the checksum that follows a whole stream.
+    if not (header := _GZIP_HEADER(data)):
+        raise BadEncoding
+    content, complete = _inflate(data[header.end() :], _RAW, limit)
+    return content, complete and b"\x1f\x8b\x08" not in data[header.end() :]
+
+
+def _unzstd(data: bytes, limit: int) -> tuple[bytes, bool]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        return zstd.ZstdFile(io.BytesIO(data)).read(limit + 1), True
+    except (zstd.ZstdError, EOFError):
+        raise BadEncoding from None
 
 
 def unpack(data: bytes, limit: int) -> bytes:
     """A file's content, whether it was saved plain or with gzip, bzip2 or zip."""
     try:
         if data.startswith(b"\x1f\x8b"):
-            data, complete = decode(data, "gzip", limit)
+            data, complete = _inflate(data, _GZIP, limit)
             if not complete and len(data) <= limit:
                 raise EOFError
         elif data.startswith(b"BZh") and data[4:10] == b"1AY&SY":
@@ -53,7 +90,7 @@ def unpack(data: bytes, limit: int) -> bytes:
             data = bz2.BZ2File(io.BytesIO(data)).read(limit + 1)
         elif data.startswith(b"PK\x03\x04"):
             data = _unzip(data, limit)
-    except (EOFError, OSError):
+    except (EOFError, OSError, isal_zlib.error):  # type: ignore[misc]
         raise BadEncoding("it is cut short or damaged, and could not be unpacked") from None
     if len(data) > limit:
         raise TooLarge(f"it is too large: it unpacks to over {limit // 1_000_000} MB")

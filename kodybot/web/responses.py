@@ -17,6 +17,7 @@ BUSY = (429, 503)
 SHUT_OUT = (401, 403, 430, 454, 455, 999)
 """The last four are Shopify's, Simply.com's two and LinkedIn's own."""
 
+_UNKNOWN_TYPES = ("*/*", "unknown/unknown", "application/unknown")
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!a-zA-Z]").match
 _CANONICAL_LINK = re.compile(r'<([^<>]*)>[^,<]*;\s*rel="?canonical\b', re.IGNORECASE)
 _PRINTABLE = bytes(range(32, 127))
@@ -42,7 +43,9 @@ def canonical_link(headers: list[tuple[str, str]], url: str) -> str | None:
 
 
 def media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].strip().lower()
+    """Nothing for a value that says nothing, where a browser goes by the content."""
+    type_ = content_type.partition(";")[0].strip().lower()
+    return type_ if "/" in type_ and type_ not in _UNKNOWN_TYPES else ""
 
 
 def is_html(response: Response) -> bool:

@@ -47,7 +47,7 @@ def unreadable():
         "dripping": lambda seen: Answer(drip()),
         "endless": lambda seen: Answer(endless()),
         "truncated": lambda seen: Answer([b"<html><p>x"], headers={"Content-Length": "9999"}),
-        "bad-length": lambda seen: Answer([b"<p>x"], headers={"Content-Length": "many"}),
+        "bad-length": lambda seen: Answer([b"<p>x"], headers={"Content-Length": ["4", "3"]}),
         "bad-encoding": Answer(page("x"), headers={"Content-Encoding": "gzip"}),
         "bomb": Answer(bomb(), headers={"Content-Encoding": "gzip"}),
         "loop": lambda seen: redirect(seen.path),

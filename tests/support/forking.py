@@ -68,17 +68,8 @@ def _run(command, cwd, env, writers):
     os.environ.update(env)
     sys.argv = list(command)
     runpy.run_path(f"{env['PYTHONPATH']}/sitecustomize.py")
-    _trust(env.get("SSL_CERT_FILE"))
     # A process started by multiprocessing would skip the exit functions.
     try:
         runpy.run_path(command[0], run_name="__main__")
     finally:
         atexit._run_exitfuncs()
-
-
-def _trust(certificates):
-    """aiohttp made its TLS context when it was imported."""
-    from aiohttp.connector import _SSL_CONTEXT_VERIFIED
-
-    if certificates:
-        _SSL_CONTEXT_VERIFIED.load_verify_locations(certificates)
