@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -51,7 +52,8 @@ def _sources(image: LexborNode) -> Iterator[str]:
     """The likeliest first: a lazy loader keeps a placeholder in `src`."""
     own = {name: value[:10_000] for name, value in image.attributes.items() if value}
     picture = image.parent if image.parent and image.parent.tag == "picture" else None
-    elements = [image, *(picture.css("source")[:20] if picture else ())]
+    children = islice(picture.iter(), 20) if picture else ()
+    elements = [image, *(each for each in children if each.tag == "source")]
     sets = [pair for each in elements for pair in each.attributes.items() if "srcset" in pair[0]]
     addresses = {name: value for name, value in own.items() if _IS_ADDRESS(value[:500])}
     yield own.get("data-src", "")

@@ -108,12 +108,12 @@ def _value(number: str) -> Decimal | None:
 
 def machine_amount(value: object) -> Decimal | None:
     """A value from structured data, where `249.000` is 249. Some write it for people anyway."""
-    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
+    if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
         return None
     text = str(value).strip()
     if _MACHINE(text):
         return Decimal(text) or None
-    if len(text) > 40 or not isinstance(value, str) or text.startswith("-"):
+    if len(text) > 40 or isinstance(value, Decimal) or text.startswith("-"):
         return None
     from price_parser import Price
 

@@ -17,7 +17,7 @@ from selectolax.lexbor import LexborNode
 from kodybot.parsing.document import Document, squeeze
 from kodybot.parsing.money import amounts, machine_amount
 from kodybot.parsing.price_tags import IS_ELSEWHERE, main_heading
-from kodybot.utils.loose_json import objects, text
+from kodybot.utils.loose_json import objects, salvage, text
 from kodybot.web.canonical import page_key
 from kodybot.web.urls import resolve
 
@@ -31,7 +31,6 @@ _PRICE_PROPERTIES = (
 )
 _IS_RELATED = re.compile(r"^is(?:Related|Similar|Accessory|Consumable)|addOn|shipping").search
 _MAX_DEPTH, _MOST_AROUND, _MOST_OFFERS = 12, 100, 3000
-_MOST_REPAIRED = 200_000
 _DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)
 # Older templates put comment or CDATA marks around a script.
 _WRAPPING = re.compile(r"\A(?:[\s/*]|<!--|<!\[CDATA\[)*+")
@@ -133,24 +132,13 @@ def _as_offers(subject: _Subject, found: list[tuple[Fit, _Variant]], source: str
 
 def json_ld(page: Document, repair: bool = False) -> Iterator[Any]:
     """The valid scripts, as a search engine takes them. With `repair`, the others too."""
-    room = _MOST_REPAIRED if repair else 0
     for script in page.tree.css('script[type="application/ld+json" i]'):
         source = _WRAPPING.sub("", script.text(), 1)
         try:
             yield _DECODER.raw_decode(source)[0]
         except (ValueError, RecursionError):
-            if "price" in source.lower() and len(source) <= room:
-                room -= len(source)
-                yield _repaired(source)
-
-
-def _repaired(source: str) -> Any:
-    import json_repair
-
-    try:
-        return json_repair.loads(source, skip_json_loads=True)
-    except (ValueError, RecursionError):
-        return None
+            if repair:
+                yield salvage(source)
 
 
 def _json_ld(subject: _Subject) -> list[Offer]:
@@ -173,7 +161,9 @@ def _products(data: Any, depth: int) -> Iterator[dict[str, Any]]:
         for entry in data:
             yield from _products(entry, depth + 1)
     elif isinstance(data, dict):
-        if "Product" in str(data.get("@type")) or _PRICED & {key.lower() for key in data}:
+        kinds = data.get("@type")
+        is_product = "Product" in (kinds if isinstance(kinds, str | list) else ())
+        if is_product or _PRICED & {key.lower() for key in data}:
             yield data
         yield from _products([data.get("@graph"), data.get("mainEntity")], depth + 1)
 
@@ -186,7 +176,7 @@ def _address(data: dict[str, Any]) -> str:
 def _variants(data: Any, outer: _Variant, depth: int) -> Iterator[_Variant]:
     """What an offer does not say itself, it has from the product around it."""
     for each in objects(data) if depth < _MAX_DEPTH else ():
-        if str(each.get("priceType")).endswith(_FORMER_PRICE):
+        if text(each.get("priceType")).endswith(_FORMER_PRICE):
             continue
         fields = {key.lower(): value for key, value in each.items()}
         amount = machine_amount(fields.get("price")) or machine_amount(fields.get("lowprice"))
@@ -204,10 +194,9 @@ def _variants(data: Any, outer: _Variant, depth: int) -> Iterator[_Variant]:
 
 
 def _microdata(subject: _Subject) -> list[Offer]:
-    tree = subject.page.tree
     items: dict[int, tuple[LexborNode, list[_Variant]]] = {}
     others = []
-    for node in tree.css(_PRICE_PROPERTIES)[:100]:
+    for node in subject.page.tree.css(_PRICE_PROPERTIES)[:100]:
         amount, sign = _microdata_amount(node)
         around = _upwards(node)
         scopes = [each for each in around if _is_scope(each)]

@@ -1,8 +1,18 @@
 """JSON from outside, where any value may have another shape than it should."""
 
 import json
+import re
 from decimal import Decimal
 from typing import Any
+
+# A quotation mark ends a string only where something that can follow a string comes next.
+_TOKEN = re.compile(
+    r"/\*.*?(?:\*/|\Z)|//[^\n]*|(?P<open>[{\[])|(?P<close>[}\]])"
+    r"""|(?:(?P<quote>["'])"""
+    r"""(?P<string>(?:\\.|(?!(?P=quote)(?: *+\r?\n|\s*+(?:[,:}\]/]|\Z))).)*+)["']?"""
+    r"""|(?P<bare>[^\s,:{}\[\]"']++(?:,\d\d\b)?))(?P<colon>\s*+:)?""",
+    re.DOTALL,
+)
 
 
 def parse(body: str | bytes) -> Any:
@@ -11,6 +21,35 @@ def parse(body: str | bytes) -> Any:
         return json.loads(body, parse_float=Decimal)
     except (ValueError, RecursionError, ArithmeticError):
         return None
+
+
+def salvage(source: str) -> list[Any]:
+    """What faulty JSON was meant to hold, with all its numbers and words as strings.
+
+    Commas, comments and stray quotation marks do not matter. It takes one pass, whatever the input.
+    """
+    stack: list[Any] = [[]]
+    key = None
+    for token in _TOKEN.finditer(source):
+        value: Any = token["bare"] or token["string"]
+        if token["close"]:
+            del stack[max(1, len(stack) - 1) :]
+        elif token["colon"]:
+            key = value.rpartition('"')[2]
+        elif token["open"] or value is not None:
+            value = {"{": {}, "[": []}.get(token["open"]) if value is None else _unescaped(value)
+            if isinstance(stack[-1], list):
+                stack[-1].append(value)
+            elif key:
+                stack[-1][key] = value
+            key = None
+            if token["open"]:
+                stack.append(value)
+    return list(stack[0])
+
+
+def _unescaped(string: str) -> str:
+    return parse(f'"{string}"') or string if "\\" in string else string
 
 
 def dig(data: Any, *keys: str) -> Any:

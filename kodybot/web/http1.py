@@ -10,7 +10,7 @@ MAX_HEAD = 256 * 1024
 
 _STATUS_LINE = re.compile(rb"(?is).{0,4}?HTTP(?:/(\d)\.(\d))?[^ \r\n]* *(\d{0,9})[^\r\n]*").match
 _END_OF_HEAD = re.compile(rb"\n\r?\n").search
-_FOLD = re.compile(rb"[\r\n]++[ \t]++")
+_FOLD = re.compile(rb"\r?\n[ \t]++")
 _HEADER = re.compile(rb"[\r\n]([\w!#$%&'*+.^`|~-]++)[ \t]*+:[ \t]*+([^\r\n]*+)").findall
 _CHUNK_SIZE = re.compile(rb"([\da-fA-F]{1,32}) *(?:;.*)?", re.DOTALL).fullmatch
 _LONGEST_CHUNK_LINE = 16 * 1024

@@ -255,6 +255,7 @@ def test_the_address_chooses_the_variant(form, shown, addresses, path, price):
     [
         '{"offers":{"price":"899","priceCurrency":"DKK",},}',
         '{"name":"55" TV"\n "sku": , "offers":{/* pris */ "price":899.00,"priceCurrency":"DKK"}}',
+        '{"name":"say "hi", ok" "d":"\\x" "offers":[,{"price":899,00 // kr\n"priceCurrency":"DKK"',
         "{'offers':{'Price':899,'priceCurrency':'DKK'}}",
     ],
 )
