@@ -14,6 +14,7 @@ from kodybot.parsing.document import Document, squeeze
 from kodybot.parsing.text import lines, visible_copy
 from kodybot.utils import charsets, loose_json
 from kodybot.utils.loose_xml import Element, elements, unescape
+from kodybot.web import encodings
 from kodybot.web.news_dates import in_utc
 from kodybot.web.urls import resolve
 
@@ -31,7 +32,7 @@ _LONGEST_ENTITY = 39
 _HAS_MARKUP = re.compile(r"</[a-zA-Z]\w*>|<br ?/?>").search
 _DATES = ("published", "pubdate", "*:published", "issued", "*:issued")
 _LATER_DATES = ("*:date", "updated", "*:updated", "modified", "*:modified", "created", "*:created")
-_MOST_HTML = 20_000
+_MOST_HTML, _MOST_BYTES = 20_000, 10_000_000
 
 
 @dataclass
@@ -51,6 +52,10 @@ class Entry:
 
 def feed_entries(body: bytes, url: str, content_type: str = "") -> list[Entry] | None:
     """None if it is no feed. That is told from its content, as servers label feeds loosely."""
+    try:
+        body = encodings.unpack(body, _MOST_BYTES)
+    except (encodings.BadEncoding, encodings.TooLarge) as error:
+        raise Unread(str(error)) from None
     text = charsets.decode(body, content_type, url)
     root = next((each for each in _ROOT.finditer(text, 0, _ROOT_WITHIN) if each.lastgroup), None)
     start = _JSON_START(text, 0, root.start() if root else _ROOT_WITHIN)
@@ -85,8 +90,9 @@ def text_lines(html: str) -> list[str]:
 def _located(entry: Entry, pages: list[tuple[str, str]], files: list[tuple[str, str]]) -> Entry:
     """Gives the entry the first of these addresses, each with its base, that is on the web."""
     for number, (address, base) in enumerate((*pages, *files)):
-        # Some feeds escape an address twice.
-        if address and (url := resolve(address.replace("&amp;", "&"), base)):
+        # Some feeds escape an address twice, or leave its scheme out.
+        address = re.sub(r"^(?=www\.)", "//", address.replace("&amp;", "&"))
+        if address and (url := resolve(address, base)):
             entry.url, entry.fragment = url, unquote(address.partition("#")[2])[:200]
             entry.has_page = number < len(pages)
             return entry

@@ -20,6 +20,7 @@ _TIME = (
     r"(?::(?P<second>\d\d)(?:\.\d+)?)?"
     r"(?: ?(?P<half>[ap])m)? ?(?P<zone>[a-z]*)(?P<offset>[+-]\d\d?(?::?\d\d)?)?(?: \(.*\))?)?"
 )
+_YEAR_LAST = re.compile(r"^(\w{3} \w{3} \d\d?) (\d\d:.*) (\d{4})$")
 # "3/4/2026" is left out, as it means two different days.
 _FORMS = [
     re.compile(f"{_WEEKDAY}{form}{_TIME}").fullmatch
@@ -35,6 +36,7 @@ _FORMS = [
 def in_utc(stated: str | None) -> str | None:
     """ISO 8601. A time without a zone counts as UTC, and an unknown zone gives no date."""
     text = " ".join((stated or "")[:100].lower().split())
+    text = _YEAR_LAST.sub(r"\1 \3 \2", text)
     if not (found := next(filter(None, (form(text) for form in _FORMS)), None)):
         return None
     part = found.groupdict("")

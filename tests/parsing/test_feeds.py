@@ -1,3 +1,4 @@
+import gzip
 import json
 from datetime import UTC, datetime, timedelta, timezone
 from email.utils import format_datetime
@@ -23,6 +24,7 @@ URL = "https://avis.test/nyheder/"
         ("tir, 17 okt 2026 09:30:00 +02:00", "2026-10-17T07:30:00"),
         ("Tue, 17 Mar 2026 09:30:00 GMT+1", "2026-03-17T08:30:00"),
         ("2026-03-17T09:30:00.123Z", "2026-03-17T09:30:00"),
+        ("Tue Mar 17 09:30:00 CET 2026", "2026-03-17T08:30:00"),
         ("17. maj 2026", "2026-05-17T00:00:00"),
         ("March 17, 2026 9:30 PM", "2026-03-17T21:30:00"),
         *((text, None) for text in ("2026", "2026-03", "3/4/2026", "2026-02-30", "i går", "")),
@@ -92,11 +94,12 @@ def rss(item):
         ('<title>T</title><link xml:base="/2026/" href="a"/>', "/2026/a", "T"),
         ("<title>T</title><link/><guid>https://avis.test/a</guid>", "/a", "T"),
         ('<enclosure url="/e.mp3"><title>T</title><link>/a</link>', "/a", "T"),
+        ("<title>T</title><link>www.avis.test/a</link>", "/a", "T"),
         ("<title>T</title><link>/a</link><item>", "/a", "T"),
     ],
 )
 def test_an_untidy_entry_is_read_and_costs_no_other(item, path, title):
-    found = [(entry.url, entry.title) for entry in feed_entries(rss(item), URL)]
+    found = [(each.url.replace("www.", ""), each.title) for each in feed_entries(rss(item), URL)]
     assert found == [(f"https://avis.test{path}", title), ("https://avis.test/z", "Sidste")]
 
 
@@ -120,6 +123,10 @@ def test_what_a_server_prints_around_a_feed_is_passed_over(before):
 )
 def test_other_things_are_no_feed(body):
     assert feed_entries(body, URL) is None
+
+
+def test_a_feed_may_be_a_packed_file():
+    assert feed_entries(gzip.compress(rss("")), URL) == feed_entries(rss(""), URL) != []
 
 
 def test_an_entry_that_is_cut_off_is_left_out():

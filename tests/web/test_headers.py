@@ -1,8 +1,10 @@
 import pytest
+from scrapy.http import Response
 
 from kodybot.web.directives import Directives
 from kodybot.web.retry_after import seconds_to_wait
 from kodybot.web.tdmrep import Reservations
+from kodybot.web.validators import Validators
 
 FIVE_O_CLOCK = 1798779600
 
@@ -76,3 +78,10 @@ def test_limits_that_make_no_sense_are_ignored():
 )
 def test_a_tdmrep_file_of_the_wrong_shape_reserves_nothing(body):
     assert not Reservations.parse(body).reserves("https://a.test/")
+
+
+@pytest.mark.parametrize("etag", ['"a\x01b"', '"café"'])
+def test_a_validator_that_could_do_harm_is_not_sent_back(etag):
+    headers = {"ETag": etag, "Last-Modified": "Sat, 16 Nov 2141 18:11:00 GMT"}
+    assert Validators.of(Response("https://a.test/", headers=headers)) == Validators()
+    assert Validators(etag).headers == {}
