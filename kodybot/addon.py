@@ -38,7 +38,7 @@ PINNED: dict[str, Any] = {
     "EXTENSIONS_BASE": {
         "scrapy.extensions.corestats.CoreStats": 0,
         "scrapy.extensions.closespider.CloseSpider": 0,
-        "scrapy.extensions.feedexport.FeedExporter": 0,
+        "kodybot.extensions.exports.FeedExporter": 0,
         "scrapy.extensions.memusage.MemoryUsage": 0,
     },
     "LOG_FORMATTER": "kodybot.extensions.log.LogFormatter",

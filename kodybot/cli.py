@@ -28,6 +28,8 @@ class BaseCommand(ScrapyCommand):
     requires_crawler_process = False
     usage = ""
     prints_json = False
+    may_be_empty: ClassVar[tuple[str, ...]] = ()
+    """Options that an empty value clears, besides those that are empty by default."""
 
     @abstractmethod
     def execute(self, args: list[str], opts: Namespace) -> None: ...
@@ -47,6 +49,7 @@ class BaseCommand(ScrapyCommand):
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
+        self._parser = parser
         if self.prints_json:
             parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
@@ -68,14 +71,27 @@ class BaseCommand(ScrapyCommand):
         if unknown := [arg for arg in args if arg.startswith("--")]:
             raise WrongCall(f"Unknown option {unknown[0]}. -h lists the options.")
 
+    def refuse_empty(self, args: list[str], opts: Namespace) -> None:
+        """An unset variable in a script must not pass for "all of them"."""
+        if not all(map(str.strip, args)):
+            raise self.usage_error("An argument is empty.")
+        for name, value in vars(opts).items():
+            is_empty = isinstance(value, str) and not value.strip()
+            if is_empty and name not in self.may_be_empty and self._parser.get_default(name) != "":
+                raise WrongCall(f"--{name.replace('_', '-')} is empty. Give it a value.")
+
+    def complain(self, error: Exception) -> None:
+        print(error, file=sys.stderr)
+
     def run(self, args: list[str], opts: Namespace) -> None:
         try:
             self.refuse_options(args)
+            self.refuse_empty(args, opts)
             os.environ.update(saved_secrets() | os.environ)
             self.execute(args, opts)
             sys.stdout.flush()
         except (WrongCall, Failure) as error:
-            print(error, file=sys.stderr)
+            self.complain(error)
             self.exitcode = WRONG_CALL if isinstance(error, WrongCall) else FAILED
         except BrokenPipeError:
             # The reader, such as `head`, has all it wants. Python would complain again at exit.

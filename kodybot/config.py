@@ -20,6 +20,7 @@ from platformdirs import user_data_path
 from kodybot.errors import StorageError, WrongCall
 from kodybot.policy.bots import BOTS, Bot, Identity
 from kodybot.utils.files import read_text
+from kodybot.utils.permissions import make_private
 from kodybot.web.networks import Network
 from kodybot.web.urls import BadAddress, from_user, normalise, origin_of
 
@@ -89,13 +90,15 @@ class Config:
         )
 
     def folder(self, *parts: str) -> Path:
-        """The data folder, or one inside it, made on first use."""
+        """The data folder, or one inside it, made on first use and closed to other users."""
         folder = self.home.joinpath(*parts)
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise StorageError(f"Cannot use the data folder {folder}: {error.strerror}.") from None
+        make_private(self.home)
+        make_private(folder)
         return folder
 
     def identity(self, bot: Bot) -> Identity:

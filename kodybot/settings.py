@@ -12,4 +12,5 @@ LOG_FORMAT = "%(levelname)s: %(message)s"
 LOG_VERSIONS: list[str] = []
 FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_STORAGES = dict.fromkeys(("", "file"), "kodybot.extensions.exports.FileStorage")
 FEED_EXPORTERS = {"csv": "kodybot.extensions.csv.CsvExporter"}

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -88,6 +89,7 @@ def test_the_example_adds_a_task_in_under_30_lines(cli, serve, tmp_path):
         "kind": "title",
         "url": f"{site.url}/",
         "title": "Mugs",
+        "run": ANY,
     }
     assert [seen.agent for seen in site.seen] == [
         "KodyBot/1.0 (+https://trykody.ai/bot; titeltjek)"

@@ -5,13 +5,12 @@ crawl breadth first. A process holds an address while it visits it, and must kee
 hold, so a killed process gives its addresses back within `HOLD` seconds.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, select
 
 from kodybot.codai.intake import Found, add
-from kodybot.storage.database import Transaction
+from kodybot.storage.database import Database, Transaction
 from kodybot.storage.pauses import LONGEST_WAIT
 from kodybot.storage.tables.codai import backoffs, frontier, origins
 from kodybot.web.validators import Validators
@@ -78,8 +77,8 @@ class Removal(NamedTuple):
 class SiteRules(NamedTuple):
     site: str
     origin: str
-    fingerprint: str
-    forbids: Callable[[str], object]
+    applied: str
+    """Their fingerprint."""
 
 
 _OUTCOME = Entry._fields[Entry._fields.index("due_at") :]
@@ -92,9 +91,9 @@ _RESTING = exists().where(
 )
 _DUE = _ENTRIES.where(_c.site == bindparam("site"), _IS_DUE, ~_RESTING).limit(1)
 _ANY_DUE = _DUE.with_only_columns(_c.id)
-_FREE = _DUE.where(_c.held_until.is_(None) | (_c.held_until < bindparam("now"))).order_by(
-    _c.due_at, _c.id
-)
+# A hold that ends later than any can is from before the clock was set back.
+_IS_HELD = _c.held_until.between(bindparam("now"), bindparam("latest"))
+_FREE = _DUE.where(_c.held_until.is_(None) | ~_IS_HELD).order_by(_c.due_at, _c.id)
 _BY_URL = _ENTRIES.where(_c.url == bindparam("url"))
 _BY_DIGEST = select(_c.site, _c.digest, _c.url).where(
     _c.digest.in_(bindparam("digests", expanding=True))
@@ -137,7 +136,11 @@ def take(tx: Transaction, wanted: list[tuple[Found, float]]) -> list[Entry | Non
     entries: list[Entry | None] = []
     for found, due_by in wanted:
         [entry] = look_up(tx, list(found.urls))
-        if entry and entry.due_at <= due_by and (entry.held_until or 0) < tx.now:
+        if (
+            entry
+            and entry.due_at <= due_by
+            and not 0 <= (entry.held_until or 0) - tx.now <= 2 * HOLD
+        ):
             _hold(tx, [entry.url])
             entries.append(entry)
         else:
@@ -201,24 +204,31 @@ def note_content(tx: Transaction, contents: list[tuple[str, int]]) -> None:
     tx.execute_many(_OUTDATE, [{"address": url, "now_has": digest} for url, digest in contents])
 
 
-def apply_rules(tx: Transaction, batch: list[SiteRules]) -> None:
-    """Where an origin's rules have changed, the indexed pages that they forbid become due."""
+def rules_changed(tx: Transaction, batch: list[SiteRules]) -> list[bool]:
+    """Whether other rules were last applied to the origin. Its first need no applying."""
     query = select(origins.c.origin, origins.c.applied)
     applied = dict(tx.execute(query.where(origins.c.origin.in_([r.origin for r in batch]))).all())
-    changed = [rules for rules in batch if applied.get(rules.origin) != rules.fingerprint]
-    for site, origin, _, forbids in changed:
-        if applied.get(origin):
-            indexed = select(_c.url).where(_c.site == site, _c.digest.is_not(None))
-            urls = [url for url in tx.execute(indexed).scalars() if url.startswith(f"{origin}/")]
-            tx.execute_many(
-                _UPDATE, [{"address": url, "due_at": 0} for url in urls if forbids(url)]
-            )
-    rows = [{"origin": r.origin, "site": r.site, "applied": r.fingerprint} for r in changed]
-    tx.upsert(origins, rows)
+    note_applied(tx, [rules for rules in batch if not applied.get(rules.origin)])
+    return [applied.get(rules.origin) not in (None, rules.applied) for rules in batch]
+
+
+def note_applied(tx: Transaction, batch: list[SiteRules]) -> None:
+    tx.upsert(origins, [rules._asdict() for rules in batch])
+
+
+def indexed_at(database: Database, site: str, origin: str) -> list[str]:
+    with database.reading() as connection:
+        urls = connection.scalars(select(_c.url).where(_c.site == site, _c.digest.is_not(None)))
+        return [url for url in urls if url.startswith(f"{origin}/")]
+
+
+def make_due(tx: Transaction, urls: list[str]) -> None:
+    tx.execute_many(_UPDATE, [{"address": url, "due_at": 0} for url in urls])
 
 
 def _asking(tx: Transaction, turn: WorkRequest) -> dict[str, Any]:
-    return {**turn._asdict(), "now": tx.now, "horizon": tx.now + LONGEST_WAIT}
+    times = {"now": tx.now, "latest": tx.now + 2 * HOLD, "horizon": tx.now + LONGEST_WAIT}
+    return turn._asdict() | times
 
 
 def _hold(tx: Transaction, urls: list[str]) -> None:

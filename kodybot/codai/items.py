@@ -9,6 +9,8 @@ from kodybot.utils.terminal import count
 
 QUOTE_LENGTH, LONGEST_QUOTE = 300, 2000
 INDEXED_LENGTH, FETCHED_LENGTH = 60_000, 500_000
+IN_THE_INDEX = ("title", "text", "quote")
+"""These go when their page leaves the index, so they are stored nowhere else."""
 
 
 @dataclass(kw_only=True)

@@ -10,7 +10,7 @@ from kodybot.codai.items import Result
 from kodybot.codai.query import Search
 from kodybot.codai.ranking import Hit, find
 from kodybot.codai.refreshing import refresh
-from kodybot.errors import Failure, Unread
+from kodybot.errors import Unread
 from kodybot.policy import CODAI, Busy, bots
 from kodybot.tasks.base import Task
 
@@ -64,15 +64,7 @@ async def verified_search(task: Task, search: VerifiedSearch) -> Answer:
 
 
 async def _check(task: Task, url: str) -> Unread | None:
-    try:
-        await refresh(task, url, SEARCH)
-    except Unread as unread:
-        return unread.with_traceback(None)
-    except Failure:
-        raise
-    except Exception as error:
-        return task.report_bug(url, error)
-    return None
+    return await task.attempt(url, refresh(task, url, SEARCH))
 
 
 def _marked(hit: Hit, oldest: float) -> Result:

@@ -1,5 +1,6 @@
 import asyncio
 import gc
+import logging
 import os
 import resource
 from argparse import Namespace
@@ -8,11 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from scrapy.commands import crawl
+from scrapy.settings import BaseSettings
 
 from kodybot.addon import pin
 from kodybot.cli import BaseCommand
 from kodybot.errors import Failure, WrongCall
 from kodybot.tasks.loader import load_task
+
+logger = logging.getLogger(__name__)
 
 _OPEN_FILES = 10_240
 
@@ -29,21 +33,34 @@ class Command(BaseCommand, crawl.Command):
         pin(self.settings)
         _tune_process()
 
+    def complain(self, error: Exception) -> None:
+        super().complain(error)
+        # scrapyd keeps a job's log, and not what it prints.
+        if self.settings and self.settings["LOG_FILE"]:
+            logger.error("%s", error)
+
     def execute(self, args: list[str], opts: Namespace) -> None:
-        process = self.crawler_process
-        assert process
-        if misplaced := [name for name in process.settings if name.startswith("KODYBOT_")]:
-            raise WrongCall(f"{misplaced[0]} belongs in the environment or config.toml, not in -s.")
-        crawler = self._create_crawler(load_task(process.spider_loader, _task_name(args)).name)
-        for uri in process.settings.getdict("FEEDS"):
-            _check_writable(str(uri))
         from kodybot.operations.outcome import Outcome
 
-        outcome = Outcome(crawler)
-        run = process.crawl(crawler, **opts.spargs)
-        process.start()
-        assert isinstance(run, asyncio.Task)
-        self.exitcode = outcome.conclude(run)
+        process = self.crawler_process
+        assert process
+        crawler = self._create_crawler(load_task(process.spider_loader, _task_name(args)).name)
+        outcome = Outcome(crawler, opts.spargs)
+        with outcome.starting():
+            _check_settings(process.settings)
+            run = process.crawl(crawler, **opts.spargs)
+            process.start()
+            assert isinstance(run, asyncio.Task)
+            if not (was_interrupted := not run.done() or run.cancelled()):
+                run.result()
+        self.exitcode = outcome.conclude(was_interrupted)
+
+
+def _check_settings(settings: BaseSettings) -> None:
+    if misplaced := [name for name in settings if name.startswith("KODYBOT_")]:
+        raise WrongCall(f"{misplaced[0]} belongs in the environment or config.toml, not in -s.")
+    for uri in settings.getdict("FEEDS"):
+        _check_writable(str(uri))
 
 
 def _check_writable(uri: str) -> None:

@@ -1,11 +1,9 @@
 from argparse import ArgumentParser, Namespace
-from datetime import UTC, datetime, time
 from functools import partial
 
 from kodybot.cli import BaseCommand, day
-from kodybot.errors import WrongCall
 from kodybot.utils.terminal import json_line
-from kodybot.utils.times import iso
+from kodybot.utils.times import day_bounds, iso
 
 
 class Command(BaseCommand):
@@ -25,12 +23,8 @@ class Command(BaseCommand):
 
         if len(args) != 1:
             raise self.usage_error("Name one site.")
-        if opts.since and opts.until and opts.since > opts.until:
-            raise WrongCall("--since is after --until.")
-        site = site_named(args[0])
-        since = opts.since and datetime.combine(opts.since, time.min, UTC).timestamp()
-        before = opts.until and datetime.combine(opts.until, time.max, UTC).timestamp()
-        rows = partial(requests_to, self.state, site, since, before)
+        site, bounds = site_named(args[0]), day_bounds(opts.since, opts.until)
+        rows = partial(requests_to, self.state, site, *bounds)
         if opts.json:
             for row in rows():
                 times = {

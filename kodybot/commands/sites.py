@@ -14,6 +14,7 @@ class Command(BaseCommand):
 
     usage = "add|set|remove ADDRESS... [options] | list [--bot BOT] [--json]"
     prints_json = True
+    may_be_empty = ("market",)
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)

@@ -40,19 +40,13 @@ def _health(status: "Status") -> str:
 def _as_text(status: "Status") -> str:
     run, said = status.failure or status.last, "has not run yet"
     if run:
-        counts = ", ".join(f"{number:,} {label}" for label, number in run.counts.items())
-        detail = plain(run.error or counts)
-        said = (
-            f"{minute(run.started_at)} on {run.machine}: {run.state}{f' ({detail})' * bool(detail)}"
-        )
+        said = f"{minute(run.started_at)} on {run.machine}: {plain(run.outcome)}"
     late = f"; it was due {minute(status.overdue_since)}" if status.overdue_since else ""
     return f"{_health(status):<7}  {said}{late}"
 
 
 def _as_json(status: "Status") -> str:
-    last = status.last and status.last._asdict()
-    if last:
-        last |= {name: last[name] and iso(last[name]) for name in ("started_at", "ended_at")}
+    last = status.last and status.last.as_json()
     due = status.overdue_since and iso(status.overdue_since)
     return json_line(
         {"task": status.task, "health": _health(status), "overdue_since": due, "last_run": last}

@@ -1,6 +1,5 @@
 """The download handler: lease and ledger, sign, send, release."""
 
-import asyncio
 import time
 
 from scrapy import Request
@@ -9,6 +8,7 @@ from scrapy.http import Response
 
 from kodybot.downloader.address_filter import Unresolved
 from kodybot.downloader.client import Client
+from kodybot.downloader.deadline import Deadline
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Component
 from kodybot.downloader.stats import DownloaderStats
@@ -39,31 +39,32 @@ class Handler(Component):
 
     async def _download(self, request: BotRequest) -> Response:
         # Before the turn, so that an address we may not reach gets no ledger row and costs no wait.
-        started = time.monotonic()
+        network, limit = self.runtime.network, request.policy.max_seconds
+        lookup = Deadline(network, limit)
         try:
-            async with asyncio.timeout(request.policy.max_seconds):
+            async with lookup:
                 await self.runtime.address_filter.addresses(host_of(request.url))
         except TimeoutError:
             raise Unresolved(is_definite=False) from None
-        remaining = request.policy.max_seconds - (time.monotonic() - started)
+        remaining = lookup.remaining()
         if request.delivery is not Delivery.SITE:
             if request.delivery is Delivery.VENDOR:
                 await self.runtime.rate_limiter.record_for_vendor(request)
             return Response(request.url, 204, request=request)
 
-        network = self.runtime.network
         async with self.runtime.rate_limiter.lease(request) as lease:
             headers = dict(request.headers.to_tuple_list(), **{"User-Agent": request.user_agent})
             if request.sign:
                 headers |= request.sign(request)
             request.sent, sending, stalled = True, time.monotonic(), network.stalled()
             network.asking(request.site)
+            deadline = Deadline(network, remaining, lease)
             try:
-                async with asyncio.timeout(remaining):
+                async with deadline:
                     response = await self._client.exchange(request, headers, lease.written)
             except (TimeoutError, DownloadFailed) as error:
                 self._stats.failed(error)
-                if network.stalled() - stalled > request.policy.max_seconds / 2:
+                if network.stalled() - stalled - deadline.added > limit / 2:
                     ours = Stalled if lease.is_written else OwnFailure
                     raise ours("this process stood still while it waited for an answer") from None
                 raise await self._blame(request, error, lease.is_written) from None

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _TICK, _STALL = 0.5, 1.0
+_BREATHER = 0.1
 _LOOKUP_SECONDS = 5
 _EVIDENCE_KEPT = 2
 _MOST_WITNESSES = 8
@@ -37,7 +38,7 @@ class OwnNetwork:
         self._waiting: set[str] = set()
         """The sites that have been asked since any site last answered."""
         self._down: set[str] = set()
-        self._stalled, self._next_tick = 0.0, 0.0
+        self._stalled = self._busy = self._next_tick = self._cpu_at_tick = 0.0
 
     def asking(self, site: str) -> None:
         self._waiting.add(site)
@@ -56,6 +57,16 @@ class OwnNetwork:
             self._tick()
         late = time.monotonic() - self._next_tick
         return self._stalled + (late if late > _STALL else 0)
+
+    def busy(self) -> float:
+        """The part of `stalled` that went on computing, as for a costly page."""
+        is_computing = self._next_tick and time.thread_time() - self._cpu_at_tick > _TICK
+        return self._busy + (self.stalled() - self._stalled if is_computing else 0)
+
+    async def catch_up(self) -> None:
+        """Lets the loop see to its connections, if something has just held it."""
+        while self._next_tick and time.monotonic() > self._next_tick + _TICK:  # noqa: ASYNC110
+            await asyncio.sleep(_BREATHER)
 
     async def why_unresolved(self, url: str, is_definite: bool) -> Unread:
         """`is_definite`: the resolver said that there is no such name, and did not just fail."""
@@ -104,7 +115,9 @@ class OwnNetwork:
         return result
 
     def _tick(self) -> None:
-        self._stalled = self.stalled() if self._next_tick else 0
+        if self._next_tick:
+            self._busy, self._stalled = self.busy(), self.stalled()
+        self._cpu_at_tick = time.thread_time()
         self._next_tick = time.monotonic() + _TICK
         asyncio.get_running_loop().call_later(_TICK, self._tick)
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from weakref import WeakValueDictionary
@@ -38,6 +39,9 @@ class Lease:
         self.is_written = True
         if self._wanted.lane == paces.ASSETS:
             self.release()
+
+    def renew(self) -> None:
+        self._state.submit(paces.renew, self._wanted)
 
     def release(self) -> None:
         if self._queue:
@@ -103,15 +107,39 @@ class RateLimiter:
                 wait = 0
                 continue
             async with self._admission:
+                asked = time.monotonic()
                 answer = await self._state.run(paces.claim, wanted)
             if answer.skipped:
                 raise AlreadyAsked(answer.skipped)
-            if wanted.ticket:
+            if wanted.ticket and await self._still_holds(request, wanted, asked):
                 return
             if answer.paused > LONGEST_WAIT:
                 until = iso(self._state.database.now() + answer.paused)
                 raise SiteUnavailable(f"the site was busy, so it is left alone until {until}")
             wait = answer.wait
+
+    async def _still_holds(
+        self, request: BotRequest, wanted: paces.LeaseRequest, asked: float
+    ) -> bool:
+        """A grant that came late, as over a database restart, may have run out or met a block."""
+        if time.monotonic() - asked < _LEASE_MARGIN:
+            return True
+        try:
+            if await self._state.run(paces.renew, wanted):
+                for check in request.before_sending:
+                    check(request)
+                return True
+        except Unread:
+            await self._withdraw(request, wanted)
+            raise
+        await self._withdraw(request, wanted)
+        return False
+
+    async def _withdraw(self, request: BotRequest, wanted: paces.LeaseRequest) -> None:
+        granted, wanted.ticket = replace(wanted), None
+        if request.policy.once_per:
+            self._state.submit(paces.not_asked, _name(request))
+        await self._state.run(paces.withdraw, granted)
 
     def _lease_request(self, request: BotRequest) -> paces.LeaseRequest:
         policy = request.policy

@@ -29,6 +29,7 @@ from kodybot.web.robots import Rules
 # A request may wait for its turn after it is checked, so both stop short of what is promised.
 ANSWER_KEPT = 24 * 3600 - 300
 FAILURE_KEPT = 240
+_CLOCK_SLACK = 60
 _REMEMBERED = 20_000
 
 
@@ -116,7 +117,11 @@ class RobotsReader:
         self._readings[key] = reading
 
     def _fresh(self, reading: RobotsState | None) -> RobotsState | None:
-        return reading if reading and reading.expires > self._now() else None
+        if not reading:
+            return None
+        # One that would last longer is from before the clock was set back.
+        longest = (FAILURE_KEPT if reading.failure else ANSWER_KEPT) + _CLOCK_SLACK
+        return reading if 0 < reading.expires - self._now() <= longest else None
 
     async def _load(self, key: stored.Key) -> RobotsState | None:
         copy = await self._state.run(stored.load, key)
@@ -127,7 +132,7 @@ class RobotsReader:
 
 def _is_stored(key: stored.Key, tx: Transaction) -> str | None:
     [copy] = stored.load(tx, [key])
-    fresh = copy and copy.fetched_at > tx.now - ANSWER_KEPT + 60
+    fresh = copy and -_CLOCK_SLACK / 2 < tx.now - copy.fetched_at < ANSWER_KEPT - 60
     return "another run has just read it" if fresh else None
 
 

@@ -49,7 +49,9 @@ class Runtime:
         """What stopped the run, such as a write that failed while nobody was waiting for it."""
         self.visits: asyncio.Future[None] | None = None
         self.run_id = secrets.token_hex(8)
-        self.records_run = False
+        self.job_id: str | None = None
+        """scrapyd's."""
+        self.records_run = self.gave_way = False
         self._crawler = crawler
         self._task: str = crawler.spidercls.name
         self._opened: list[Batcher] = []
@@ -68,7 +70,8 @@ class Runtime:
 
     @cached_property
     def index(self) -> Batcher:
-        return self._batcher(open_index(self.config), _INDEX_INTERVAL)
+        # The frontier says which pages it has, so a power cut must not leave it behind that.
+        return self._batcher(open_index(self.config), _INDEX_INTERVAL, durable=True)
 
     @cached_property
     def delay(self) -> float:
@@ -127,8 +130,8 @@ class Runtime:
         while self._opened:
             await self._opened.pop().close()
 
-    def _batcher(self, database: Database, interval: float) -> Batcher:
-        self._opened.append(Batcher(database, interval, self._note))
+    def _batcher(self, database: Database, interval: float, durable: bool = False) -> Batcher:
+        self._opened.append(Batcher(database, interval, self._note, durable))
         return self._opened[-1]
 
     def _note(self, error: Failure) -> None:

@@ -1,6 +1,7 @@
 """CSV that is safe to open in a spreadsheet."""
 
 import json
+from dataclasses import is_dataclass
 from typing import Any
 
 from scrapy.exporters import CsvItemExporter
@@ -9,10 +10,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class CsvExporter(CsvItemExporter):
-    """Lists become JSON, and text that would run as a formula gets a leading apostrophe."""
+    """Lists and objects become JSON. Text that would run as a formula gets an apostrophe first."""
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
-        if isinstance(value, list):
+        if isinstance(value, list | dict) or is_dataclass(value):
             return json.dumps(value, default=vars, ensure_ascii=False)
         if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
             return f"'{value}"

@@ -21,6 +21,7 @@ ALWAYS_SHOW = "SHOW_RESULT"
 """The setting that prints the result even without a terminal."""
 
 _SHOWN_PER_LABEL = 8
+_ENDINGS = {"finished": "", "failed": ", failed", "shutdown": ", stopped early"}
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -54,7 +55,7 @@ class Progress(Component):
         if self._ticker:
             self._ticker.cancel()
         name = self.crawler.spidercls.name
-        ending = {"finished": "", "shutdown": ", stopped early"}.get(reason, f", {reason}")
+        ending = _ENDINGS.get(reason, f", stopped early: {reason}")
         is_scheduled = getattr(self.crawler.spidercls, "schedule", None)
         empty = "nothing was due" if is_scheduled else "no results"
         headline = f"{name}: {self._tally() or empty} ({self._elapsed()}{ending})"
@@ -67,7 +68,7 @@ class Progress(Component):
         elif list(self._labels) == ["skipped"]:
             url, why = next(iter(self._examples.values()))[0]
             logger.warning("%s read nothing. %s: %s", name, url, plain(why))
-        elif reason == "shutdown":
+        elif reason not in ("finished", "failed"):
             logger.warning("%s", headline)
         else:
             logger.info("%s", headline)
@@ -98,9 +99,11 @@ class Progress(Component):
     def _hint(self) -> list[str]:
         if feeds := self.crawler.settings.getdict("FEEDS"):
             return [f"Written to {uri}" for uri in map(str, feeds) if uri != "stdout:"]
-        if self._labels:
-            return ["For every field, add -O results.jsonl (or .csv)."]
         task = self.crawler.spider
+        if self._labels:
+            again = f", or: scrapy results --run {self.runtime.run_id} --json"
+            stores = isinstance(task, Task) and task.stores_results
+            return [f"For every field, add -O results.jsonl (or .csv){again if stores else '.'}"]
         if isinstance(task, Task) and task.is_scheduled_job and task.how_to_register:
             return [f"Name addresses with -a url=, or register some: {task.how_to_register}"]
         return []

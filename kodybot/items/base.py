@@ -6,6 +6,8 @@ from typing import Annotated
 from kodybot.items.limits import Max
 from kodybot.web.urls import MAX_LENGTH
 
+MAX_RUN_ID = 200
+
 Url = Annotated[str, Max(MAX_LENGTH)]
 Word = Annotated[str, Max(40)]
 Line = Annotated[str, Max(300)]
@@ -22,6 +24,8 @@ class Item:
     kind: str = field(init=False)
     url: Url
     """The address that was asked for."""
+    run: Annotated[str, Max(MAX_RUN_ID)] | None = None
+    """The id of the run that kept it."""
 
     def label(self) -> str:
         """The word that a run's summary counts this item under."""

@@ -51,10 +51,15 @@ def cutter(hint: Any) -> Cut:
 
 def _limited(hint: Any, length: int) -> Cut:
     if hint is str:
-        # PostgreSQL cannot store NUL.
-        return lambda value: _checked(value, str)[:length].replace("\0", "")
+        return lambda value: _storable(_checked(value, str)[:length])
     cut = cutter(get_args(hint)[0])
     return lambda value: [cut(entry) for entry in _checked(value, list)[:length]]
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL cannot store NUL, and half a surrogate pair, which JSON may hold, is not UTF-8."""
+    text = text.replace("\0", "")
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _checked(value: Any, expected: Any) -> Any:

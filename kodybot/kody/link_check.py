@@ -13,7 +13,7 @@ from kodybot.storage import results
 from kodybot.tasks.base import Task
 from kodybot.tasks.link_status import judge
 from kodybot.utils.times import iso
-from kodybot.web.urls import resolve, site_of
+from kodybot.web.urls import resolve
 
 _WEEK = timedelta(days=7)
 LINK_CHECK = KODY.but(
@@ -75,8 +75,8 @@ async def probe_and_store(task: Task, url: str) -> LinkAnswer:
     """For a task that borrows the link check. The answer is that check's, for the week."""
     answer = await probe(task, url)
     if not answer.stored:
-        row = {"url": url, "kind": answer.kind, "task": "kody_link_check", "site": site_of(url)}
-        await task.runtime.state.run(results.save, {**row, "item": asdict(within_limits(answer))})
+        row = results.row("kody_link_check", asdict(within_limits(answer)))
+        await task.runtime.state.run(results.save, row)
     return answer
 
 

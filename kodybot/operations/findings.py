@@ -7,12 +7,15 @@ from importlib import import_module
 from inspect import getdoc
 from typing import Any
 
+from sqlalchemy import select
+
 from kodybot.errors import WrongCall
 from kodybot.items.findings import SEVERITIES
 from kodybot.storage import findings, registry
 from kodybot.storage.database import Database, Transaction
 from kodybot.storage.findings import EVERY_PAGE
-from kodybot.tasks.arguments import address
+from kodybot.storage.tables.stores import findings as table
+from kodybot.tasks.arguments import address, site_named
 from kodybot.todas import checks
 from kodybot.todas.checks.base import CATALOGUE, Check
 from kodybot.utils.terminal import count, json_line, plain
@@ -44,6 +47,20 @@ def listing(database: Database, typed: str | None, resolved: bool, as_json: bool
     if as_json:
         return list(map(json_line, records))
     return [*map(_as_text, records), f"{count(len(rows), 'finding')}."]
+
+
+def page(
+    database: Database, typed: str | None, resolved: bool, after: int, most: int
+) -> tuple[list[dict[str, Any]], int | None]:
+    """Oldest first, and the `after` of the next page if there is one."""
+    c = table.c
+    query = select(table).where(c.id > after).order_by(c.id).limit(most + 1)
+    query = query.where(c.site == site_named(typed)) if typed else query
+    with database.reading() as connection:
+        rows = connection.execute(query if resolved else query.filter_by(resolved_at=None)).all()
+        mutes = findings.Mutes(connection, {row.subject for row in rows}, database.now())
+    records = [_record(row, mutes.cover(row.subject, row.check, row.url)) for row in rows[:most]]
+    return records, rows[most - 1].id if rows[most:] else None
 
 
 def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int | None) -> str:

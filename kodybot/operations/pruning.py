@@ -25,18 +25,24 @@ _AGES = (
     ("locks", core.locks.c.until, timedelta(days=2)),
 )
 # Running crawls wait for the same write lock.
-_AT_A_TIME = 5000
+_AT_A_TIME = 1000
 
 
 def prune(database: Database) -> Iterator[tuple[str, int]]:
     """Each kind of thing, with how many were deleted."""
+    with database.writing() as tx:
+        now = tx.now
     for name, column, kept in _AGES:
-        key, total, deleted = list(column.table.primary_key), 0, _AT_A_TIME
-        while deleted == _AT_A_TIME:
-            with database.writing() as tx:
-                old = select(*key).where(column < tx.now - kept.total_seconds()).limit(_AT_A_TIME)
-                deleted = tx.execute(column.table.delete().where(tuple_(*key).in_(old))).rowcount
-            total += deleted
+        key, total, rows = list(column.table.primary_key), 0, None
+        is_old = column < now - kept.total_seconds()
+        while rows is None or len(rows) == _AT_A_TIME:
+            # Looking for them may mean reading the whole table, so it takes no lock.
+            with database.reading() as connection:
+                rows = connection.execute(select(*key).where(is_old).limit(_AT_A_TIME)).all()
+            if rows:
+                with database.writing() as tx:
+                    delete = column.table.delete().where(tuple_(*key).in_(rows), is_old)
+                    total += tx.execute(delete).rowcount
         yield name, total
 
 

@@ -8,9 +8,9 @@ are found before the write lock is taken, so running crawls wait only for the de
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from functools import cache
 from typing import Any
 
 from sqlalchemy import MetaData, Table, bindparam, null, select
@@ -18,6 +18,7 @@ from sqlalchemy import MetaData, Table, bindparam, null, select
 from kodybot.codai import index
 from kodybot.config import Config
 from kodybot.errors import StorageError
+from kodybot.operations import images
 from kodybot.policy.bots import BOTS
 from kodybot.storage.blocks import Block, Blocks, family_of
 from kodybot.storage.database import Database
@@ -30,8 +31,6 @@ from kodybot.tasks.loader import task_named
 
 _AT_ONCE = 2000
 _ADDRESS_COLUMNS = ("url", "final_url")
-# A younger image may belong to a page that a running crawl has not stored yet.
-_LOOSE_IMAGE_SECONDS = 3600
 
 
 class Purge:
@@ -41,10 +40,11 @@ class Purge:
         self._sites = {block.site for block in blocks}
         self._whole_sites = {block.site for block in blocks if block.whole_site}
         self._removed: Counter[str] = Counter()
+        self._tasks: set[str] = set()
 
-    def run(self, images: Iterable[str] = ()) -> Counter[str]:
-        """Returns how much left each table. `images` are files of pages that were never stored."""
-        self._results(set(images))
+    def run(self, loose_images: Iterable[str] = ()) -> Counter[str]:
+        """Returns how much left each table. `loose_images` are of pages that were never stored."""
+        self._results(set(loose_images))
         self._robots()
         self._tables(self._state, STATE)
         if self._family == "codai":
@@ -58,7 +58,9 @@ class Purge:
         if self._family == "codai":
             with closing(open_index(self._config)) as database:
                 scrub(database)
-        if self._family != "codai" or self._removed[results.name]:
+        # codai's own tasks keep their text in the index alone.
+        tasks = map(task_named, self._tasks)
+        if self._family != "codai" or not all(task and task.withholds for task in tasks):
             scrub(self._state)
 
     def _covers(self, url: str | None) -> bool:
@@ -70,27 +72,23 @@ class Purge:
         return any(isinstance(each, dict) and self._covers(each.get("url")) for each in pages_read)
 
     def _results(self, doomed_images: set[str]) -> None:
-        item = results.c.item
-        parts = (item["final_url"].as_string(), item["pages"], item["images"])
-        query = select(*results.primary_key, *parts).where(results.c.task.in_(self._tasks()))
-        doomed: list[list[str]] = []
-        needed_images: set[str] = set()
+        c = results.c
+        parts = (c.id, c.task, c.url, c.final_url, c.item["pages"], c.item["images"])
+        query = select(*parts).where(c.site.in_(self._sites) | c.final_site.in_(self._sites))
+        doomed: list[list[int]] = []
         with self._state.reading() as connection:
-            for *key, final_url, read, images in connection.execute(query).yield_per(_AT_ONCE):
-                if gone := self._covers(key[0]) or self._covers(final_url) or self._among(read):
-                    doomed.append(key)
-                for url, file in saved_images(images):
-                    (doomed_images if gone or self._covers(url) else needed_images).add(file)
+            rows = connection.execute(query.execution_options(yield_per=_AT_ONCE))
+            for number, task, url, final_url, read, shown in rows:
+                if family_of_task(task) == self._family and (
+                    self._covers(url) or self._covers(final_url) or self._among(read)
+                ):
+                    doomed.append([number])
+                    doomed_images.update(file for _, file in images.saved_in(shown))
+                    self._tasks.add(task)
         self._delete(self._state, results, doomed)
         if self._family == "kody":
-            self._images(doomed_images, needed_images)
+            self._removed["images"] += images.sweep(self._config, self._state, doomed_images)
             self._sources()
-
-    def _tasks(self) -> list[str]:
-        """The family's tasks that have results. A user's own need not be named for its bot."""
-        with self._state.reading() as connection:
-            names = connection.scalars(select(results.c.task).distinct()).all()
-        return [name for name in names if family_of_task(name) == self._family]
 
     def _sources(self) -> None:
         """The answer goes and its date stays, as that keeps the site from being read too soon."""
@@ -104,19 +102,6 @@ class Purge:
             ]
             tx.execute(sources.update().where(sources.c.site.in_(doomed)).values(answer=null()))
         self._removed[sources.name] += len(doomed)
-
-    def _images(self, doomed: set[str], needed: set[str]) -> None:
-        """Files are named by their content, so another site's page may need the same one.
-
-        One that no result names came from an earlier reading of some page, perhaps this one.
-        """
-        for path in self._config.folder("images").iterdir():
-            if path.name not in needed:
-                with suppress(FileNotFoundError):
-                    age = time.time() - path.stat().st_mtime
-                    if path.name in doomed or age > _LOOSE_IMAGE_SECONDS:
-                        path.unlink()
-                        self._removed["images"] += 1
 
     def _robots(self) -> None:
         tokens = [self._config.identity(bot).name for bot in BOTS if family_of(bot) == self._family]
@@ -162,16 +147,10 @@ class Purge:
         self._removed[table.name] += len(keys)
 
 
+@cache
 def family_of_task(name: str) -> str:
     task = task_named(name)
     return family_of(task.policy.bot) if task else name.partition("_")[0]
-
-
-def saved_images(images: object) -> Iterator[tuple[str, str]]:
-    """The address and file name of each saved image in an item's `images`."""
-    for image in images if isinstance(images, list) else ():
-        if isinstance(image, dict) and image.get("file"):
-            yield image["url"], Path(image["file"]).name
 
 
 def scrub(database: Database) -> None:

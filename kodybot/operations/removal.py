@@ -12,11 +12,11 @@ from kodybot.config import Config
 from kodybot.errors import WrongCall
 from kodybot.operations.purge import Purge
 from kodybot.policy.bots import BOTS
-from kodybot.storage import blocks
+from kodybot.storage import blocks, results
 from kodybot.storage.blocks import FAMILIES, Block, Blocks, family_of
 from kodybot.storage.database import Database
 from kodybot.storage.tables.codai import frontier
-from kodybot.storage.tables.core import ledger, results
+from kodybot.storage.tables.core import ledger
 from kodybot.utils.terminal import count, json_line, plain
 from kodybot.utils.times import iso
 from kodybot.web.canonical import page_key, without_tracking
@@ -139,10 +139,11 @@ def _aliases(
     connection: Connection, family: str, site: str
 ) -> tuple[dict[str, str], dict[str, list[str]]]:
     """By page key: the address that each page led to when last read, and each page's copies."""
-    stored = select(results.c.url, results.c.item["final_url"].as_string()).where(
-        results.c.site == site, results.c.task.startswith(family)
+    latest = results.LATEST.c
+    stored = select(latest.url, latest.final_url).where(
+        latest.site == site, latest.final_site == site, latest.task.startswith(family)
     )
-    pairs = [(url, target) for url, target in connection.execute(stored)]
+    pairs = [(url, target) for url, target in connection.execute(stored.order_by(latest.id))]
     copies: dict[str, list[str]] = {}
     if family == "codai":
         c = frontier.c

@@ -1,23 +1,17 @@
 """One HTML page, parsed once."""
 
-import re
 from functools import cached_property
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from kodybot.errors import Unread
+from kodybot.parsing.bounded import TooCostly, parse
 from kodybot.web.urls import resolve
 
-MAX_DEPTH = 1000
+MAX_DEPTH, MAX_ELEMENTS = 1000, 400_000
 
-# Parsing is quadratic in depth. With fewer tags than this, it takes under a second at worst.
-_SAFE_TAGS = 12_000
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+")
-_NEVER_LEFT_OPEN = frozenset(
-    "area base br col embed hr img input link meta param source track wbr"
-    " a p li dd dt option tr td th tbody thead".split()
-)
-_SHAPES = frozenset("path use circle rect line polygon polyline ellipse stop".split())
+# With fewer tags than this, a tree that was parsed quickly is neither large nor costly to search.
+_FEW_TAGS = 12_000
 _SAMPLE = 100
 _CANONICAL = 'link[rel~="canonical" i][href]'
 
@@ -25,9 +19,9 @@ _CANONICAL = 'link[rel~="canonical" i][href]'
 class Document:
     def __init__(self, html: str, url: str) -> None:
         self.url = url
-        if html.count("<") > _SAFE_TAGS and _nests_beyond(html, _SAFE_TAGS // 2):
-            raise too_deep()
-        self.tree = LexborHTMLParser(html)
+        self.tree, was_slow = parse(html)
+        if self.tree.root and (was_slow or html.count("<") > _FEW_TAGS):
+            _check_size(self.tree.root.css("*"), _FEW_TAGS // 2)
 
     @cached_property
     def title(self) -> str:
@@ -84,34 +78,22 @@ def squeeze(text: str) -> str:
 
 
 def too_deep() -> Unread:
-    return Unread(f"its HTML is nested more than {MAX_DEPTH} deep")
+    return TooCostly(f"its HTML is nested more than {MAX_DEPTH} deep")
 
 
 def check_depth(root: LexborNode) -> None:
-    """Raises `Unread` for a tree too deep to extract text from in reasonable time.
+    """Raises `Unread` for a tree too deep to extract text from in reasonable time."""
+    _check_size(root.css("*"), MAX_DEPTH)
 
-    The last levels of a deep branch are neighbours in document order, so a sample finds them.
-    """
-    for sampled in root.css("*")[::_SAMPLE]:
+
+def _check_size(elements: list[LexborNode], depth: int) -> None:
+    if len(elements) > MAX_ELEMENTS:
+        raise TooCostly(f"its HTML has more than {MAX_ELEMENTS:,} elements")
+    # The last levels of a deep branch are neighbours in document order, so a sample finds them.
+    for sampled in elements[::_SAMPLE]:
         node: LexborNode | None = sampled
-        for _ in range(MAX_DEPTH):
+        for _ in range(depth):
             if not (node := node and node.parent):
                 break
         else:
             raise too_deep()
-
-
-def _nests_beyond(html: str, depth: int) -> bool:
-    """An estimate from the tags alone, for markup that is not safe to parse yet."""
-    open_tags: dict[str, int] = {}
-    total = 0
-    for found in _TAG.finditer(html):
-        name = found[2].lower()
-        if name in _NEVER_LEFT_OPEN or (name in _SHAPES and found[0].endswith("/")):
-            continue
-        count = open_tags.get(name, 0)
-        step = -min(count, 1) if found[1] else 1
-        open_tags[name] = count + step
-        if (total := total + step) > depth:
-            return True
-    return False

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from kodybot.config import Config
 from kodybot.items.base import Skipped
+from kodybot.items.records import columns_of
 from kodybot.operations.pruning import LEDGER_KEPT, RESULTS_KEPT
 from kodybot.policy import Policy, bots
 from kodybot.policy.bots import Bot, Identity
@@ -39,6 +40,7 @@ class Described:
     """For each other kind of request that it makes, what differs."""
     keeps: dict[str, str]
     stores: bool
+    withholds: list[str]
     arguments: list[str]
 
 
@@ -90,6 +92,7 @@ def _describe(task: type[Task], identity: Callable[[Bot], Identity]) -> Describe
         exceptions=exceptions,
         keeps={wording.kind_of(item): wording.kept(item) for item in items},
         stores=task.stores_results,
+        withholds=[name for name in task.withholds if name in columns_of(task.policy.keeps)],
         arguments=list(task.Arguments.model_fields),
     )
 

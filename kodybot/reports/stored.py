@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Text, case, cast, func, select
 
 from kodybot.items.findings import SEVERITIES
 from kodybot.storage import findings
+from kodybot.storage.results import LATEST
 from kodybot.storage.tables.core import ledger, results, runs
 
 STUDY = "todas_data_study"
@@ -113,20 +114,20 @@ def last_results(connection: Connection) -> dict[str, float]:
 
 def results_for(connection: Connection, site: str | None) -> list[Any]:
     """A site's rows and the links that may stand on its pages, or those of all sites."""
-    kind, task = results.c.kind, results.c.task
+    kind, task = LATEST.c.kind, LATEST.c.task
     wanted = kind.in_(("link", "destination", "pixel")) | (task == "todas_ranking_pages")
     if site:
-        own = (results.c.site == site) & (wanted | kind.in_(("ai_access", "skipped")))
-        wanted = own | ((kind == "link") & cast(results.c.item, Text).contains(site))
+        own = (LATEST.c.site == site) & (wanted | kind.in_(("ai_access", "skipped")))
+        wanted = own | ((kind == "link") & cast(LATEST.c.item, Text).contains(site))
     else:
         wanted |= kind == "store"
-    query = select(results).where(wanted, _for_the_owner(task)).order_by(results.c.stored_at)
-    return list(connection.execute(query))
+    query = select(LATEST).where(wanted, _for_the_owner(task), LATEST.c.site != "")
+    return list(connection.execute(query.order_by(LATEST.c.stored_at, LATEST.c.id)))
 
 
 def studied(connection: Connection) -> list[Any]:
     """The latest indicators of each store."""
-    query = select(results).filter_by(task=STUDY, kind="indicators").order_by(results.c.stored_at)
+    query = select(LATEST).filter_by(task=STUDY, kind="indicators").order_by(LATEST.c.id)
     return list({row.site: row for row in connection.execute(query)}.values())
 
 

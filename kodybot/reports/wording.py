@@ -66,7 +66,7 @@ def kept(item: type) -> str:
     for field in fields(item)[1:]:
         limit = limit_of(item, field.name)
         is_long_text = limit and limit > 5000
-        if limit != 0:
+        if limit != 0 and field.name != "run":
             names.append(
                 f"`{field.name}`" + (f" ({limit:,} characters at most)" if is_long_text else "")
             )

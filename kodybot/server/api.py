@@ -16,11 +16,12 @@ from kodybot.server.access import Caller, identify
 from kodybot.server.service import Results, TheService, skipped
 from kodybot.web.urls import from_user
 
-# The dependency only describes the key in OpenAPI.
-router = APIRouter(
+WITH_KEY: dict[str, Any] = dict(
+    # The dependency only describes the key in OpenAPI.
     dependencies=[Depends(HTTPBearer(scheme_name="ApiKey", auto_error=False))],
     responses={401: {"description": "An API key is needed, or the one given is unknown."}},
 )
+router = APIRouter(**WITH_KEY)
 
 
 class SearchParameters(VerifiedSearch):

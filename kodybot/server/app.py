@@ -13,7 +13,7 @@ from scrapy.utils.reactor import install_reactor
 
 from kodybot.config import OPERATOR_NEEDED, Config
 from kodybot.policy.bots import BOTS
-from kodybot.server import api, bot_pages, notice_form, pages, search_page, well_known
+from kodybot.server import api, bot_pages, notice_form, pages, results, search_page, well_known
 from kodybot.server.access import KEYS_FILE, KEYS_VARIABLE, api_keys
 from kodybot.server.agents import mcp_app
 from kodybot.server.host_check import HostCheck
@@ -27,6 +27,7 @@ ROUTERS = (
     notice_form.router,
     pages.router,
     api.router,
+    results.router,
     well_known.router,
     bot_pages.router,
 )
@@ -38,7 +39,7 @@ def build_app(service: Service, names: Collection[str]) -> FastAPI:
     agents = mcp_app(service)
     app = FastAPI(
         title="codai",
-        summary="Web search with quotes that are checked against their pages.",
+        summary="Web search with quotes that are checked against their pages, and stored results.",
         # Both viewers would load their scripts from another site.
         docs_url=None,
         redoc_url=None,
@@ -93,7 +94,8 @@ def _announce(config: Config, listener: socket.socket) -> None:
     if not api_keys(config):
         where = f"Set {KEYS_VARIABLE}, or put one in {config.home / KEYS_FILE}."
         print(
-            f"There is no API key, so /fetch and long quotes are refused. {where}", file=sys.stderr
+            f"There is no API key, so /fetch, /results and long quotes are refused. {where}",
+            file=sys.stderr,
         )
     if not config.operator:
         print(f"No public page will be fetched or verified. {OPERATOR_NEEDED}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """The notice form. It records a request for the operator, and removes nothing by itself."""
 
+import asyncio
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -9,7 +10,7 @@ from kodybot.server.access import RateLimit, client_of, too_many
 from kodybot.server.pages import render
 from kodybot.server.service import TheService, contained
 from kodybot.storage import notices
-from kodybot.storage.database import Transaction
+from kodybot.storage.database import Database
 from kodybot.storage.notices import Notice
 from kodybot.utils.times import iso
 
@@ -34,7 +35,7 @@ async def send(request: Request, service: TheService) -> Response:
         notice = read_notice(fields, service.state.database.now(), from_form=True)
         _limit.spend(client_of(request))
         with contained():
-            recorded = await service.state.run(_record, notice)
+            recorded = await asyncio.to_thread(_record, service.state.database, notice)
         if not recorded:
             raise too_many("We are getting too many requests just now.", SECONDS)
     except BadNotice as error:
@@ -48,10 +49,11 @@ async def send(request: Request, service: TheService) -> Response:
     return render(request, "received.html", notice=recorded, due=due)
 
 
-def _record(tx: Transaction, sent: list[Notice]) -> list[Notice | None]:
-    """None for those beyond what an operator could read."""
-    room = FROM_ALL - notices.open_since(tx.connection, tx.now - SECONDS)
-    return [notices.record(tx, each) if at < room else None for at, each in enumerate(sent)]
+def _record(state: Database, notice: Notice) -> Notice | None:
+    """None if it is beyond what an operator could read."""
+    with state.writing() as tx:
+        has_room = notices.open_since(tx.connection, tx.now - SECONDS) < FROM_ALL
+        return notices.record(tx, notice) if has_room else None
 
 
 async def _fields(request: Request) -> dict[str, str]:

@@ -17,6 +17,8 @@ from kodybot.items.base import Skipped
 from kodybot.items.limits import within_limits
 from kodybot.server.access import Caller, RateLimit
 from kodybot.tasks.base import Task
+from kodybot.tasks.jobs import is_a_stop
+from kodybot.tasks.watchdog import watched
 from kodybot.web.urls import BadAddress, from_user
 
 logger = logging.getLogger(__name__)
@@ -63,7 +65,8 @@ class Service:
             try:
                 # Each request has its own limit, but the queue for a site's pace has none.
                 async with asyncio.timeout(FETCH_SECONDS):
-                    return await fetch_page(self._fetching, url, format)
+                    with watched():
+                        return await fetch_page(self._fetching, url, format)
             except TimeoutError:
                 raise Unread(f"timeout: it was not read within {FETCH_SECONDS} s") from None
 
@@ -86,7 +89,9 @@ def contained() -> Iterator[None]:
     except Failure as error:
         logger.error("%s", error)
         raise HTTPException(503, "The service cannot use its storage. Try again later.") from None
-    except Exception as error:
+    except BaseException as error:
+        if is_a_stop(error):
+            raise
         logger.error("Failed on a request: %s", where_it_failed(error))
         raise HTTPException(500, "The service failed on this request.") from None
 

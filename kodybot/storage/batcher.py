@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any, TypeVar
 
 from kodybot.errors import StorageError, where_it_failed
@@ -11,8 +12,12 @@ from kodybot.storage.database import Database, Transaction
 A = TypeVar("A")
 R = TypeVar("R")
 Job = Callable[[Transaction, list[A]], Sequence[R] | None]
-"""Takes the arguments of every caller in the batch, and returns their results in order."""
-_Batch = dict[Job[Any, Any], list[tuple[Any, "asyncio.Future[Any] | None"]]]
+"""Takes the arguments of every caller in the batch, and returns their results in order.
+
+After a rollback it is called again, with the same arguments.
+"""
+_Call = tuple[Any, "asyncio.Future[Any] | None"]
+_Batch = dict[Job[Any, Any], list[_Call]]
 
 # A driver gives up the GIL at every row and must win it back from a busy event loop, which would
 # hold the write lock many times longer. So the loop stands still for a quick batch, and goes on
@@ -22,8 +27,14 @@ _STAND_STILL = 0.05
 
 class Batcher:
     def __init__(
-        self, database: Database, interval: float, on_error: Callable[[StorageError], None]
+        self,
+        database: Database,
+        interval: float,
+        on_error: Callable[[StorageError], None],
+        durable: bool = False,
     ) -> None:
+        """Unless `durable`, a power cut may undo the last few batches, each of them whole."""
+        self._durable = durable
         self.database = database
         self._on_error = on_error
         self._interval = interval
@@ -70,26 +81,40 @@ class Batcher:
             self._worker = None
 
     async def _run(self, batch: _Batch) -> None:
-        futures = [future for calls in batch.values() for _, future in calls]
-        work = self._thread.submit(self._commit, batch)
+        calls = [(job, call) for job, calls in batch.items() for call in calls]
+        work = self._thread.submit(self.database.transact, partial(_do, batch), self._durable)
         try:
             done = wait([work], _STAND_STILL).done
             results = work.result() if done else await asyncio.wrap_future(work)
         except Exception as error:
-            if not isinstance(error, StorageError):
-                error = StorageError(f"A database job failed: {where_it_failed(error)}")
-            self._on_error(error)
-            for future in futures:
-                if future and not future.done():
-                    future.set_exception(error)
+            if isinstance(error, StorageError):
+                self._fail([call for _, call in calls], error)
+            elif len(calls) == 1:
+                self._refuse(calls[0][1], error)
+            else:
+                # What one page gave must not cost the others theirs.
+                for job, call in calls:
+                    await self._run({job: [call]})
         else:
-            for future, result in zip(futures, results, strict=True):
+            for (_, (_, future)), result in zip(calls, results, strict=True):
                 if future and not future.done():
                     future.set_result(result)
 
-    def _commit(self, batch: _Batch) -> list[Any]:
-        results: list[Any] = []
-        with self.database.writing() as transaction:
-            for job, calls in batch.items():
-                results += job(transaction, [call[0] for call in calls]) or [None] * len(calls)
-        return results
+    def _refuse(self, call: _Call, error: Exception) -> None:
+        if not (future := call[1]):
+            self._on_error(StorageError(f"A database job failed: {where_it_failed(error)}"))
+        elif not future.done():
+            future.set_exception(error)
+
+    def _fail(self, calls: list[_Call], error: StorageError) -> None:
+        self._on_error(error)
+        for _, future in calls:
+            if future and not future.done():
+                future.set_exception(error)
+
+
+def _do(batch: _Batch, transaction: Transaction) -> list[Any]:
+    results: list[Any] = []
+    for job, calls in batch.items():
+        results += job(transaction, [call[0] for call in calls]) or [None] * len(calls)
+    return results

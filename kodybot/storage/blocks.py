@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, select
 
 from kodybot.errors import NotSent
 from kodybot.policy.bots import Bot
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database, DatabaseGone, Transaction
 from kodybot.storage.tables.removal import blocks
 from kodybot.web.canonical import page_key
 from kodybot.web.urls import site_of
@@ -64,6 +64,11 @@ def listed(connection: Connection) -> list[Block]:
     return [Block(*row) for row in rows]
 
 
+def version_of(connection: Connection) -> str:
+    """It changes whenever the blocks do."""
+    return str(tuple(connection.execute(_VERSION).one()))
+
+
 def add(tx: Transaction, new: list[Block]) -> None:
     tx.insert_new(blocks, [asdict(block) | {"added_at": tx.now} for block in new])
     # A page that is blocked in its own right must outlast the block that brought it along.
@@ -100,7 +105,8 @@ class Blocklist:
     """The blocks in memory, never more than `MAX_AGE` behind the database.
 
     It looks for changes when it is asked, with one small read that takes no lock. So an answer
-    is fresh however long its caller has slept, and no answer is given if the database is gone.
+    is fresh however long its caller has slept. While the database is gone it goes by what it
+    last read, as nothing can be sent or stored until that is back.
     """
 
     def __init__(self, database: Database) -> None:
@@ -114,20 +120,27 @@ class Blocklist:
     def find(self, bot: Bot, url: str | None) -> Block | None:
         """The block that covers a normalised address."""
         if time.monotonic() > self._expires:
-            self._refresh()
+            self._refresh(may_wait=self._first is None)
         return self._blocks.find(family_of(bot), url)
 
     def arrived(self) -> list[Block]:
         """The blocks that were not there when the list was first asked."""
-        self._refresh()
+        self._refresh(may_wait=True)
         return [block for block in self._all if block not in (self._first or ())]
 
-    def _refresh(self) -> None:
-        started = time.monotonic()
-        with self._database.reading() as connection:
-            if (version := tuple(connection.execute(_VERSION).one())) != self._version:
-                self._all = listed(connection)
-                self._blocks, self._version = Blocks(self._all), version
-        if self._first is None:
-            self._first = set(self._all)
-        self._expires = started + MAX_AGE
+    def _refresh(self, may_wait: bool) -> None:
+        started, database = time.monotonic(), self._database
+        # The first try may get a connection from before a restart.
+        for reading in [database.reading] if may_wait else [database.reading_at_once] * 2:
+            try:
+                with reading() as connection:
+                    if (version := version_of(connection)) != self._version:
+                        self._all = listed(connection)
+                        self._blocks, self._version = Blocks(self._all), version
+            except DatabaseGone:
+                if may_wait:
+                    raise
+            else:
+                self._first = set(self._all) if self._first is None else self._first
+                self._expires = started + MAX_AGE
+                return

@@ -30,10 +30,10 @@ async def locked(state: Batcher, name: str, give_way: bool = False) -> AsyncIter
     """
     claim, renewing = LockRequest(name, secrets.token_hex(8)), None
     try:
-        first_seen = taken_until = await state.run(take, claim)
-        while taken_until and not (give_way and taken_until != first_seen):
+        before = taken_until = await state.run(take, claim)
+        while taken_until and not (give_way and taken_until > (before or 0)):
             await asyncio.sleep(_POLL)
-            taken_until = await state.run(take, claim)
+            before, taken_until = taken_until, await state.run(take, claim)
         if not taken_until:
             renewing = asyncio.create_task(keep(state, claim))
         yield not taken_until
@@ -45,14 +45,24 @@ async def locked(state: Batcher, name: str, give_way: bool = False) -> AsyncIter
 
 def take(tx: Transaction, claims: list[LockRequest]) -> list[float | None]:
     """For each claim None, or until when another holder has the lock."""
-    refusals = []
-    for claim in claims:
-        row = tx.execute(select(locks).filter_by(name=claim.name)).first()
-        is_free = not row or row.holder == claim.holder or row.until < tx.now
-        refusals.append(None if is_free else row.until)
-        if is_free:
-            tx.upsert(locks, [dict(claim._asdict(), until=tx.now + LEASE)])
-    return refusals
+    return [_take(tx, claim) for claim in claims]
+
+
+def _take(tx: Transaction, claim: LockRequest) -> float | None:
+    mine = dict(claim._asdict(), until=tx.now + LEASE)
+    while True:
+        tx.insert_new(locks, [mine])
+        if not (row := tx.execute(select(locks).filter_by(name=claim.name)).first()):
+            continue
+        as_seen = locks.update().filter_by(**row._asdict())
+        if row.holder == claim.holder or tx.clock.restated(row.until, LEASE) < tx.now:
+            if tx.execute(as_seen.values(mine)).rowcount:
+                return None
+        elif row.until > mine["until"] + 1:
+            # The clock has been set back.
+            tx.execute(as_seen.values(until=mine["until"]))
+        else:
+            return float(row.until)
 
 
 def give_up(tx: Transaction, claims: list[LockRequest]) -> None:

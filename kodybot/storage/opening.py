@@ -9,7 +9,8 @@ from sqlalchemy import Column, Connection, Integer, MetaData, Table, inspect, se
 from kodybot.config import Config
 from kodybot.errors import StorageError
 from kodybot.storage import migrations, tables
-from kodybot.storage.database import LOCK_TIMEOUT, Database, parse_url
+from kodybot.storage.database import PATIENCE, Database, parse_url
+from kodybot.storage.files import make_private_database
 
 
 def open_state(config: Config) -> Database:
@@ -35,6 +36,7 @@ def _open(config: Config, name: str, schema: MetaData) -> Database:
         config.folder()
         if name != "state":
             url = url.set(database=str(Path(str(url.database)).with_suffix(f".{name}.sqlite3")))
+        make_private_database(Path(str(url.database)))
     database = Database(url, name)
     history = migrations.HISTORY[name]
     versions = Table(f"{name}_version", MetaData(), Column("version", Integer, nullable=False))
@@ -69,7 +71,10 @@ def _use_write_ahead_log(database: Database) -> None:
     from filelock import FileLock
 
     # SQLite fails this one statement at once, without waiting, if another process is at it too.
-    with FileLock(f"{database.url.database}.lock", LOCK_TIMEOUT), database.reading() as connection:
+    with (
+        FileLock(f"{database.url.database}.lock", PATIENCE, 0o600),
+        database.reading() as connection,
+    ):
         if database.name == "index":
             # Its rows are whole texts, so larger pages mean fewer writes.
             connection.exec_driver_sql("PRAGMA page_size = 16384")

@@ -2,6 +2,9 @@
 
 A lane's `ends_at` is when its last exchange ended. While the lane is held, it is when the lease
 expires, so that a killed process counts as a request that took as long as it could.
+
+The clock may be stepped either way. So a lane also has that moment by the uptime of the machine
+that wrote it, which is what counts there. Other machines go by the steps that they have seen.
 """
 
 import time
@@ -11,12 +14,17 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import BindParameter, bindparam, func, select
 
+from kodybot.storage import clock
 from kodybot.storage.database import Transaction
+from kodybot.storage.pauses import ends_at
 from kodybot.storage.tables.core import asked, ledger, paces, pauses
 from kodybot.utils.times import iso
 
 PAGES, ASSETS = "pages", "assets"
 _COURTESY = 0.1
+_LONGEST_LEASE = 60
+# A wait for the database can make its clock seem off by less.
+_SURELY_A_STEP = 1
 
 
 class Lane(NamedTuple):
@@ -29,6 +37,8 @@ class Lane(NamedTuple):
     ends_at: float
     gap: float
     gap_to_other_lane: float
+    boot: str | None
+    uptime: float | None
 
 
 @dataclass(slots=True)
@@ -67,12 +77,13 @@ class Outcome:
 
 _SITES: BindParameter[list[str]] = bindparam("sites", expanding=True)
 _LANES = select(*(paces.c[name] for name in Lane._fields)).where(paces.c.site.in_(_SITES))
-_PAUSES = select(pauses.c.site, pauses.c.token, pauses.c.until).where(pauses.c.site.in_(_SITES))
+_PAUSES = select(pauses).where(pauses.c.site.in_(_SITES))
 _ASKED_AT = select(asked.c.at).where(asked.c.request == bindparam("request"))
 _LAST_ID = select(func.coalesce(func.max(ledger.c.id), 0))
 _RECORD = ledger.insert()
 _COMPLETE = ledger.update().where(ledger.c.id == bindparam("ticket"))
-_RELEASE = paces.update().where(
+_QUEUE = paces.update().where(*(each == bindparam(f"of_{each.name}") for each in paces.primary_key))
+_OF_HOLDER = paces.update().where(
     paces.c.site == bindparam("of_site"), paces.c.holder == bindparam("ticket")
 )
 
@@ -80,11 +91,15 @@ _RELEASE = paces.update().where(
 def claim(tx: Transaction, claims: list[LeaseRequest]) -> list[Answer]:
     """Grants each claim whose lane is free and due; tells the others how long to wait."""
     sites = {"sites": list({each.site for each in claims})}
-    lanes = {tuple(row[:3]): Lane(*row) for row in tx.execute(_LANES, sites).all()}
-    paused = {(site, token): until for site, token, until in tx.execute(_PAUSES, sites).all()}
+    stored = {tuple(row[:3]): Lane(*row) for row in tx.execute(_LANES, sites).all()}
+    lanes = {key: _by_todays_clock(tx, lane) for key, lane in stored.items()}
+    paused = {(row.site, row.token): ends_at(tx, row) for row in tx.execute(_PAUSES, sites).all()}
     ticket = tx.execute(_LAST_ID).scalar_one()
-    answers, changed, entries = [], set(), []
+    # Those that this machine has put a date on must keep it.
+    changed = {key for key, lane in lanes.items() if lane.uptime != stored[key].uptime}
+    answers, entries = [], []
     for each in claims:
+        each.ticket = None
         key = site, token, _ = each.site, each.token, each.lane
         own, other = (
             lanes.get(key),
@@ -94,20 +109,43 @@ def claim(tx: Transaction, claims: list[LeaseRequest]) -> list[Answer]:
         if (wait := max(pause, _wait_for(each, own, other, tx.now))) > 0:
             answers.append(Answer(wait=wait, paused=pause))
             if own and not own.next_run:
+                tx.execute(
+                    _QUEUE, dict(of_site=site, of_token=token, of_lane=each.lane, next_run=each.run)
+                )
                 lanes[key] = own._replace(next_run=each.run)
-                changed.add(key)
         elif each.skip_if and (reason := each.skip_if(tx)):
             answers.append(Answer(skipped=reason))
         else:
             each.ticket = ticket = ticket + 1
-            expiry = tx.now + each.lease
-            lanes[key] = Lane(*key, ticket, None, expiry, each.gap, each.gap_to_other_lane)
+            step = own.ends_at - stored[key].ends_at if own and key in stored else 0
+            lanes[key] = Lane(
+                *key,
+                holder=ticket,
+                next_run=None,
+                gap=each.gap,
+                gap_to_other_lane=each.gap_to_other_lane,
+                **_moment(tx, each.lease),
+            )
             changed.add(key)
-            entries.append(dict(each.entry, id=ticket, at=tx.now, site=site, token=token))
+            row = dict(id=ticket, at=tx.now, site=site, token=token)
+            row["clock_step"] = step if abs(step) > _SURELY_A_STEP / 2 else None
+            entries.append(each.entry | row)
             answers.append(Answer())
     tx.upsert(paces, [lanes[key]._asdict() for key in changed])
     tx.execute_many(_RECORD, entries)
     return answers
+
+
+def renew(tx: Transaction, claims: list[LeaseRequest]) -> list[bool]:
+    """Starts each lease afresh, unless it has run out and another has the lane."""
+    rows = (_held_by(each) | _moment(tx, each.lease) for each in claims)
+    return [bool(tx.execute(_OF_HOLDER, row).rowcount) for row in rows]
+
+
+def withdraw(tx: Transaction, granted: list[LeaseRequest]) -> None:
+    """For requests that were granted, and are not sent after all."""
+    release(tx, [outcome(each) for each in granted])
+    tx.execute(ledger.delete().where(ledger.c.id.in_([each.ticket for each in granted])))
 
 
 def record(tx: Transaction, entries: list[dict[str, Any]]) -> None:
@@ -121,11 +159,11 @@ def record(tx: Transaction, entries: list[dict[str, Any]]) -> None:
 
 def release(tx: Transaction, outcomes: list[Outcome]) -> None:
     rows = [
-        dict(of_site=each.claim.site, ticket=each.claim.ticket, holder=None, ends_at=_at(tx, each))
+        _held_by(each.claim) | _moment(tx, each.ended - tx.local_now) | {"holder": None}
         for each in outcomes
         if each.claim.ticket
     ]
-    tx.execute_many(_RELEASE, rows)
+    tx.execute_many(_OF_HOLDER, rows)
 
 
 def complete(tx: Transaction, outcomes: list[Outcome]) -> None:
@@ -158,6 +196,27 @@ def asked_before(request: str, period: float, tx: Transaction) -> str | None:
 def not_asked(tx: Transaction, requests: list[str]) -> None:
     """Takes back what `asked_before` noted, for requests that never reached their server."""
     tx.execute(asked.delete().where(asked.c.request.in_(requests)))
+
+
+def _held_by(claim: LeaseRequest) -> dict[str, Any]:
+    return dict(of_site=claim.site, ticket=claim.ticket)
+
+
+def _moment(tx: Transaction, ahead: float) -> dict[str, Any]:
+    return dict(ends_at=tx.now + ahead, boot=clock.boot(), uptime=tx.uptime + ahead)
+
+
+def _by_todays_clock(tx: Transaction, lane: Lane) -> Lane:
+    ahead = _LONGEST_LEASE if lane.holder else 0
+    if lane.boot == clock.boot() and lane.uptime is not None:
+        true = tx.now + lane.uptime - tx.uptime
+        is_stepped = not -_SURELY_A_STEP < true - lane.ends_at < clock.SMALLEST_STEP
+        moment = true + 2 * clock.TICK if is_stepped else lane.ends_at
+    else:
+        moment = tx.clock.restated(lane.ends_at, ahead)
+    if moment > tx.now + ahead + _SURELY_A_STEP:
+        return lane._replace(**_moment(tx, ahead))
+    return lane._replace(ends_at=moment)
 
 
 def _wait_for(claim: LeaseRequest, own: Lane | None, other: Lane | None, now: float) -> float:

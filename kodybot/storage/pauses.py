@@ -1,10 +1,10 @@
 """Pauses that a site asked for with Retry-After, and the nightly budget for them."""
 
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.core import pauses
@@ -22,6 +22,18 @@ def night_of(moment: float) -> str:
     """A night runs from noon to noon in Stockholm, and is named by the day it begins."""
     local = datetime.fromtimestamp(moment, ZoneInfo("Europe/Stockholm"))
     return (local - timedelta(hours=12)).date().isoformat()
+
+
+def ends_at(tx: Transaction, row: Row[Any]) -> float:
+    """A back-off has no `night`, and is long enough to go by the clock as it is."""
+    if not row.night:
+        return float(row.until)
+    longest = min(row.waited, LONGEST_WAIT)
+    if row.until > tx.now + longest + 1:
+        # The clock has been set back.
+        tx.execute(pauses.update().filter_by(**row._asdict()).values(until=tx.now + longest))
+        return float(tx.now + longest)
+    return tx.clock.restated(row.until, longest)
 
 
 def pause(tx: Transaction, wanted: list[Pause]) -> list[bool]:

@@ -1,25 +1,89 @@
-"""The latest item of each kind that each task has for an address."""
+"""Every item that a run has kept, in the order of keeping."""
 
+from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Connection, Row, bindparam, exists, select
 
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.core import results
+from kodybot.web.urls import BadAddress, normalise, site_of
 
-_LATEST = (
-    select(results.c.url, results.c.kind, results.c.item)
-    .where(results.c.url.in_(bindparam("urls", expanding=True)))
-    .order_by(results.c.stored_at)
+_c, _later = results.c, results.alias("later").c
+_IS_REPLACED = exists().where(
+    _later.url == _c.url, _later.id > _c.id, _later.kind == _c.kind, _later.task == _c.task
+)
+LATEST = select(results).where(~_IS_REPLACED).subquery("latest")
+"""The newest item of each kind that each task has for an address."""
+
+_INSERT = results.insert()
+_NEWEST = (
+    select(_c.item)
+    .where(_c.url == bindparam("url"), _c.kind == bindparam("kind"))
+    .order_by(_c.id.desc())
+    .limit(1)
 )
 
 
+@dataclass(frozen=True)
+class Wanted:
+    task: str | None = None
+    run: str | None = None
+    site: str | None = None
+    kind: str | None = None
+    since: float | None = None
+    before: float | None = None
+
+    @property
+    def conditions(self) -> list[Any]:
+        names = ("task", "run", "site", "kind")
+        return [
+            *(_c[name] == value for name in names if (value := getattr(self, name)) is not None),
+            *([] if self.since is None else [_c.stored_at >= self.since]),
+            *([] if self.before is None else [_c.stored_at < self.before]),
+        ]
+
+
+def row(task: str, item: dict[str, Any]) -> dict[str, Any]:
+    """An item as `save` takes it."""
+    url, final_url = item["url"], item.get("final_url")
+    site = _site(url)
+    final_site = _site(final_url) if final_url and final_url != url else ""
+    return dict(
+        run=item.get("run") or "",
+        task=task,
+        kind=item["kind"],
+        site=site,
+        url=url if site else "",
+        final_site=final_site or None,
+        final_url=final_url if final_site else None,
+        item=item,
+    )
+
+
 def save(tx: Transaction, rows: list[dict[str, Any]]) -> None:
-    tx.upsert(results, [dict(row, stored_at=tx.now) for row in rows])
+    tx.execute_many(_INSERT, [dict(each, stored_at=tx.now) for each in rows])
 
 
 def latest(tx: Transaction, wanted: list[tuple[str, str]]) -> list[dict[str, Any] | None]:
     """The newest item for each (address, kind), from any task."""
-    rows = tx.execute(_LATEST, {"urls": [url for url, _ in wanted]}).all()
-    items = {(url, kind): item for url, kind, item in rows}
-    return [items.get(key) for key in wanted]
+    return [tx.execute(_NEWEST, {"url": url, "kind": kind}).scalar() for url, kind in wanted]
+
+
+def page(connection: Connection, wanted: Wanted, after: int, most: int) -> list[Row[Any]]:
+    """The rows whose ids follow `after`."""
+    query = select(results).where(_c.id > after, *wanted.conditions).order_by(_c.id)
+    return list(connection.execute(query.limit(most)))
+
+
+def tasks(connection: Connection, wanted: Wanted) -> list[str]:
+    query = select(_c.task).where(*wanted.conditions).distinct().order_by(_c.task)
+    return list(connection.scalars(query))
+
+
+def _site(url: str) -> str:
+    """Empty for what a user gave as an address, and is none."""
+    try:
+        return site_of(normalise(url))
+    except BadAddress:
+        return ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -21,6 +21,7 @@ _SEPARATOR = re.compile(r"[,;]?\s+|[,;](?=https?://)")
 
 class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    may_be_empty: ClassVar[frozenset[str]] = frozenset()
 
     url: str = ""
     urls: Path | None = None
@@ -28,6 +29,10 @@ class Arguments(BaseModel):
 
     @classmethod
     def parse(cls, task: str, given: Mapping[str, Any]) -> Self:
+        # An unset variable in a script must not widen a call to all that is registered.
+        for key in given.keys() & cls.model_fields.keys() - cls.may_be_empty:
+            if isinstance(value := given[key], str) and not value.strip():
+                raise WrongCall(f"-a {key}= is empty. Give it a value, or leave it out.")
         try:
             return cls(
                 **{name: value for name, value in given.items() if name not in _FROM_SCRAPYD}
@@ -50,6 +55,8 @@ class Arguments(BaseModel):
 
     def addresses(self) -> "Addresses":
         typed = [*filter(None, _SEPARATOR.split(self.url.strip()))]
+        if self.url and not typed:
+            raise WrongCall(f"-a url={self.url} holds no address.")
         if self.urls:
             typed += self.listed(self.urls)
         addresses = Addresses()

@@ -4,10 +4,9 @@ import asyncio
 import gc
 from abc import abstractmethod
 from collections import deque
-from collections.abc import AsyncIterator, Iterable
-from dataclasses import fields
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -21,13 +20,16 @@ from kodybot.downloader.runtime import Runtime
 from kodybot.errors import Excluded, Failure, Unread, WrongCall, where_it_failed
 from kodybot.items.base import Item, Skipped
 from kodybot.items.findings import SEVERITIES, Finding
+from kodybot.items.records import columns_of
 from kodybot.parsing.document import Document
 from kodybot.policy import Delivery, Policy
 from kodybot.policy.schedule import Schedule
+from kodybot.storage.batcher import A, Job, R
 from kodybot.storage.registry import Entry, entries
 from kodybot.storage.robots import Key
-from kodybot.tasks import arguments
-from kodybot.tasks.jobs import job
+from kodybot.tasks import arguments, watchdog
+from kodybot.tasks.jobs import is_a_stop, job, job_started
+from kodybot.tasks.keeping import Keeper, Together, already_stored, store_together
 from kodybot.tasks.pool import SIZE, Pool
 from kodybot.web import responses
 from kodybot.web.urls import host_of, origin_of, site_of
@@ -44,6 +46,8 @@ class Task(Spider):
     may_overlap: ClassVar[bool] = False
     """Whether its scheduled job may start while another is running."""
     stores_results: ClassVar[bool] = True
+    withholds: ClassVar[tuple[str, ...]] = ()
+    """Fields that are exported, but not stored with the results."""
     needs_addresses: ClassVar[bool] = True
     registered_as: ClassVar[str | None] = None
     """The role in `scrapy sites` whose addresses a call without any is for."""
@@ -60,7 +64,11 @@ class Task(Spider):
     async def fetch(self, url: str, policy: Policy | None = None, **options: Any) -> Response:
         """The answer, whatever its status. `options` are those of `BotRequest`."""
         request = BotRequest(url, policy=policy or self.policy, **options)
-        return await self.crawler.engine.download_async(request)
+        response = await self.crawler.engine.download_async(request)
+        watchdog.allow_for(len(response.body))
+        # Reading it may be costly, so it waits if another page has just held the loop.
+        await self.runtime.network.catch_up()
+        return response
 
     async def check_allowed(self, url: str, policy: Policy | None = None, **options: Any) -> None:
         """Raises `Unread` if the address would not be fetched. Only robots.txt may be asked."""
@@ -140,8 +148,7 @@ class Task(Spider):
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
         # CSV takes its columns from the first item unless it is told them all.
-        columns = {field.name: None for type_ in cls.item_types() for field in fields(type_)}
-        settings.set("FEED_EXPORT_FIELDS", list(columns), priority="spider")
+        settings.set("FEED_EXPORT_FIELDS", columns_of(cls.item_types()), priority="spider")
         pin(settings)
 
     @classmethod
@@ -159,6 +166,15 @@ class Task(Spider):
     @cached_property
     def runtime(self) -> Runtime:
         return Runtime.of(self.crawler)
+
+    @cached_property
+    def keeper(self) -> Keeper:
+        bot, types = self.policy.bot, self.item_types()
+        return Keeper(self.runtime, self.name, bot, types, self.stores_results, self.withholds)
+
+    @property
+    def run_id(self) -> str:
+        return self.runtime.run_id
 
     @property
     def token(self) -> str:
@@ -201,6 +217,11 @@ class Task(Spider):
         except Failure as error:
             self.runtime.failure = error
             self.failed = True
+        except BaseException as error:
+            if is_a_stop(error):
+                raise
+            self.logger.error("The run failed: %s", where_it_failed(error))
+            self.failed = True
         if self.failed:
             raise CloseSpider("failed", error=True)
         return
@@ -210,6 +231,8 @@ class Task(Spider):
         alone = self.is_scheduled_job and not self.may_overlap
         async with job(self.runtime, self.name, self.is_scheduled_job, alone) as may_start:
             if may_start:
+                await self.crawler.signals.send_catch_log_async(job_started)
+                self._stop_if_failed()
                 await self.run()
             else:
                 self.logger.warning("%s is still running, so it is not started again.", self.name)
@@ -238,32 +261,43 @@ class Task(Spider):
     async def run_visit(self, url: str) -> Unread | None:
         """Runs one visit and keeps its items. Whatever goes wrong in it costs that address only."""
         keeping: list[asyncio.Task[None]] = []
-        unread = None
-        try:
+
+        async def visit() -> None:
             # The visit goes on meanwhile, so its parsed pages are freed before the database wait.
             async for item in self.visit(url):
                 keeping.append(asyncio.create_task(self.keep(item)))
                 if len(keeping) >= SIZE:
                     await asyncio.wait(keeping)
                     keeping.clear()
-        except Unread as error:
-            # Its traceback would keep those pages too.
-            unread = error.with_traceback(None)
-        except Failure:
-            raise
-        except Exception as error:
-            self.failed, unread = True, self.report_bug(url, error)
+
+        unread = await self.attempt(url, visit())
         for each in keeping:
             await asyncio.shield(each)
         if unread:
             await self.skip(url, unread.reason, unread.status)
-        if self.runtime.failure:
-            raise self.runtime.failure
+        self._stop_if_failed()
         return unread
 
-    def report_bug(self, url: str, error: Exception) -> Unread:
-        self.logger.error("Failed on %s: %s", self.policy.recorded(url), where_it_failed(error))
-        return Unread(f"kodybot failed on it ({type(error).__name__}); see the log")
+    async def attempt(self, url: str, work: Awaitable[object]) -> Unread | None:
+        """Does the work on one address, within the bounds on a page's cost. Says why it failed."""
+        try:
+            with watchdog.watched():
+                await work
+        except Unread as unread:
+            # Its traceback, or that of its cause, would keep the parsed pages.
+            unread.__context__ = None
+            return unread.with_traceback(None)
+        except BaseException as error:
+            if isinstance(error, Failure) or is_a_stop(error):
+                raise
+            self.failed = True
+            self.logger.error("Failed on %s: %s", self.policy.recorded(url), where_it_failed(error))
+            return Unread(f"kodybot failed on it ({type(error).__name__}); see the log")
+        return None
+
+    def _stop_if_failed(self) -> None:
+        if self.runtime.failure:
+            raise self.runtime.failure
 
     async def keep(self, item: Item) -> None:
         """Passes an item through the pipelines and exports. It is stored when this returns."""
@@ -272,6 +306,26 @@ class Task(Spider):
                 filter(None, (self.worst_finding, item.severity)), key=SEVERITIES.index
             )
         await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+
+    async def keep_with(
+        self, job: Job[A, R], argument: A, items: Sequence[Item] | Callable[[R], Sequence[Item]]
+    ) -> R:
+        """Runs a storage job, and stores items in its transaction. Then exports them.
+
+        This is how a thing is marked as seen: no kill can leave the mark without the item.
+        `items` may be a function of the job's result.
+        """
+        together = Together(
+            self.keeper, job, argument, items if callable(items) else lambda _: items
+        )
+        result, stored = await self.runtime.state.run(store_together, together)
+        token = already_stored.set(True)
+        try:
+            for item in stored:
+                await self.keep(item)
+        finally:
+            already_stored.reset(token)
+        return cast(R, result)
 
     async def skip(self, url: str, reason: str, status: int | None = None) -> None:
         await self.keep(self.skipped(url=url, reason=reason, status=status))

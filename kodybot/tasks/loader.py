@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cached_property
 from importlib import import_module
-from importlib.abc import InspectLoader
 from importlib.util import find_spec
 from inspect import getdoc, isclass
 from pkgutil import walk_packages
@@ -63,7 +62,9 @@ class SpiderLoader:
             paths = getattr(import_module(package), "__path__", [])
             for module in (package, *(each.name for each in walk_packages(paths, f"{package}."))):
                 spec = find_spec(module)
-                yield module, cast(InspectLoader, spec and spec.loader).get_source(module) or ""
+                # pytest's loader, for one, gives no source.
+                get_source = getattr(spec and spec.loader, "get_source", lambda _: None)
+                yield module, get_source(module) or ""
 
     def _in_usual_place(self, name: str) -> type[Spider] | None:
         bot, _, task = name.partition("_")

@@ -1,6 +1,8 @@
 """How times are written in items and messages."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time
+
+from kodybot.errors import WrongCall
 
 
 def iso(moment: float, timespec: str = "seconds") -> str:
@@ -16,3 +18,13 @@ def age(seconds: float) -> str:
 
 def minute(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def day_bounds(first: date | None, last: date | None) -> tuple[float | None, float | None]:
+    """When the first day begins and the last one ends, in UTC."""
+    if first and last and first > last:
+        raise WrongCall("--since is after --until.")
+    return (
+        datetime.combine(first, time.min, UTC).timestamp() if first else None,
+        datetime.combine(last, time.max, UTC).timestamp() if last else None,
+    )

@@ -13,3 +13,8 @@ path_to_match = _quote_path
 
 def compile_pattern(written: str) -> _URLPattern:
     return _URLPattern(_quote_pattern(written))
+
+
+def longest_part(pattern: _URLPattern) -> str:
+    """What every path that it matches holds. Looking for that is far quicker than matching."""
+    return max(pattern._pattern.removesuffix("$").split("*"), key=len)

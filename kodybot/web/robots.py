@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote_from_bytes
 
 from kodybot.utils import charsets
-from kodybot.web.path_patterns import PathPattern, compile_pattern, path_to_match
+from kodybot.web.path_patterns import PathPattern, compile_pattern, longest_part, path_to_match
 
 MAX_BYTES = 512 * 1024
 
@@ -114,15 +114,16 @@ class Rules:
         """The longest rule that matches; Allow wins a tie. Without one, the address is open."""
         if self.rules:
             path = path_to_match(url)
-            for pattern, rule in self._by_precedence:
-                if pattern.match(path):
+            for part, pattern, rule in self._by_precedence:
+                if part in path and pattern.match(path):
                     return rule
         return None
 
     @cached_property
-    def _by_precedence(self) -> list[tuple[PathPattern, Rule]]:
-        pairs = [(compile_pattern(rule.pattern), rule) for rule in self.rules]
-        return sorted(pairs, key=lambda pair: (pair[0].priority, pair[1].allows), reverse=True)
+    def _by_precedence(self) -> list[tuple[str, PathPattern, Rule]]:
+        pairs = ((compile_pattern(rule.pattern), rule) for rule in self.rules)
+        found = [(longest_part(pattern), pattern, rule) for pattern, rule in pairs]
+        return sorted(found, key=lambda each: (each[1].priority, each[2].allows), reverse=True)
 
 
 def _records(body: bytes) -> Iterator[tuple[int, str, bytes]]:

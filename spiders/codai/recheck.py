@@ -4,7 +4,7 @@ from pydantic import PositiveInt
 
 from kodybot.codai import index
 from kodybot.codai.indexing_rules import for_control_files
-from kodybot.codai.items import Rechecked
+from kodybot.codai.items import IN_THE_INDEX, Rechecked
 from kodybot.codai.refreshing import refresh, remove_expired
 from kodybot.errors import NotSent
 from kodybot.policy import CODAI, bots
@@ -21,7 +21,7 @@ class Recheck(Task):
     policy = CODAI.but(bot=bots.CODAI_SEARCH, keeps=(Rechecked,))
     borrows = (for_control_files(policy),)
     schedule = Schedule(hours=(1,), minute=35, needs="seed")
-    stores_results = False
+    withholds = IN_THE_INDEX
 
     class Arguments(arguments.Arguments):
         max_pages: PositiveInt = 1000

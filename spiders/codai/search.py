@@ -1,3 +1,4 @@
+from kodybot.codai.items import IN_THE_INDEX
 from kodybot.codai.verified_search import SEARCH, VerifiedSearch, verified_search
 from kodybot.errors import WrongCall
 from kodybot.tasks import arguments
@@ -9,7 +10,7 @@ class Search(Task):
 
     name = "codai_search"
     policy = SEARCH
-    stores_results = False
+    withholds = IN_THE_INDEX
     needs_addresses = False
 
     class Arguments(arguments.Arguments, VerifiedSearch):

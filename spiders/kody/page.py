@@ -1,7 +1,9 @@
 import asyncio
+import fcntl
 import hashlib
 import mimetypes
 from collections.abc import AsyncIterator
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
 from weakref import WeakValueDictionary
@@ -14,7 +16,7 @@ from kodybot.kody.items import AdvertPage, Image
 from kodybot.kody.pages import PAGES, PageReader, Read
 from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, SiteCrawl
 from kodybot.policy import KODY, Robots, Role
-from kodybot.storage.files import write_whole
+from kodybot.storage.files import opened_folder, write_whole
 from kodybot.tasks.base import Task
 from kodybot.web import responses
 
@@ -44,6 +46,14 @@ class Page(Task):
                 yield item
         else:
             yield await self.advert_page(url, await self.reader.read(url))
+
+    async def run(self) -> None:
+        with ExitStack() as stack:
+            if self.args.images:
+                # No result names an image until its page is stored, so sweeps must spare it.
+                folder = stack.enter_context(opened_folder(self.runtime.config.folder("images")))
+                await asyncio.to_thread(fcntl.flock, folder, fcntl.LOCK_SH)
+            await super().run()
 
     @cached_property
     def reader(self) -> PageReader:

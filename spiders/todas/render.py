@@ -41,7 +41,7 @@ class Render(BrowserTask):
 
     name = "todas_render"
     policy = TODAS.but(word="Renderare", renders=True, keeps=(RenderedPage,))
-    stores_results = False
+    withholds = ("title", "text")
 
     async def visit(self, url: str) -> AsyncIterator[RenderedPage]:
         rendered = await render(self, url)

@@ -1,6 +1,8 @@
 import threading
 import time
 
+import pytest
+
 from kodybot.config import Config
 from kodybot.demo.server import Answer, redirect, text_file
 from kodybot.operations import removal
@@ -130,9 +132,7 @@ def test_what_a_running_task_stores_after_the_purge_goes_when_it_ends(cli, serve
     wait_until(lambda: images.seen)
     state = open_state(config)
     removal.block(config, state, [blocks.Block.of("kody", site.url + "/")])
-    late = dict(
-        url=site.url + "/", kind="late", task="kody_page", site="127.0.0.3", item={"text": "Qponm"}
-    )
+    late = results.row("kody_page", dict(url=site.url + "/", kind="late", text="Qponm"))
     with state.writing() as tx:
         results.save(tx, [late])
     answer_now.set()
@@ -156,3 +156,21 @@ def test_wrong_calls_say_what_to_change(cli):
     assert "--bot kody" in cli.run("block", "shop.test", code=2).err
     assert "not an address" in cli.run("block", "shop", "--bot", "kody", code=2).err
     assert "no block" in cli.run("block", "shop.test", "--bot", "kody", "--lift", code=2).err
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_a_block_reaches_the_images_on_another_machine(cli, serve, database):
+    own, shared = (Answer(f"PNG {word}", type="image/png") for word in ("Ownpic", "Sharedpic"))
+    blocked = serve(
+        {"/": page("<img src=/a.png><img src=/b.png>"), "/a.png": own, "/b.png": shared}
+    )
+    other = serve({"/": page("<img src=/b.png>"), "/b.png": shared})
+    cli.crawl("kody_page", blocked.url, other.url)
+    here = dict(cli.env)
+    cli.env["KODYBOT_HOME"] = str(cli.folder / "another machine")
+    cli.run("block", blocked.url, "--bot", "kody", "--site")
+    assert cli.files_holding("Ownpic")
+
+    cli.env = here
+    cli.run("crawl", "codai_recheck")
+    assert not cli.files_holding("Ownpic") and cli.files_holding("Sharedpic")

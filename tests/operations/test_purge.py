@@ -58,8 +58,8 @@ def test_an_answer_drawn_from_a_blocked_page_goes_but_its_date_stays(database):
         for site in SITES:
             answer = {"quote": "A sentence.", "pages": [{"url": f"https://{site}/firms"}]}
             tx.upsert(sources, [dict(site=site, read_at=1, answer=answer)])
-            key = dict(url=f"https://{site}/", kind="source", task="kody_source_check")
-            results.save(tx, [dict(key, site=site, item=answer)])
+            item = dict(answer, url=f"https://{site}/", kind="source")
+            results.save(tx, [results.row("kody_source_check", item)])
     pages = ("https://blocked.test/firms", "https://other.test/else")
     _, removed = removal.block(database, state, [Block.of("kody", url) for url in pages])
     assert removed == {"results": 1, "sources": 1}
@@ -75,15 +75,12 @@ def test_no_copy_stays_in_pages_that_rows_were_moved_out_of(cli):
     config, chance = Config.load(cli.env), random.Random(1)
     state = open_state(config)
     for _ in range(40):
+        texts = {
+            n: f"secret{n % 5} " * chance.randint(1, 150) for n in chance.sample(range(3000), 200)
+        }
         rows = [
-            dict(
-                url=f"http://s{n % 5}.test/{n}",
-                kind="page",
-                task="kody_page",
-                site=f"s{n % 5}.test",
-            )
-            | {"item": {"text": f"secret{n % 5} " * chance.randint(1, 150)}}
-            for n in chance.sample(range(3000), 200)
+            results.row("kody_page", dict(url=f"http://s{n % 5}.test/{n}", kind="page", text=text))
+            for n, text in texts.items()
         ]
         with state.writing() as tx:
             results.save(tx, rows)

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from unittest.mock import ANY
 
 import pytest
 
@@ -15,6 +16,7 @@ def test_only_declared_fields_are_kept_and_within_their_length(cli, serve):
         "url": f"{site.url}/extra",
         "status": 200,
         "note": "12345",
+        "run": ANY,
     }
     assert cli.files_holding("MARKER") == [] and "MARKER" not in done.err
 

@@ -104,7 +104,7 @@ def test_fetch_needs_a_key_and_keeps_the_spiders_promises(cli, serve):
         assert fetch(site.url + "/a", {"Authorization": "Bearer Ana"}).status_code == 401
 
         described = server.http.get("/openapi.json").json()["paths"]
-        assert list(described) == ["/search", "/fetch"]
+        assert list(described)[:2] == ["/search", "/fetch"]
         assert described["/fetch"]["get"]["security"] == [{"ApiKey": []}]
         assert {} in described["/search"]["get"]["security"]
         assert server.url.startswith("http://127.0.0.1:")

@@ -1,6 +1,7 @@
 """What every spider shares."""
 
 import csv
+import json
 from dataclasses import fields
 from inspect import getdoc
 
@@ -63,6 +64,16 @@ def test_it_does_its_job_under_its_own_name_and_passes_the_audit(cli, serve, nam
     is_owners = all_tasks()[name].policy.robots is Robots.OWNER
     assert all(gap >= (0.25 if is_owners else 1.0) for site in sites for gap in gaps(site.seen))
     cli.run("audit")
+
+    [run] = {item["run"] for item in done.items}
+    withheld = {"codai_search": {"quote": None}, "todas_render": {"title": None, "text": None}}
+    exported = [item | withheld.get(name, {}) for item in done.items if name != "codai_fetch"]
+    stored = cli.run("results", name, "--run", run, "--json").lines
+    assert sorted(stored, key=repr_of) == sorted(exported, key=repr_of)
+
+
+def repr_of(item):
+    return json.dumps(item, sort_keys=True)
 
 
 @pytest.mark.parametrize("name", FIRST_JOBS)

@@ -1,5 +1,6 @@
 """Faults at home: kills, crowds, a full disk and a database that goes away."""
 
+import asyncio
 import random
 import resource
 import sqlite3
@@ -8,8 +9,13 @@ from contextlib import closing
 
 import psycopg
 import pytest
+from sqlalchemy import text
 
-from kodybot.demo.server import text_file
+from kodybot.demo.server import Answer, text_file
+from kodybot.storage import paces, results
+from kodybot.storage.batcher import Batcher
+from kodybot.storage.opening import open_state
+from tests.support.postgres import postgres_server
 from tests.support.wire import gaps, links, page, pages_of, wait_until
 
 WANTED = ["/", *(f"/{n}" for n in range(9))]
@@ -83,15 +89,94 @@ def test_nothing_is_sent_while_the_database_is_locked(cli, serve):
     assert_nothing_was_lost(cli, sites)
 
 
-@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
-def test_a_database_that_drops_its_connections_loses_nothing(cli, serve, database):
+def test_a_database_that_restarts_is_waited_for(cli, serve):
     sites = small_sites(serve, 3)
-    cli.run("sites", "add", *(site.url for site in sites), "--bot", "codai")
-    run = start_and_wait_for_a_request(cli, sites)
-    with psycopg.connect(database.database_url) as connection:
-        connection.execute(
-            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
-            "WHERE datname = current_database() AND pid <> pg_backend_pid()"
-        )
-    assert "Traceback" not in run.wait(code=1).err
-    assert_nothing_was_lost(cli, sites)
+    with postgres_server() as server:
+        cli.env["KODYBOT_DATABASE_URL"] = f"{server}/postgres"
+        cli.run("sites", "add", *(site.url for site in sites), "--bot", "codai")
+        run = start_and_wait_for_a_request(cli, sites)
+        for mode in ("fast", "immediate"):
+            server.stop(mode)
+            late = cli.start("sites", "list")
+            time.sleep(3)
+            server.start()
+            late.wait()
+            time.sleep(1)
+        done = run.wait()
+        assert done.err == ""
+        for site in sites:
+            assert sorted(pages_of(site)) == WANTED
+            assert len(cli.run("ledger", site.url, "--json").lines) == len(site.seen)
+        assert len(cli.run("results", "--json").lines) == len(done.items)
+        assert_nothing_was_lost(cli, sites)
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("arrives", [True, False])
+def test_a_commit_without_an_answer_is_made_exactly_once(database, monkeypatch, arrives):
+    state, commit = open_state(database), psycopg.Connection.commit
+    state.transact(lambda tx: None)
+
+    def cut_off(connection):
+        monkeypatch.undo()
+        if arrives:
+            commit(connection)
+        connection.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    def work(tx):
+        results.save(tx, [results.row("kody_page", dict(kind="page", url="https://a.test/"))])
+        return "saved"
+
+    monkeypatch.setattr(psycopg.Connection, "commit", cut_off)
+    assert state.transact(work) == "saved" and psycopg.Connection.commit is commit
+    with state.reading() as connection:
+        assert len(results.page(connection, results.Wanted(), 0, 10)) == 1
+
+
+def test_a_value_that_cannot_be_stored_costs_only_its_own_job(database):
+    async def save_all():
+        state = Batcher(open_state(database), 0, failures.append)
+        calls = [
+            state.run(paces.record, entry | {"status": status}) for status in (200, 1 << 70, 404)
+        ]
+        outcomes = await asyncio.gather(*calls, return_exceptions=True)
+        await state.close()
+        return [isinstance(each, Exception) for each in outcomes]
+
+    texts = "site token bot run task user_agent role method url robots_rule".split()
+    entry, failures = dict.fromkeys(texts, "") | dict(signed=False, gap=1), []
+    assert asyncio.run(save_all()) == [False, True, False] and not failures
+
+
+def test_what_an_operator_is_told_waits_for_the_disk(database):
+    state, question = open_state(database), "PRAGMA synchronous"
+    if not state.is_sqlite:
+        with state.writing() as tx:
+            tx.execute(text(f"ALTER DATABASE {state.url.database} SET synchronous_commit = off"))
+        state, question = open_state(database), "SHOW synchronous_commit"
+    state.transact(lambda tx: None, durable=False)
+    with state.writing() as tx:
+        assert tx.execute(text(question)).scalar() in (2, "on")
+
+
+def test_a_stepped_clock_neither_holds_up_a_run_nor_shortens_a_gap(cli, serve):
+    site = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 4"), "*": page("Shown")})
+    for number, hours in enumerate((0, 1, 0)):
+        cli.move_clock(hours=hours)
+        cli.crawl("kody_link_check", f"{site.url}/{number}")
+    assert len(pages_of(site)) == 3 and min(gaps(site.seen)) >= 4
+    last = cli.run("status", "--json").lines[0]["last_run"]["id"]
+    assert last == cli.run("ledger", site.url, "--json").lines[-1]["run"]
+    cli.run("audit")
+
+
+def test_others_cannot_read_a_folder_that_was_made_beforehand(cli, serve):
+    site = serve({"/": page("<img src=/a.png>"), "/a.png": Answer("PNG", type="image/png")})
+    cli.home.mkdir(0o755)
+    cli.crawl("kody_page", site.url)
+    (cli.home / "kodybot.sqlite3").chmod(0o644)
+    cli.crawl("codai_crawler", site.url)
+    cli.run("keys")
+    assert [
+        path.name for path in (cli.home, *cli.home.rglob("*")) if path.stat().st_mode & 0o77
+    ] == []

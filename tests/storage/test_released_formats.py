@@ -59,6 +59,10 @@ def test_format_1_prints_what_it_did(cli, database, printed):
     after = row_counts(database)
     assert {name: after[name] for name in before if after[name] < before[name]} == {}
     assert "no breach" in cli.run("audit").out
+    stored = cli.run("results", "--json").lines
+    assert len(stored) == before["results"] and {item["run"] for item in stored} == {None}
+    assert "Kunde" in [item.get("title") for item in stored]
+    assert len(cli.run("results", "--runs", "--json").lines) == before["runs"]
 
 
 def test_format_1_still_knows_where_an_address_redirects(cli, printed):

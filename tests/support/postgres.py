@@ -15,9 +15,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
+class Server(str):
+    """Its address, without a database name. It has `stop(mode)` and `start()`."""
+
+
 @contextmanager
 def postgres_server():
-    """Yields the address of a server, without a database name."""
     found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
     initdb = next(filter(None, found), None)
     assert initdb, "PostgreSQL is missing. `make test` installs it."
@@ -34,8 +37,11 @@ def postgres_server():
 
         run("initdb", "-U", "kodybot", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
         options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off"
-        run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
+        server = Server(f"postgresql://kodybot@127.0.0.1:{port}")
+        server.start = lambda: run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
+        server.stop = lambda mode="immediate": run("pg_ctl", "-m", mode, "stop")
+        server.start()
         try:
-            yield f"postgresql://kodybot@127.0.0.1:{port}"
+            yield server
         finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+            server.stop()

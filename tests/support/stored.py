@@ -4,7 +4,6 @@ from dataclasses import asdict
 
 from kodybot.items.findings import Finding
 from kodybot.storage import findings, results, runs
-from kodybot.web.urls import site_of
 
 SHOP = "https://shop.example/"
 
@@ -23,10 +22,7 @@ def found(state, *listed, site=SHOP, checked=(), days_ago=0, task="todas_night_w
 
 
 def kept(state, task, *items, days_ago=0):
-    rows = [
-        dict(url=each.url, kind=each.kind, task=task, site=site_of(each.url), item=asdict(each))
-        for each in items
-    ]
+    rows = [results.row(task, asdict(each)) for each in items]
     with state.writing() as tx:
         tx.now -= days_ago * 86400
         results.save(tx, rows)
@@ -35,6 +31,6 @@ def kept(state, task, *items, days_ago=0):
 def ran(state, run, ending=None, task="todas_night_watch", scheduled=True, error=None):
     """Without an ending, the run has no heartbeat either, as if it had been killed."""
     with state.writing() as tx:
-        runs.begin(tx, [(run, task, scheduled)])
+        runs.begin(tx, [runs.Start(run, task, scheduled)])
         if ending:
             runs.end(tx, run, ending, {}, error)

@@ -1,5 +1,8 @@
 """Tasks that try the parts of the policy model that no shipped spider uses, or that misbehave."""
 
+import asyncio
+import json
+import re
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -122,6 +125,25 @@ class Rogue(Trial):
                 yield item
             case "crash":
                 raise ValueError((await self.fetch(url)).text)
+
+
+class Stuck(Quick):
+    name = "trial_stuck"
+
+    async def visit(self, url):
+        status = (await self.fetch(url)).status
+        match url.rpartition("/")[2]:
+            case "regex":
+                re.match(r"(a+)+b", "a" * 60)
+            case "recursion":
+                json.loads("[" * 100_000)
+            case "panic":
+                raise type("PanicException", (BaseException,), {})
+            case "cancel":
+                raise asyncio.CancelledError
+            case "exit":
+                raise SystemExit
+        yield Answered(url=url, status=status)
 
 
 class Shell(Trial):

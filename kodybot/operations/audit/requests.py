@@ -34,7 +34,7 @@ def audit_ledger(
     connection: Connection, tasks: Tasks, blocks: Blocklist, complete_since: float
 ) -> Iterator[Breach]:
     """`complete_since` is the moment before which rows may have been pruned."""
-    query = select(ledger).order_by(ledger.c.site, ledger.c.token, ledger.c.at, ledger.c.id)
+    query = select(ledger).order_by(ledger.c.site, ledger.c.token, ledger.c.id)
     rows: Iterator[Entry] = map(_entry, connection.execute(query.execution_options(yield_per=2000)))
     policies = _by_request(tasks)
     for _, entries in groupby(rows, lambda row: (row.site, row.token)):
@@ -155,7 +155,9 @@ class _History:
         if before := self._last.get(is_asset):
             gap = max(gap, entry.gap, before.gap)
             kept = entry.at - (before.at if is_asset else before.ended_at or before.at)
-            if kept < gap - _ROUNDING:
+            kept -= min(entry.clock_step or 0, 0)
+            # Only a clock that was set back makes a request earlier than the one before it.
+            if kept < gap - _ROUNDING and entry.at >= before.at:
                 yield "pace", f"it came {kept:.3f} s after the request before, not {gap:g} s"
 
     def _robots(self, entry: Entry) -> Problems:

@@ -1,21 +1,21 @@
 """What is stored, against what each task may keep."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, fields
-from functools import cache
+from dataclasses import asdict
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection, func, select
 
 from kodybot.codai.items import IndexedPage
 from kodybot.items.limits import limit_of, within_limits
+from kodybot.items.records import as_item
 from kodybot.operations.audit import Breach
 from kodybot.policy import bots
 from kodybot.storage.blocks import Blocklist
 from kodybot.storage.pauses import NIGHTLY_BUDGET
 from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import pauses, results
+from kodybot.tasks.base import Task
 from kodybot.tasks.loader import Tasks
 
 
@@ -24,7 +24,7 @@ def audit_results(connection: Connection, tasks: Tasks, blocks: Blocklist) -> It
         task = tasks.get(row.task)
         if not task or not task.stores_results:
             yield Breach("kept", row.task, row.url, row.stored_at, "the task may store nothing")
-        elif not any(_is_exactly(type_, row.item) for type_ in task.item_types()):
+        elif not _is_exactly(task, row.item):
             detail = f"its stored {row.kind} holds more than the task may keep"
             yield Breach("kept", row.task, row.url, row.stored_at, detail)
         elif block := blocks.find(task.policy.bot, row.url):
@@ -50,19 +50,11 @@ def audit_index(connection: Connection, blocks: Blocklist) -> Iterator[Breach]:
             )
 
 
-def _is_exactly(type_: Any, stored: dict[str, Any]) -> bool:
+def _is_exactly(task: type[Task], stored: dict[str, Any]) -> bool:
     """Whether every stored field comes through the type and its limits unchanged."""
-    given = {field.name for field in fields(type_) if field.init}
-    try:
-        item = _adapter(type_).validate_python(
-            {name: stored[name] for name in given & stored.keys()}
-        )
-    except ValidationError:
+    withheld = stored.keys() & task.withholds
+    record = stored | dict.fromkeys(withheld, "")
+    if any(stored[name] for name in withheld) or not (item := as_item(task.item_types(), record)):
         return False
     kept = asdict(within_limits(item))
-    return all(name in kept and kept[name] == value for name, value in stored.items())
-
-
-@cache
-def _adapter(type_: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(type_)
+    return all(name in kept and kept[name] == value for name, value in record.items())

@@ -14,6 +14,8 @@ HISTORY = {
         "state_alerts",
         "state_redirects",
         "state_stories",
+        "state_results",
+        "state_clock",
     ),
     "index": ("index_pages",),
 }

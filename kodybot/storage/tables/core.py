@@ -1,8 +1,10 @@
 """The tables that every bot uses."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, text
 
 from kodybot.storage.tables.base import STATE, Id, key, required
+
+_MOVED = text("final_site IS NOT NULL")
 
 ledger = Table(
     "ledger",
@@ -25,6 +27,8 @@ ledger = Table(
     Column("ended_at", Double),
     Column("status", Integer),
     Column("error", Text),
+    # By how much the clock had been set since the lane's last request, if it had.
+    Column("clock_step", Double),
     Index("ledger_by_site", "site"),
 )
 
@@ -39,6 +43,8 @@ paces = Table(
     required("ends_at", Double),
     required("gap", Double),
     required("gap_to_other_lane", Double),
+    Column("boot", Text),
+    Column("uptime", Double),
 )
 
 pauses = Table(
@@ -58,7 +64,10 @@ locks = Table("locks", STATE, key("name"), required("holder"), required("until",
 runs = Table(
     "runs",
     STATE,
-    key("run"),
+    # The order in which they began, whatever the clock said.
+    key("id", Id),
+    required("run"),
+    Column("job", Text),
     required("task"),
     required("machine"),
     required("scheduled", Boolean),
@@ -67,6 +76,7 @@ runs = Table(
     required("counts", JSON),
     Column("error", Text),
     required("state"),
+    Index("runs_by_name", "run", unique=True),
 )
 
 robots = Table(
@@ -79,15 +89,21 @@ robots = Table(
     required("rules", JSON),
 )
 
+# Every item that was kept. `run` is empty for those from before runs had ids.
 results = Table(
     "results",
     STATE,
-    key("url"),
-    key("kind"),
-    key("task"),
-    required("site"),
+    key("id", Id),
+    *map(required, ("run", "task", "kind", "site", "url")),
+    # Where a redirect led, so that a block on either address finds the row.
+    Column("final_site", Text),
+    Column("final_url", Text),
     required("stored_at", Double),
     required("item", JSON),
+    *(Index(f"results_by_{name}", name, "id") for name in ("run", "task", "site", "url")),
+    Index("results_by_final_site", "final_site", sqlite_where=_MOVED, postgresql_where=_MOVED),
+    # Ids are handed out as cursors, so none is used twice.
+    sqlite_autoincrement=True,
 )
 
 registered = Table(

@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 
 from kodybot.codai import frontier, index
 from kodybot.codai.frontier import Entry, Found
+from kodybot.codai.items import IN_THE_INDEX
 from kodybot.codai.refreshing import remove_expired
 from kodybot.codai.revisits import LASTING, RedirectChain, outcomes
 from kodybot.errors import NotSent, Unread
@@ -27,7 +28,7 @@ _IS_SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE).
 
 
 class FrontierTask(Task):
-    stores_results = False
+    withholds = IN_THE_INDEX
     needs_addresses = False
     how_to_register = "scrapy sites add URL --bot codai"
 

@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
@@ -179,10 +180,20 @@ class Crawler(FrontierTask):
         if len(self._terms) >= _REMEMBERED:
             self._terms.clear()
         self._terms[origin] = terms
-        rules = frontier.SiteRules(site, origin, terms.fingerprint, terms.forbids)
-        state.submit(frontier.apply_rules, rules)
         if terms.rules.sitemaps and not terms.no_search:
             files = filter(None, (resolve(each, origin) for each in terms.rules.sitemaps))
             state.submit(frontier.add, self.found(site, files, are_sitemaps=True))
             self.pool.add(site)
+        rules = frontier.SiteRules(site, origin, terms.fingerprint)
+        if await state.run(frontier.rules_changed, rules):
+            await self._apply(rules, terms)
         return terms
+
+    async def _apply(self, rules: frontier.SiteRules, terms: IndexingRules) -> None:
+        """Makes the indexed pages that the rules forbid due. It holds no lock, nor the loop."""
+        state = self.runtime.state
+        for url in await asyncio.to_thread(frontier.indexed_at, state.database, *rules[:2]):
+            if terms.forbids(url):
+                state.submit(frontier.make_due, url)
+            await asyncio.sleep(0)
+        await state.run(frontier.note_applied, rules)

@@ -76,8 +76,14 @@ def recall(tx: Transaction, articles: list[Listed]) -> list[Seen]:
     return [_row_for(each, known) for each in articles]
 
 
-def note(tx: Transaction, articles: list[Seen]) -> None:
-    tx.upsert(articles_seen, [each._asdict() for each in articles])
+def note(tx: Transaction, articles: list[Seen]) -> list[bool]:
+    """False for one that another run has finished meanwhile, as our lock on it ran out."""
+    tx.insert_new(articles_seen, [each._replace(done=False)._asdict() for each in articles])
+    unfinished = articles_seen.update().filter_by(done=False)
+    return [
+        bool(tx.execute(unfinished.filter_by(page=each.page), each._asdict()).rowcount)
+        for each in articles
+    ]
 
 
 def _row_for(article: Listed, known: dict[str | None, Seen]) -> Seen:

@@ -26,14 +26,14 @@ from kodybot.web.urls import site_of
 from kodybot.web.validators import Validators
 from spiders.kody.news.listing import page_entries
 from spiders.kody.news.sections import section_at
-from spiders.kody.news.seen import Listed, listed, note, recall
+from spiders.kody.news.seen import Listed, Seen, listed, note, recall
 
 
 @dataclass(kw_only=True)
 class Article(Item):
     kind: str = kind("article")
     feed: Url
-    link: Url
+    link: Url = ""
     """`url` with the fragment that the feed gives it."""
     title: Line
     published_at: Word | None = None
@@ -108,10 +108,8 @@ class News(Task):
                 if (article := await state.run(recall, each)).done:
                     continue
                 items = await reader.read(each, last_try=article.tries + 1 >= MOST_TRIES)
-                for item in items:
-                    yield item
                 done = any(isinstance(item, Article) for item in items)
-                await state.run(note, article._replace(tries=article.tries + 1, done=done))
+                await self._keep_once(article._replace(tries=article.tries + 1, done=done), items)
                 finished &= done
         if len(due) > most:
             reason = (
@@ -121,6 +119,9 @@ class News(Task):
         # A 304 next time would hide the articles that are still to be read.
         etag, last_modified = Validators.of(response) if finished else Validators()
         await state.run(save_feed, Feed(url, site_of(url), etag or "", last_modified or ""))
+
+    async def _keep_once(self, article: Seen, items: list[Item]) -> None:
+        await self.keep_with(note, article, lambda is_first: items if is_first else [])
 
 
 async def _ask(task: Task, url: str, known: Feed | None) -> Response:

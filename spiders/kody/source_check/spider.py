@@ -66,8 +66,6 @@ class SourceCheck(Task):
     name = "kody_source_check"
     policy = SOURCE_CHECK
     borrows = (LINK_CHECK, SOURCE_PAGES)
-    # It stores its answer in parts of its own, so that a block reaches each page's share.
-    stores_results = False
 
     async def visit(self, url: str) -> AsyncIterator[Item]:
         state, site = self.runtime.state, site_of(url)

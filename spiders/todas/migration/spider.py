@@ -22,9 +22,10 @@ class Migration(StoreTask):
     policy = API.but(keeps=(MigratedProduct, MigratedCategory, MigrationTotals, Finding))
     # WordPress may stand in a folder, and the old store on another of the store's hosts.
     whole_store = False
-    stores_results = False
 
     class Arguments(arguments.Arguments):
+        may_be_empty = frozenset({"category_base"})
+
         out: Path | None = None
         weight_unit: Literal["kg", "g", "lbs", "oz"] | None = None
         category_base: str | None = None

@@ -120,12 +120,13 @@ class Offpage(Task):
             key = watched.Key(self.name, url, site)
             notes = await self.runtime.state.run(watched.load, key)
             result = pages.result(url, client, notes.get("links"), notes.get("found_on"))
-            yield result
             notes |= dict(client=client.url, names=client.names)
             # A page that was not read loses no link.
             if result.links is not None:
                 notes |= dict(links=result.links, found_on=result.found_on)
-            await self.runtime.state.run(watched.save, (key, notes))
+            await self.keep_with(watched.save, (key, notes), [result])
+        return
+        yield
 
     def prepare(self) -> None:
         named, args = self.queued(), self.args

@@ -5,7 +5,7 @@ from scrapy.http import Response, TextResponse
 
 from kodybot.config import service_address
 from kodybot.errors import Unread
-from kodybot.items.base import Item
+from kodybot.items.base import Item, Skipped
 from kodybot.items.findings import Finding
 from kodybot.parsing.feeds import feed_entries
 from kodybot.parsing.main_part import content_of
@@ -13,6 +13,7 @@ from kodybot.parsing.text import lines
 from kodybot.policy import ANY_TYPE, TODAS
 from kodybot.policy.schedule import Schedule
 from kodybot.storage.blocks import Blocked
+from kodybot.storage.locks import locked
 from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
 from kodybot.tasks.table import read_table
@@ -56,7 +57,16 @@ class PlatformWatch(Task):
         if self.alert:
             yield check_alert(url, whole(await self.fetch(url)).body, self.alert)
             return
-        key, report = watched.Key(self.name, url), Report((source_failing,))
+        # Two runs at once would both find the same news.
+        async with locked(self.runtime.state, f"{self.name} {url}"):
+            health = await self.follow(url)
+        report = Report((source_failing,))
+        report.examine(health)
+        for finding in await settle(self, url, report):
+            yield finding
+
+    async def follow(self, url: str) -> SourceHealth:
+        key = watched.Key(self.name, url)
         before = await self.runtime.state.run(watched.load, key)
         notes, health = before.get("read", {}), SourceHealth(url, 0)
         try:
@@ -65,19 +75,12 @@ class PlatformWatch(Task):
             raise
         except Unread as unread:
             health = SourceHealth(url, before.get("failures", 0) + 1, unread.reason)
-            await self.skip(url, unread.reason, unread.status)
+            items: list[Item] = [Skipped(url=url, reason=unread.reason, status=unread.status)]
         else:
             outcome = "changed" if reading.news else "unchanged" if notes else "baseline"
-            # News is kept before it is noted as seen, so a kill may repeat it but never loses it.
-            for item in (*reading.news, WatchedSource(url=url, outcome=outcome)):
-                await self.keep(item)
-            notes = reading.notes
-        await self.runtime.state.run(
-            watched.save, (key, dict(read=notes, failures=health.failures))
-        )
-        report.examine(health)
-        for finding in await settle(self, url, report):
-            yield finding
+            items, notes = [*reading.news, WatchedSource(url=url, outcome=outcome)], reading.notes
+        await self.keep_with(watched.save, (key, dict(read=notes, failures=health.failures)), items)
+        return health
 
     def prepare(self) -> None:
         self.github = GitHub(self, GITHUB)

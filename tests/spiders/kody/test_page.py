@@ -12,7 +12,7 @@ def test_it_reads_everything_an_advert_is_written_from(cli, serve, database):
     site = serve(sites.shop())
     item = cli.crawl("kody_page", f"{site.url}/krus").item
     [image] = item.pop("images")
-    assert item == {
+    assert item.pop("run") and item == {
         "kind": "page",
         "url": f"{site.url}/krus",
         "final_url": f"{site.url}/products/havkrus",

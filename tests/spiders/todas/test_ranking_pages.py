@@ -7,7 +7,8 @@ TASK = "todas_ranking_pages"
 def test_it_reports_the_chain_and_keeps_no_text(cli, serve):
     body = page("MARKER", "Muggar", '<link rel="canonical" href="/c">')
     site = serve({"/a": redirect("/b"), "/b": redirect("/c", 302), "/c": body})
-    assert cli.crawl(TASK, f"{site.url}/a").item == {
+    item = cli.crawl(TASK, f"{site.url}/a").item
+    assert item.pop("run") and item == {
         "kind": "page",
         "url": f"{site.url}/a",
         "final_url": f"{site.url}/c",

@@ -1,0 +1,60 @@
+"""No page can hurt the run."""
+
+import time
+
+import pytest
+
+from kodybot.demo.server import Answer
+from kodybot.parsing import bounded
+from kodybot.parsing.document import Document
+from tests.support.wire import page
+
+COSTLY = {
+    "fonts": "".join(f"<p><font color=#{n:06x}>x" for n in range(4000)),
+    "long link": f'<p><a href="{"x" * 1_000_000}">' + "<p>x" * 5000,
+    "attributes": "<div " + " ".join(f"a{n}" for n in range(300_000)) + ">x",
+    "end tags": "<span>" * 200_000 + "</x>" * 200_000,
+    "depth": "<span>" * 50_000,
+    "cells": "<table>" + ("<tr>" + "<td>1" * 10) * 50_000,
+}
+OPTIONS = "<select>" + "".join(f"<option value={n}>Option {n}</option>" for n in range(40_000))
+LONG = "".join(f"<p>Sentence {n} has <b>a few</b> ordinary words in it.</p>" for n in range(40_000))
+
+
+@pytest.mark.parametrize("name", COSTLY)
+def test_parsing_stops_at_its_bounds(name, monkeypatch):
+    monkeypatch.setattr(bounded, "SECONDS", 0.3)
+    with pytest.raises(bounded.TooCostly):
+        Document(COSTLY[name], "")
+    assert Document("<title>Next</title>", "").title == "Next"
+
+
+@pytest.mark.parametrize("task", ["kody_page", "codai_crawler"])
+def test_costly_pages_are_skipped_and_large_ones_read(cli, serve, task):
+    costly = [serve({"/": html}) for html in COSTLY.values()]
+    healthy = [serve({"/": each}) for each in (OPTIONS, LONG, Answer(page("Slow"), delay=4))]
+    cli.fresh, cli.env["TEST_PEAK_FILE"] = True, str(peak := cli.folder / "peak")
+    done = cli.crawl(task, *(site.url for site in (*costly, *healthy)))
+    kinds = {item["url"]: item["kind"] for item in done.items}
+    assert [kinds[f"{site.url}/"] for site in costly] == ["skipped"] * len(costly)
+    assert [kinds[f"{site.url}/"] for site in healthy] == ["page"] * len(healthy)
+    assert int(peak.read_text()) < 700_000
+
+
+def test_work_that_never_ends_is_ended_and_costs_no_other_site_its_answer(cli, serve):
+    def late(seen):
+        time.sleep(0.3)
+        return Answer(page())
+
+    stuck, slow = serve({"*": late}), serve({"*": Answer(page(), delay=1)})
+    done = cli.crawl("trial_stuck", f"{stuck.url}/regex", f"{stuck.url}/recursion", f"{slow.url}/")
+    assert "takes more than 4 s" in done.by_path["/regex"]["reason"]
+    assert "nested" in done.by_path["/recursion"]["reason"] and done.by_path["/"]["status"] == 200
+
+
+def test_no_error_of_any_type_hangs_a_visit(cli, serve):
+    site = serve({"*": page()})
+    done = cli.crawl(
+        "trial_stuck", *(f"{site.url}/{n}" for n in ("panic", "cancel", "exit", "")), code=1
+    )
+    assert [item["kind"] for item in done.items] == ["skipped"] * 3 + ["answered"]
