@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from decimal import Decimal
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
@@ -12,6 +13,7 @@ from kodybot.todas.store_notes import Theme
 from kodybot.utils.loose_json import dig, flag, objects, text
 
 _WITHOUT_CENTS = ("JPY", "KRW", "ISK", "CLP", "VND")
+_ZERO = re.compile(r"0(?:\.0+)?").fullmatch
 
 
 class Variant(NamedTuple):
@@ -24,12 +26,25 @@ class Variant(NamedTuple):
     available: bool | None = None
     rounded: bool = False
     """The price is written for people, perhaps without its decimals."""
+    former: Decimal | None = None
+    """The compare-at price."""
+
+    def is_among(self, prices: Collection[Decimal]) -> bool:
+        if self.rounded and self.price and self.price == self.price.to_integral():
+            return any(abs(self.price - price) < 1 for price in prices)
+        return self.price in prices
 
 
 class Product(NamedTuple):
     handle: str
     title: str
     variants: list[Variant]
+    id: str = ""
+    updated: str = ""
+
+    @property
+    def prices(self) -> list[Decimal]:
+        return sorted({variant.price for variant in self.variants if variant.price is not None})
 
     @property
     def path(self) -> str:
@@ -49,17 +64,21 @@ def product_list(data: Any) -> list[Product] | None:
 
 def read_product(data: Any, in_cents: bool = False) -> Product | None:
     """An entry of /products.json, or with `in_cents` the answer of /products/HANDLE.js."""
+    amount = from_cents if in_cents else price_in
     variants = [
         Variant(
             id=text(each.get("id")),
             sku=text(each.get("sku")),
-            price=from_cents(each.get("price")) if in_cents else machine_amount(each.get("price")),
+            price=amount(each.get("price")),
             available=flag(each.get("available")),
+            former=amount(each.get("compare_at_price")),
         )
         for each in objects(dig(data, "variants"))
     ]
-    handle = text(dig(data, "handle"), 255)
-    return Product(handle, text(data.get("title")), variants) if handle.strip(".") else None
+    if not (handle := text(dig(data, "handle"), 255)).strip("."):
+        return None
+    title, id_, updated = (text(data.get(name)) for name in ("title", "id", "updated_at"))
+    return Product(handle, title, variants, id_, updated)
 
 
 def handle_in(address: str) -> str:
@@ -67,8 +86,15 @@ def handle_in(address: str) -> str:
     return unquote(found[1]) if found else ""
 
 
+def price_in(value: Any) -> Decimal | None:
+    """Like `machine_amount`, but 0 is a price too."""
+    if not isinstance(value, str | int | Decimal):
+        return None
+    return machine_amount(value) or (Decimal() if _ZERO(str(value)) else None)
+
+
 def from_cents(value: Any, currency: str = "") -> Decimal | None:
-    amount = machine_amount(value)
+    amount = price_in(value)
     return amount if not amount or currency in _WITHOUT_CENTS else amount / 100
 
 

@@ -1,10 +1,13 @@
 """The few facts that a store is compared with on the next visit, such as its theme."""
 
+from hashlib import blake2s
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
+from kodybot.items.findings import Finding
 from kodybot.storage.database import Transaction
+from kodybot.storage.findings import Mutes
 from kodybot.storage.tables.stores import store_notes
 from kodybot.web.urls import site_of
 
@@ -16,9 +19,14 @@ class Theme(NamedTuple):
     """The name in the theme store (`schema_name`), not the merchant's own."""
     version: str
     theme_store_id: int | None
-    """None for a theme that is not from the theme store."""
+    """None for a theme that was not installed from the theme store, though it may come from it."""
     id: int | None = None
     """This store's copy of it."""
+
+
+def digest(name: str) -> str:
+    """Stands for a page or a product in the notes, which then hold nothing of it to remove."""
+    return blake2s(name.encode(errors="replace"), digest_size=6).hexdigest()
 
 
 def load(tx: Transaction, stores: list[str]) -> list[dict[str, Any]]:
@@ -35,6 +43,12 @@ def save(tx: Transaction, changes: list[tuple[str, dict[str, Any]]]) -> None:
         for name, value in notes.items()
     ]
     tx.upsert(store_notes, rows)
+
+
+def muted(tx: Transaction, wanted: list[tuple[str, list[Finding]]]) -> list[list[Finding]]:
+    """Which of each store's findings are muted."""
+    mutes = Mutes(tx.connection, (store for store, _ in wanted), tx.now)
+    return [[f for f in found if mutes.cover(store, f.check, f.url)] for store, found in wanted]
 
 
 def themes(connection: Connection) -> dict[str, Theme]:

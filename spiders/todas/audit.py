@@ -1,6 +1,14 @@
 from kodybot.tasks.sitemaps import for_sitemaps
 from kodybot.todas.audit import SINGLE_PAGES, StoreAudit, StoreAuditTask
-from kodybot.todas.checks import pages, prices, search_engines, settings, statements, store
+from kodybot.todas.checks import (
+    customers,
+    pages,
+    prices,
+    search_engines,
+    settings,
+    statements,
+    store,
+)
 from kodybot.todas.steps.contradictions import find_contradictions
 from kodybot.todas.steps.overview import audit_store
 
@@ -14,7 +22,7 @@ class Audit(StoreAuditTask):
     checks = (
         *(*store.OPEN, store.certificate_expiring, store.store_slow, *settings.SETTINGS),
         *(*store.STOCK, *store.POLICIES, *prices.AGREEMENT, statements.contradiction),
-        *(*pages.HEALTH, *pages.CRAFT, *pages.PRESENTATION),
+        *(*pages.HEALTH, *customers.NEEDS, *pages.CRAFT, *pages.PRESENTATION),
         *(*search_engines.ROBOTS, *search_engines.SITEMAP),
     )
 

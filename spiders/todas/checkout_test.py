@@ -2,8 +2,8 @@ from kodybot.policy.schedule import Schedule
 from kodybot.storage.registry import Entry
 from kodybot.todas.audit import AUDIT, StoreAudit, WatchTask
 from kodybot.todas.checks import channels, store
+from kodybot.todas.steps.catalogue import find_stock
 from kodybot.todas.steps.home_page import open_store
-from kodybot.todas.steps.products import find_stock
 from kodybot.todas.steps.purchase import TEST_PURCHASE, buy
 
 

@@ -1,12 +1,13 @@
 from kodybot.tasks.sitemaps import for_sitemaps
-from kodybot.todas.audit import SINGLE_PAGES, StoreAudit, StoreAuditTask
+from kodybot.todas.audit import MOST_PAGES, SINGLE_PAGES, StoreAudit, StoreAuditTask
 from kodybot.todas.checks import search_engines
 from kodybot.todas.items import RankingPage
 from kodybot.todas.search_console import RankedArguments
 from kodybot.todas.steps.pages import read_single_page
 from kodybot.todas.steps.search_engines import read_sitemap
+from kodybot.utils.terminal import count
 
-SITEMAP_FILES = 10
+FEWEST_FILES = 10
 
 
 class GscSync(StoreAuditTask):
@@ -22,7 +23,14 @@ class GscSync(StoreAuditTask):
 
     async def look(self, audit: StoreAudit) -> None:
         urls = self.named.get(audit.store.url, [])
-        sitemap = await read_sitemap(audit, self.borrows[0], SITEMAP_FILES, set(urls))
+        files = max(FEWEST_FILES, MOST_PAGES - len(urls))
+        sitemap = await read_sitemap(audit, self.borrows[0], files, set(urls))
+        if sitemap.files_left and (unseen := set(urls).difference(sitemap.holds)):
+            reason = (
+                f"{count(sitemap.files_left, 'file')} of it did not fit in the {MOST_PAGES} pages, "
+                f"so it is not known whether it lists {count(len(unseen), 'ranking page')}"
+            )
+            audit.skip(sitemap.url, reason)
         is_known = sitemap.is_whole and not sitemap.broken
         for url in urls:
             if answer := await read_single_page(audit, url):

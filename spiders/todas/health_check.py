@@ -1,7 +1,7 @@
 from kodybot.todas.audit import SINGLE_PAGES, StoreAudit, StoreAuditTask
 from kodybot.todas.checks import pages, store
+from kodybot.todas.steps.catalogue import find_stock
 from kodybot.todas.steps.home_page import open_store
-from kodybot.todas.steps.products import find_stock
 
 
 class HealthCheck(StoreAuditTask):

@@ -13,19 +13,21 @@ from kodybot.parsing.shop_page import Role, ShopPage
 from kodybot.policy import TODAS, Policy
 from kodybot.storage.registry import Entry
 from kodybot.tasks.sitemaps import for_sitemaps
-from kodybot.todas import offers
+from kodybot.todas import offers, shown_price
 from kodybot.todas.audit import StoreAudit, StoreAuditTask
+from kodybot.todas.buy_button import State, buy_button
 from kodybot.todas.checks import pages, prices, search_engines, statements, store
 from kodybot.todas.checks.prices import THE_PAGE, Statement
 from kodybot.todas.checks.search_engines import RobotsFile
 from kodybot.todas.checks.statements import Terms, first_conflict
 from kodybot.todas.checks.store import PolicyAnswer
 from kodybot.todas.findings import settle
-from kodybot.todas.shopify import Product
+from kodybot.todas.shopify import Product, Variant, shown_currency
 from kodybot.todas.steps.home_page import open_store
 from kodybot.todas.steps.search_engines import read_sitemap
 from kodybot.todas.storefront import POLICIES, Storefront, as_a_visitor, role_in_shop
 from kodybot.todas.terms import TOPICS
+from kodybot.todas.view import View
 from kodybot.utils.terminal import count
 from kodybot.web import responses
 from kodybot.web.sitemaps import sitemaps_named
@@ -134,17 +136,21 @@ class OutsideAudit(StoreAudit):
             self._pages[url], front = page.role, Storefront(page)
             if role == "home":
                 self.platform, self._policies = front.platform, front.policies()
-            elif page.role == "product":
-                self._compare_prices(page)
             for wanted, found in self._found.items():
                 found += front.pages(wanted)
+            if page.role == "product":
+                self._compare_prices(page)
         return page
 
     def _compare_prices(self, page: ShopPage) -> None:
         """Without the product list, a page can only be held against its own structured data."""
         if stated := offers.in_structured_data(page):
             currency = stated[0].currency
-            shown, listed = offers.on_page(page, currency), Product("", page.title, stated)
+            listed, local = Product("", page.title, stated), shown_currency(page.document)
+            view = View(page.document)
+            shown = shown_price.on_page(view, local or currency, [listed.prices])
+            if buy_button(view, listed).state is State.SOLD_OUT:
+                shown.append(Variant(available=False))
             self.examine(Statement(page.url, THE_PAGE, shown, listed, currency, "structured data"))
 
     async def _read_robots(self) -> RobotsFile | None:

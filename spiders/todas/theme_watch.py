@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from kodybot.config import service_address
 from kodybot.errors import Unread
-from kodybot.items.base import Item, Line, Reason, Url, Word, kind
+from kodybot.items.base import Item, Line, Reason, Skipped, Url, Word, kind
 from kodybot.items.findings import Finding
 from kodybot.items.limits import Max
 from kodybot.parsing.document import Document
@@ -63,7 +63,16 @@ class ThemeWatch(Task):
     schedule = Schedule(hours=(5,), minute=10, needs="store")
 
     async def visit(self, url: str) -> AsyncIterator[Item]:
-        release = await self.tonights_release(url)
+        try:
+            release = await self.tonights_release(url)
+        except Unread as unread:
+            themes = self.users_of(url)
+            for store in (store for store, theme in themes.items() if not theme.theme_store_id):
+                reason = f"its theme {themes[store].name} was not found in the theme store"
+                yield Skipped(url=store, reason=f"{reason}: {unread.reason}")
+            if not themes or any(theme.theme_store_id for theme in themes.values()):
+                raise
+            return
         latest, users = release["version"], []
         for store, theme in self.users_of(url).items():
             users.append(
@@ -83,16 +92,25 @@ class ThemeWatch(Task):
         self._users: dict[str, dict[str, store_notes.Theme]] = {}
         for store in self.registry("store"):
             is_watched = store.status != "off" and not store.trial_is_over(self.runtime.now())
-            # A theme that was made for the store has no page there, whatever it is called.
-            if is_watched and (theme := themes.get(store.url)) and theme.theme_store_id:
-                self._users.setdefault(slug_of(theme.name), {})[store.url] = theme
+            if is_watched and (theme := themes.get(store.url)):
+                # An uploaded copy has no id in the theme store, but keeps its name and version.
+                is_known = theme.theme_store_id or theme.version
+                self._users.setdefault(slug_of(theme.name) if is_known else "", {})[store.url] = (
+                    theme
+                )
         super().prepare()
+
+    async def run(self) -> None:
+        if self.is_scheduled_job:
+            reason = "its theme has no name and version to look up in the theme store"
+            await self.skip_all(list(self._users.get("", ())), reason)
+        await super().run()
 
     def registered(self) -> list[str]:
         return [f"{self._theme_store}/themes/{slug}" for slug in self._users if slug]
 
     def users_of(self, url: str) -> dict[str, store_notes.Theme]:
-        return self._users.get(_slug_in(url), {})
+        return self._users.get(slug, {}) if (slug := _slug_in(url)) else {}
 
     async def tonights_release(self, url: str) -> watched.Notes:
         """From the theme store once a night, whatever it answers, and from the notes after that."""

@@ -13,9 +13,11 @@ def register(cli, url, status="connected", **details):
     database.close()
 
 
-def open_shop(cli, serve, *faults, products=3, routes=None, served=None, feed=False, **details):
+def open_shop(
+    cli, serve, *faults, products=3, theme="modern", routes=None, served=None, feed=False, **details
+):
     """The site, with the store behind it as `site.store`."""
-    store = Store(*faults, products=products, scheme="https" if served else "http")
+    store = Store(*faults, products=products, theme=theme, scheme="https" if served else "http")
     site = serve(store.routes | (routes or {}), **(served or {}))
     site.store = store
     register(cli, site.url, feeds=[f"{site.url}/feed.xml"] * feed, **details)
@@ -32,3 +34,8 @@ def states(done, site):
 
 def found(done, site):
     return {item["check"] for item in items(done, site) if item["state"] != "resolved"}
+
+
+def errors(done, site):
+    open_ones = (item for item in items(done, site) if item["state"] != "resolved")
+    return {item["check"] for item in open_ones if item["severity"] in ("error", "critical")}

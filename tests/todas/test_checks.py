@@ -14,6 +14,8 @@ from kodybot.todas import offers, shopify
 from kodybot.todas.checks import pages, prices, settings
 from kodybot.todas.checks.base import Report
 from kodybot.todas.shopify import Product, Variant
+from kodybot.todas.shown_price import on_page
+from kodybot.todas.view import View
 from spiders.todas.night_watch.merchant_feed import BadFeed, as_variant, faults_in, feed_items
 from tests.support.wire import page
 
@@ -56,11 +58,15 @@ def with_data(**product):
         ("<p>14 950 kr</p>", {"price-differs"}),
         ("<p>€13.50</p>", set()),
         ("<p>Fri frakt över 499 kr</p>", set()),
-        ('<form action="/cart/add"><button disabled>Slutsåld</button></form>', set()),
+        (
+            '<p><span class="was-price">149,50 kr</span> <span class="price">129 kr</span>',
+            {"price-differs"},
+        ),
+        ("<p>Ordinarie pris 149,50 kr</p><p>Presentpapper 29 kr</p>", set()),
     ],
 )
 def test_the_price_that_a_page_shows(body, expected):
-    stated = offers.on_page(shop_page(f"<h1>Mugg</h1>{body}"), "SEK")
+    stated = on_page(View(shop_page(f"<h1>Mugg</h1>{body}").document), "SEK", [MUG.prices])
     assert (
         run(prices.AGREEMENT, prices.Statement(URL, prices.THE_PAGE, stated, MUG, "SEK"))
         == expected
@@ -129,6 +135,21 @@ def test_a_feed_may_be_a_gzipped_table():
     ]
     with pytest.raises(BadFeed):
         list(feed_items(b"Not found"))
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        '<rss xmlns:g="urn:g"><item><g:structured_title><g:digital_source_type>default'
+        "</g:digital_source_type><g:content>Mugg</g:content></g:structured_title></item></rss>",
+        '<rss xmlns:g="urn:g"><item><g:structured_title>Mugg</g:structured_title></item></rss>',
+        'id\tlink\tstructured_title\n1\t\ttrained_algorithmic_media:"Mugg"',
+        "id,link,structured title(digital_source_type:content)\n1,,:Mugg",
+    ],
+)
+def test_a_structured_title_stands_in_for_the_title(feed):
+    [item] = feed_items(feed.encode())
+    assert item["title"] == "Mugg" and "lack description" in faults_in(item)
 
 
 def test_every_fault_in_the_sample_store_names_a_check():

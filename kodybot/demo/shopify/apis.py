@@ -5,22 +5,24 @@ import re
 from kodybot.demo.server import Answer, redirect
 from kodybot.demo.shopify import goods
 from kodybot.demo.shopify.goods import Json, Product
-from kodybot.demo.shopify.theme import NAME
+from kodybot.demo.shopify.pages import NAME
 from kodybot.demo.shopify.visit import Visit, as_json
 
 _VERSION = "2026-08-25"
 
 
-def product_list(visit: Visit) -> Answer:
+def product_list(visit: Visit, collection: str) -> Answer:
     limit, page = min(int(visit.query.get("limit", 30)), 250), int(visit.query.get("page", 1))
     if page * limit > 25_000:
         return as_json({"errors": "Page * Limit exceeds the 25000 limit."}, 400)
-    listed = visit.products[(page - 1) * limit : page * limit]
+    chosen = visit.products_in(collection or "all")[(page - 1) * limit : page * limit]
+    listed = (visit.in_market("list", each) for each in chosen)
     return as_json({"products": [goods.as_listed(each, visit.origin) for each in listed]})
 
 
 def meta(visit: Visit) -> Answer:
-    shop = dict(id=7, name=NAME, country="SE", currency="SEK", ships_to_countries=["SE", "NO"])
+    shop: Json = dict(id=7, name=NAME, country="SE", ships_to_countries=["SE", "NO"])
+    shop["currency"] = visit.own_currency
     return as_json(shop | {"published_products_count": len(visit.products)})
 
 

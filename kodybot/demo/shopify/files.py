@@ -2,7 +2,6 @@
 
 from kodybot.demo.server import Answer, text_file
 from kodybot.demo.shopify.goods import Product, Variant, decimal
-from kodybot.demo.shopify.theme import COLLECTIONS
 from kodybot.demo.shopify.visit import Visit
 
 _CLOSED = "/admin /cart/ /cart.js /checkout /checkouts/ /orders /account /collections/*sort_by*"
@@ -20,16 +19,27 @@ def robots(visit: Visit) -> Answer:
 
 def sitemap(visit: Visit, part: str) -> Answer:
     if not part:
-        return _xml("sitemapindex", "sitemap", [f"{visit.origin}/sitemap_{s}" for s in _SITEMAPS])
+        folders = visit.unless("languages", ("",), ("", "/da", "/de", "/en", "/fi"))
+        files = [f"{visit.origin}{folder}/sitemap_{s}" for folder in folders for s in _SITEMAPS]
+        return _xml("sitemapindex", "sitemap", files)
     products = visit.unless("sitemap-shrunk", visit.products, [])
     paths = {
-        "_products_1": ["/", *(f"/products/{each.handle}" for each in products)],
+        "_products_1": [
+            "/",
+            *(f"/products/{each.handle}" for each in products if not visit.is_hidden(each)),
+        ],
         "_pages_1": ["/pages/om-oss"],
-        "_collections_1": [f"/collections/{handle}" for handle in COLLECTIONS if handle != "all"],
+        "_collections_1": [
+            f"/collections/{handle}" for handle in visit.collections if handle != "all"
+        ],
     }
     if part not in paths or (part == "_products_1" and "from" not in visit.query):
         return Answer(status=404)
-    answer = _xml("urlset", "url", [visit.origin + path for path in paths[part]])
+    answer = _xml(
+        "urlset",
+        "url",
+        [visit.origin + visit.path.rpartition("/")[0] + path for path in paths[part]],
+    )
     if part == "_products_1" and "sitemap-broken" in visit.faults:
         answer.body = str(answer.body)[:-20]
     return answer
@@ -37,7 +47,12 @@ def sitemap(visit: Visit, part: str) -> Answer:
 
 def feed(visit: Visit) -> Answer:
     products = [visit.as_told_by("feed", product) for product in visit.products]
-    items = "".join(_item(visit, each, variant) for each in products for variant in each.variants)
+    items = "".join(
+        _item(visit, each, variant)
+        for each in products
+        for variant in each.variants
+        if variant.cents
+    )
     rss = f'<rss version="2.0" xmlns:g="http://base.google.com/ns/1.0"><channel>{items}</channel></rss>'
     return Answer(rss, type="application/xml")
 
@@ -53,6 +68,10 @@ def _item(visit: Visit, product: Product, variant: Variant) -> str:
         "availability": "in_stock" if variant.available else "out of stock",
         "shipping": "<g:country>SE</g:country><g:price>49.00 SEK</g:price>",
     }
+    if "structured-title" in visit.faults:
+        source = "<g:digital_source_type>trained_algorithmic_media</g:digital_source_type>"
+        for name in ("title", "description"):
+            fields[f"structured_{name}"] = f"{source}<g:content>{fields.pop(name)}</g:content>"
     if variant.former_cents:
         end = visit.unless("feed-sale-over", "2099", "2021")
         fields["sale_price"] = f"{decimal(variant.cents)} SEK"

@@ -1,5 +1,6 @@
 """The sample store's products, in the shapes that Shopify gives them."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -33,6 +34,26 @@ class Product(NamedTuple):
 
     def changed(self, **changes: Any) -> "Product":
         return self._replace(variants=tuple(each._replace(**changes) for each in self.variants))
+
+    def repriced(self, change: Callable[[int], int]) -> "Product":
+        variants = (
+            v._replace(
+                cents=change(v.cents), former_cents=v.former_cents and change(v.former_cents)
+            )
+            for v in self.variants
+        )
+        return self._replace(variants=tuple(variants))
+
+    def on_sale(self, percent: int) -> "Product":
+        variants = (
+            each._replace(cents=each.cents * (100 - percent) // 100, former_cents=each.cents)
+            for each in self.variants
+        )
+        return self._replace(variants=tuple(variants))
+
+
+FREE = Product(90001, "glasyrprov", "Glasyrprov", (Variant(900011, "Default Title", 0),))
+ON_REQUEST = Product(90002, "golvurna", "Golvurna", (Variant(900021, "Default Title", 990000),))
 
 
 def catalogue(size: int) -> list[Product]:

@@ -4,10 +4,13 @@ import re
 import secrets
 from collections.abc import Callable
 from http.cookies import SimpleCookie
+from urllib.parse import urlencode
 
 from kodybot.demo.server import Answer, Route, Seen, redirect
-from kodybot.demo.shopify import apis, files, goods, theme
-from kodybot.demo.shopify.faults import FAULTS, HARMLESS
+from kodybot.demo.shopify import apis, files, goods, pages, product_page
+from kodybot.demo.shopify.catalogue_changes import as_changed
+from kodybot.demo.shopify.faults import EVERY_NAME
+from kodybot.demo.shopify.themes import THEMES
 from kodybot.demo.shopify.visit import Visit, as_json
 
 _EVERYWHERE = {
@@ -16,6 +19,7 @@ _EVERYWHERE = {
     "challenge": Answer("Verifying your connection", 429, {"cf-mitigated": "challenge"}),
     "rate-limited": Answer("local_rate_limited", 429, type="text/plain"),
     "rejected": Answer("Shopify Security Rejection", 430),
+    "parked": Answer("<title>Parked</title><h1>This domain may be for sale</h1>"),
 }
 _AT_ONE_ADDRESS = {
     "home-error": ("/", 500),
@@ -26,29 +30,52 @@ _AT_ONE_ADDRESS = {
     "policy-missing": ("/policies/shipping-policy", 404),
     "robots-error": ("/robots.txt", 500),
     "feed-gone": ("/feed.xml", 404),
+    "no-meta": ("/meta.json", 404),
 }
+_PRODUCT_PAGES = "/products/[^/.]+"
+_IN_PLACE_OF: dict[str, tuple[str, Answer | None]] = {
+    "maintenance": ("/", Answer("<title>Snart</title><h1>Vi bygger om. Välkommen åter!</h1>")),
+    "home-white": ("/", Answer("")),
+    "home-hijacked": ("/", Answer('<meta http-equiv="refresh" content="0;url=//prize.invalid/">')),
+    "product-white": (_PRODUCT_PAGES, Answer("<html><head><title>Hallands Keramik</title>")),
+    "product-as-text": (_PRODUCT_PAGES, Answer("<h1>Havsmugg</h1>", type="text/plain")),
+    "product-to-home": (_PRODUCT_PAGES, redirect("/", 302)),
+    "product-to-login": (_PRODUCT_PAGES, redirect("/account/login", 302)),
+    "product-to-other": ("/products/havsmugg", redirect("/products/vas")),
+    "product-loop": ("/products/havsmugg", redirect("/products/havsmugg")),
+    "product-hangs-up": ("/products/havsmugg", None),
+    "collection-to-home": ("/collections/dukning", redirect("/")),
+    "one-renamed": ("/products/havsmugg", redirect("/products/havsmuggen")),
+    "checkpoint": ("/checkout", redirect("/checkpoint?return_to=%2Fcheckout", 302)),
+    "waiting-room": ("/checkout", redirect("/throttle/queue", 302)),
+}
+_ONCE = {"passing-errors": Answer(status=500), "passing-blanks": Answer("")}
 
 
 class Store:
     """`Site(store.routes)` serves it. `faults` may be changed at any time."""
 
-    def __init__(self, *faults: str, products: int = 3, scheme: str = "http") -> None:
-        if unknown := set(faults) - {*FAULTS, *HARMLESS}:
+    def __init__(
+        self, *faults: str, products: int = 3, scheme: str = "http", theme: str = "modern"
+    ) -> None:
+        if unknown := set(faults) - set(EVERY_NAME):
             raise ValueError(f"The sample store has no fault called {unknown.pop()}.")
-        self.faults, self.scheme = set(faults), scheme
+        self.faults, self.scheme, self.theme = set(faults), scheme, theme
         self.products = goods.catalogue(products)
         self.carts: dict[str, int] = {}
         """The variant in each cart, by its token."""
+        self._failed: set[str] = set()
         self.shop_pay = "https://shop-pay.invalid"
         self.routes: dict[str, Route] = {"*": self.answer}
         self._addresses: dict[str, Callable[..., Answer]] = {
-            "GET /": theme.home,
-            "GET /password": theme.password,
+            "GET /": pages.home,
+            "GET /password": pages.password,
             "GET /(pages/om-oss|cart|account/login)": self._plain_page,
-            f"GET /collections/({'|'.join(theme.COLLECTIONS)})": theme.collection,
-            f"GET /policies/({'|'.join(theme.POLICIES)})": theme.policy,
+            r"GET /collections/([\w-]+)": pages.collection,
+            r"GET /cdn/theme\.js": lambda _: Answer("void 0", type="text/javascript"),
+            f"GET /policies/({'|'.join(pages.POLICIES)})": pages.policy,
             r"GET /products/([\w-]+)(\.js)?": self._product,
-            r"GET (?:/collections/all)?/products\.json": apis.product_list,
+            r"GET (?:/collections/([\w-]+))?/products\.json": apis.product_list,
             r"GET /meta\.json": apis.meta,
             r"GET /search/suggest\.json": apis.suggest,
             r"POST /api/\d{4}-\d\d/graphql\.json": apis.storefront,
@@ -63,24 +90,39 @@ class Store:
         }
 
     def answer(self, seen: Seen) -> Answer | None:
-        products = self.products
-        if "sold-out" in self.faults:
-            products = [product.changed(available=False) for product in products]
-        visit = Visit(seen, f"{self.scheme}://{seen.headers['Host']}", self.faults, products)
+        names = list(THEMES)
+        theme = names[(names.index(self.theme) + ("other-theme" in self.faults)) % len(names)]
+        origin, products = (
+            f"{self.scheme}://{seen.headers['Host']}",
+            as_changed(self.products, self.faults),
+        )
+        visit = Visit(seen, origin, self.faults, products, THEMES[theme])
         if "hangs-up" in self.faults:
             return None
+        for fault in sorted(self.faults & _IN_PLACE_OF.keys()):
+            if re.fullmatch(_IN_PLACE_OF[fault][0], visit.path):
+                return _IN_PLACE_OF[fault][1]
         if failure := self._failure(visit):
             return failure
         request = f"{seen.method.replace('HEAD', 'GET')} {visit.path}"
+        request = re.sub(r" /(?:da|de|en|fi)/", " /", request)
         for shape, respond in self._addresses.items():
             if found := re.fullmatch(shape, request):
                 answer = respond(visit, *found.groups(""))
                 answer.delay = 3 if "slow" in self.faults and visit.path == "/" else 0
                 return answer
-        return self._not_found(visit)
+        return pages.not_found(visit)
 
     def _failure(self, visit: Visit) -> Answer | None:
         for fault in sorted(self.faults):
+            is_first = visit.path not in self._failed and visit.path != "/collections/all"
+            if (
+                fault in _ONCE
+                and is_first
+                and (fault == "passing-errors" or "/products/" in visit.path)
+            ):
+                self._failed.add(visit.path)
+                return _ONCE[fault]
             if fault in _EVERYWHERE:
                 return _EVERYWHERE[fault]
             if fault in _AT_ONE_ADDRESS and _AT_ONE_ADDRESS[fault][0] == visit.path:
@@ -95,22 +137,26 @@ class Store:
             return as_json({"errors": [locked]}, 400)
         return Answer(status=401) if visit.path.endswith(".json") else redirect("/password", 302)
 
-    def _not_found(self, visit: Visit) -> Answer:
-        return theme.page(visit, "Sidan finns inte", "", status=visit.unless("soft-404", 404, 200))
-
     def _plain_page(self, visit: Visit, _: str) -> Answer:
-        return theme.page(visit, "Om oss", "<p>Två keramiker och en ugn.</p>")
+        return pages.page(visit, "Om oss", "<p>Två keramiker och en ugn.</p>")
 
     def _product(self, visit: Visit, handle: str, as_script: str) -> Answer:
         if not (product := next((p for p in visit.products if p.handle == handle), None)):
-            return self._not_found(visit)
+            return pages.not_found(visit)
         if as_script:
-            return as_json(goods.as_listed(product, visit.origin, in_cents=True))
-        return theme.product(visit, product)
+            data = goods.as_listed(visit.in_market("ajax", product), visit.origin, in_cents=True)
+            return as_json(data | {"requires_selling_plan": self._needs_plan(product)})
+        if product.id == 1 and "product-soft-404" in self.faults:
+            return pages.not_found(visit, 200)
+        return product_page.product(visit, product)
+
+    def _needs_plan(self, product: goods.Product) -> bool:
+        return "subscriptions" in self.faults and product.id != self.products[-1].id
 
     def _add(self, visit: Visit) -> Answer:
         [line] = visit.posted["items"]
-        variants = (each for product in visit.products for each in product.variants)
+        products = (visit.as_told_by("cart", p) for p in visit.products if not self._needs_plan(p))
+        variants = (each for product in products for each in product.variants)
         variant = next((each for each in variants if each.id == line["id"]), None)
         if not variant or not variant.available or "cart-error" in self.faults:
             error = {"status": 422, "message": "Cart Error", "description": "Varan är slutsåld."}
@@ -126,11 +172,15 @@ class Store:
         if not cookie or cookie.value not in self.carts or "checkout-empty" in self.faults:
             return redirect("/cart", 302)
         own = f"/checkouts/cn/{cookie.value}/sv-se?_r={cookie.value}"
-        shop_pay = f"{self.shop_pay}/checkout/7/cn/{cookie.value}/sv-se/shoppay?ur_back_url={own}"
-        return redirect(visit.unless("shop-pay", own, shop_pay), 302)
+        back = urlencode({"ur_back_url": f"{visit.origin}{own}&skip_shop_pay=true"})
+        shop_pay = f"{self.shop_pay}/checkout/7/cn/{cookie.value}/sv-se/shoppay?{back}"
+        is_skipped = visit.query.get("skip_shop_pay") == "true" and "shop-pay" in self.faults
+        hands_over = self.faults & {"shop-pay", "shop-pay-always"} and not is_skipped
+        return redirect(shop_pay if hands_over else own, 302)
 
     def _checkout(self, visit: Visit, token: str, problems: str) -> Answer:
         if "checkout-stock" in self.faults and not problems:
             return redirect(f"{visit.path}/stock-problems", 302)
         status = visit.unless("checkout-error", 200 if token in self.carts else 404, 500)
-        return Answer(f'<title>Kassa</title><form action="{visit.path}"></form>', status)
+        page = f'<title>Kassa</title><form action="{visit.path}"></form>'
+        return Answer(visit.unless("checkout-blank", page), status)

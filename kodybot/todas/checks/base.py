@@ -80,6 +80,10 @@ class Report:
                     self.checked.add((each.id, url, about) if about else (each.id, url))
                 self.found += (_finding(each, url, about, one) for one in problems[:MOST_PER_FACT])
 
+    def merge(self, other: "Report") -> None:
+        self.found += other.found
+        self.checked |= other.checked
+
     def close(self, url: str = EVERY_PAGE, checks: Iterable[Check] | None = None) -> None:
         """Counts checks as run on a page that is known to need them no more."""
         self.checked.update((each.id, redact(url)) for each in checks or self.checks)

@@ -14,9 +14,9 @@ from kodybot.web.urls import authority_of, path_of, redact, resolve
 LONGEST_TITLE, LONGEST_DESCRIPTION = 70, 320
 
 _LANGUAGE = re.compile(r"x-default|[a-z]{2,3}(?:-[a-z]{4})?(?:-(?!uk)[a-z]{2}|-\d{3})?").fullmatch
-_THEME_ERROR = re.compile(
+THEME_ERROR = re.compile(
     r"Liquid (?:syntax )?error\b.{0,150}|[Tt]ranslation missing: [\w.-]{1,80}"
-)
+).search
 
 
 @dataclass
@@ -26,14 +26,17 @@ class Answered:
     url: str
     status: int
     role: Role = "page"
+    failure: str = ""
+    """What is wrong, if the status does not say it."""
 
 
 @check("error", "Restore the page, or redirect its address and stop listing it.")
 def page_broken(page: Answered) -> Iterator[Problem]:
-    """A page that should exist answers with an error."""
-    if page.status >= 400:
+    """A page that should exist answers with an error, with no page, or not at all."""
+    if page.failure or page.status >= 400:
         name = "page" if page.role == "page" else f"{page.role} page"
-        yield Problem(f"The {name} does not open.", f"It answered {describe(page.status)}.")
+        evidence = page.failure or f"It answered {describe(page.status)}."
+        yield Problem(f"The {name} does not open.", evidence)
 
 
 @check("error", "Remove noindex from the theme, the app or the seo.hidden field that sets it.")
@@ -69,7 +72,7 @@ def theme_error(page: ShopPage) -> Iterator[Problem]:
     # Scripts may hold these words too, but telling what is visible costs more than this look.
     anywhere = body.text() if (body := page.document.tree.body) else ""
     suspect = "Liquid " in anywhere or "ranslation missing" in anywhere
-    if suspect and (found := _THEME_ERROR.search("\n".join(page.lines))):
+    if suspect and (found := THEME_ERROR("\n".join(page.lines))):
         yield Problem("The page shows an error from the theme.", f"“{found[0]}”")
 
 

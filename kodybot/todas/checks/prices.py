@@ -7,9 +7,13 @@ from functools import cached_property
 
 from kodybot.parsing.money import plain
 from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.todas.market import UNKNOWN
 from kodybot.todas.shopify import Product, Variant
 
-THE_PAGE = "the page"
+THE_PAGE, THE_CARD, THE_DATA = "the page", "its card", "the structured data"
+
+# Currencies that are close enough for a store to set one figure for all.
+_CROWNS, _EUROS = {"SEK", "NOK"}, {"EUR", "USD", "GBP", "CHF"}
 
 
 @dataclass
@@ -24,6 +28,8 @@ class Statement:
     currency: str
     """That of the product list, if it is known."""
     listed_in: str = "/products.json"
+    shown_in: str = ""
+    """The currency of the market that the page says it is for."""
 
     @cached_property
     def pairs(self) -> list[tuple[Variant, list[Variant]]]:
@@ -48,13 +54,14 @@ def price_differs(statement: Statement) -> Iterator[Problem]:
     pairs = [
         (stated, prices)
         for stated, listed in statement.pairs
-        if stated.price and not statement.is_foreign(stated) and (prices := _prices(listed))
+        if stated.price is not None and not statement.is_foreign(stated)
+        if (prices := _prices(listed))
     ]
     if not pairs:
         raise CannotTell
-    wrong = [(stated, prices) for stated, prices in pairs if not _is_among(stated, prices)]
+    wrong = [(stated, prices) for stated, prices in pairs if not stated.is_among(prices)]
     # A page's figures are candidates for its one price.
-    if wrong and (statement.about != THE_PAGE or len(wrong) == len(pairs)):
+    if wrong and (statement.about not in (THE_PAGE, THE_CARD) or len(wrong) == len(pairs)):
         stated, prices = wrong[0]
         listed = " or ".join(map(plain, prices[:5]))
         yield Problem(
@@ -67,12 +74,13 @@ def price_differs(statement: Statement) -> Iterator[Problem]:
 @check("error", "Let the source take its currency from the store, or convert the amount too.")
 def currency_differs(statement: Statement) -> Iterator[Problem]:
     """A source has the right figure under another currency. A converted price is not compared."""
-    if not statement.currency or not any(stated.price for stated in statement.stated):
+    if statement.currency in ("", UNKNOWN) or not any(each.price for each in statement.stated):
         raise CannotTell
     for stated, listed in statement.pairs:
-        # The Nordic crowns are close enough for a store to set one figure for all.
-        crowns = {stated.currency, statement.currency} <= {"SEK", "NOK"}
-        if statement.is_foreign(stated) and stated.price in _prices(listed) and not crowns:
+        both = {stated.currency, statement.currency}
+        is_close = both <= _CROWNS or (both <= _EUROS and stated.currency == statement.shown_in)
+        is_same = stated.price and stated.price in _prices(listed)
+        if statement.is_foreign(stated) and is_same and not is_close:
             yield Problem(
                 f"The price of {statement.listed.title[:100]} has the wrong currency.",
                 f"{_figure(stated)} in {statement.about}, but the store asks {statement.currency}",
@@ -96,13 +104,7 @@ def stock_differs(statement: Statement) -> Iterator[Problem]:
 
 
 def _prices(variants: list[Variant]) -> list[Decimal]:
-    return sorted({variant.price for variant in variants if variant.price})
-
-
-def _is_among(stated: Variant, prices: list[Decimal]) -> bool:
-    if stated.rounded and stated.price and stated.price == stated.price.to_integral():
-        return any(abs(stated.price - price) < 1 for price in prices)
-    return stated.price in prices
+    return sorted({variant.price for variant in variants if variant.price is not None})
 
 
 def _figure(stated: Variant) -> str:

@@ -36,6 +36,8 @@ class SitemapRead:
     broken: dict[str, str] = field(default_factory=dict)
     """Each file that is at fault, and how."""
     is_whole: bool = True
+    files_left: int = 0
+    """Named, but beyond the number that the task reads."""
     pages: int = 0
     products: int = 0
     pages_before: int = 0

@@ -33,7 +33,8 @@ class DomainVariant:
 class Locale:
     url: str
     language: str
-    currency: str
+    currencies: list[str]
+    """The store's own, and that of the market which it shows us."""
     market: str
     market_is_guessed: bool
     """From the store's own country, as none is registered."""
@@ -87,10 +88,10 @@ def language_wrong(locale: Locale) -> Iterator[Problem]:
 @check("warning", "Set the market's currency under Settings > Markets.")
 def currency_wrong(locale: Locale) -> Iterator[Problem]:
     """The store sells in another currency than its market's."""
-    if not locale.currency or locale.market not in _MARKETS:
+    if not locale.currencies or locale.market not in _MARKETS:
         raise CannotTell
-    if locale.currency != (expected := _MARKETS[locale.market][0]):
-        evidence = f"Prices are in {locale.currency}, and {locale.market} uses {expected}."
+    if (expected := _MARKETS[locale.market][0]) not in locale.currencies:
+        evidence = f"Prices are in {locale.currencies[0]}, and {locale.market} uses {expected}."
         yield Problem("The store's currency is not its market's.", evidence)
 
 

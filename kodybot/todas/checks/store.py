@@ -51,6 +51,8 @@ class Catalogue:
     products: list[Product]
     is_whole: bool
     failure: str = ""
+    is_long: bool = False
+    """So much of it was read that the rest cannot matter."""
 
 
 @dataclass
@@ -143,9 +145,9 @@ def nothing_in_stock(catalogue: Catalogue) -> Iterator[Problem]:
     """No product can be bought."""
     if not any(product.available for product in catalogue.products):
         stock = [v.available for product in catalogue.products for v in product.variants]
-        if not catalogue.is_whole or None in stock:
+        if not (catalogue.is_whole or catalogue.is_long) or None in stock:
             raise CannotTell
-        evidence = f"None of the {len(catalogue.products)} products in /products.json is available."
+        evidence = f"None of {len(catalogue.products):,} products in /products.json is available."
         yield Problem("Nothing in the store is in stock.", evidence)
 
 

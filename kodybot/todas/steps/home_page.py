@@ -5,12 +5,13 @@ import re
 from scrapy.http import Response
 
 from kodybot.downloader.request import BotRequest
-from kodybot.errors import BadCertificate, DownloadFailed, NoSuchHost, TooManyRedirects, Unread
+from kodybot.errors import BadCertificate, Ending, Unread
 from kodybot.parsing.shop_page import ShopPage
+from kodybot.tasks.second_look import Look
 from kodybot.todas import shopify
 from kodybot.todas.audit import StoreAudit
-from kodybot.todas.checks.pages import Answered
 from kodybot.todas.checks.store import Certificate, HomePage, State, Themes, Timing
+from kodybot.todas.reader import how
 from kodybot.todas.store_notes import Theme
 from kodybot.utils.loose_json import dig, parse, text
 from kodybot.web import responses
@@ -28,32 +29,39 @@ async def open_store(audit: StoreAudit) -> bool:
 
 async def read_home_page(audit: StoreAudit) -> tuple[bool, Response | None]:
     """Like `open_store`, and with the home page's answer if it was read."""
-    url = audit.store.url
-    home = await _ask(audit, url)
+    return await audit.twice(lambda: _read_front(audit))
+
+
+async def _read_front(audit: StoreAudit) -> tuple[bool, Response | None]:
+    url, other = audit.store.url, audit.at(SECOND_PAGE)
+    home, confirmed = await _ask(audit, url), True
     if closed := _closure(home):
-        state, how = closed
+        state, said = closed
         if state == "password":
-            audit.examine(HomePage(url, state, f"The home page {how}.", audit.store.setting_up))
+            audit.examine(HomePage(url, state, f"The home page {said}.", audit.store.setting_up))
             return False, None
-        second = await _ask(audit, audit.at(SECOND_PAGE))
-        if confirmed := _confirmation(home, second):
-            evidence = f"The home page {how}, and {SECOND_PAGE} {confirmed}."
-            audit.examine(HomePage(url, state, evidence))
+        await audit.pause()
+        second = await _ask(audit, other)
+        if also := _confirmation(home, second):
+            audit.failures[url] = f"The home page {said}, and {SECOND_PAGE} {also}."
+            audit.examine(HomePage(url, state, audit.failures[url]))
             return False, None
-        if isinstance(second, Unread) or not audit.accept(audit.at(SECOND_PAGE), second):
-            audit.skip(url, f"it {how}, and a second page could not confirm that")
+        if isinstance(second, Unread) or not audit.accept(other, second):
+            audit.skip(url, f"it {said}, and a second page could not confirm that")
             return False, None
         audit.is_open()
         # It may have been a passing error. A busy answer gets no second try, though.
-        if home.status not in responses.BUSY:
+        if confirmed := home.status not in responses.BUSY:
             home = await _ask(audit, url)
+    audit.note_ending(url, Look(home, confirmed))
     if isinstance(home, Unread):
         audit.skip(url, home.reason, home.status)
-        return True, None
-    if not audit.accept(url, home):
+    if isinstance(home, Unread) or not audit.accept(url, home):
+        audit.examine_failure(url, "home")
         return True, None
     if home.status >= 400:
-        audit.examine(Answered(url, home.status, "home"))
+        audit.failures[url] = f"It {how(home)}."
+        audit.examine_failure(url, "home")
         return True, None
     audit.is_open()
     _read_home(audit, home)
@@ -62,37 +70,42 @@ async def read_home_page(audit: StoreAudit) -> tuple[bool, Response | None]:
 
 async def read_meta(audit: StoreAudit) -> None:
     """The store's own currency and country. Not every store publishes them."""
+    market = audit.market
     if (response := await audit.get(audit.at("/meta.json"))) and response.status == 200:
         meta = parse(response.body)
-        audit.currency = audit.currency or text(dig(meta, "currency"), 3).upper()
-        audit.country = text(dig(meta, "country"), 2).upper()
+        market.own = text(dig(meta, "currency"), 3).upper()
+        market.country = text(dig(meta, "country"), 2).upper()
         audit.myshopify_host = audit.myshopify_host or text(dig(meta, "myshopify_domain"))
+    *seen, proven = audit.notes.get("currencies", ("", "", ""))
+    market.presumed = proven if seen == [market.own, market.shown] else ""
+
+
+def note_market(audit: StoreAudit) -> None:
+    if (market := audit.market).proven:
+        audit.notes["currencies"] = [market.own, market.shown, market.proven]
 
 
 async def _ask(audit: StoreAudit, url: str) -> Response | Unread:
     try:
-        return await audit.fetch(url)
+        return await audit.ask(url)
     except Unread as unread:
         return unread.with_traceback(None)
 
 
 def _closure(answer: Response | Unread) -> tuple[State, str] | None:
     """How an answer would be closed to a customer too. Refusing a robot is not."""
-    if isinstance(answer, Unread):
-        if isinstance(answer, BadCertificate):
-            return "untrusted", f"failed: {answer.reason}"
-        is_down = isinstance(answer, DownloadFailed | NoSuchHost | TooManyRedirects)
-        return ("down", f"failed: {answer.reason}") if is_down else None
-    if responses.is_challenge(answer):
+    ending = responses.ending(answer)
+    if isinstance(answer, BadCertificate):
+        return "untrusted", how(answer)
+    if ending is Ending.SITE_FAILED:
+        return "down", how(answer)
+    if isinstance(answer, Unread) or responses.is_challenge(answer):
         return None
     if path_of(answer.url).endswith("/password") or _PASSWORD_FORM.search(answer.body):
         return "password", "leads to the password form"
-    how = f"answered {responses.describe(answer.status)}"
     if answer.status == 402:
-        return "frozen", how
-    asks_to_wait = answer.status == 503 and responses.header(answer, "Retry-After")
-    is_down = answer.status in (*responses.GONE, 423) or answer.status >= 500
-    return ("down", how) if is_down and not asks_to_wait else None
+        return "frozen", how(answer)
+    return ("down", how(answer)) if answer.status in (*responses.GONE, 423) else None
 
 
 def _confirmation(home: Response | Unread, second: Response | Unread) -> str | None:
@@ -121,10 +134,7 @@ def _read_home(audit: StoreAudit, response: Response) -> None:
 def _read_scripts(audit: StoreAudit, page: ShopPage) -> None:
     document = page.document
     audit.language = document.language
-    audit.shown_currency = shopify.shown_currency(document)
-    # With another rate, the page converts from a currency that it does not name.
-    if text(dig(shopify.script_value(document, "currency"), "rate")) in ("1", "1.0", ""):
-        audit.currency = audit.shown_currency
+    audit.market.shown = shopify.shown_currency(document)
     audit.myshopify_host = text(shopify.script_value(document, "shop"))
     if audit.report.wants(Themes) and (theme := shopify.read_theme(document)):
         before = audit.notes.get("theme")

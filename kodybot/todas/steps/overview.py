@@ -5,9 +5,12 @@ from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks import pages, search_engines, settings, store
 from kodybot.todas.checks.base import Check
 from kodybot.todas.items import Checklist, Step
+from kodybot.todas.steps.catalogue import read_catalogue
+from kodybot.todas.steps.collections import read_collections
 from kodybot.todas.steps.home_page import read_home_page
-from kodybot.todas.steps.pages import read_collections, read_policies
-from kodybot.todas.steps.products import read_catalogue, read_products
+from kodybot.todas.steps.menu import judge_home_page
+from kodybot.todas.steps.pages import read_policies
+from kodybot.todas.steps.products import read_products
 from kodybot.todas.steps.search_engines import read_robots, read_sitemap
 from kodybot.todas.steps.settings import read_settings
 
@@ -36,10 +39,11 @@ async def audit_store(audit: StoreAudit, for_sitemaps: Policy) -> bool:
         await read_robots(audit)
         await read_catalogue(audit)
         await read_policies(audit)
+        await judge_home_page(audit, home)
         await read_sitemap(audit, for_sitemaps, SITEMAP_FILES)
         audit.sample = list(audit.products.values())[:PRODUCTS]
         await read_products(audit, PRODUCTS)
-        await read_collections(audit, COLLECTIONS)
+        await read_collections(audit, COLLECTIONS, 0)
     return is_open
 
 

@@ -1,51 +1,63 @@
-"""Collections, policies and single pages."""
+"""Policies and single pages."""
 
 from collections.abc import Collection
+from contextlib import suppress
+
+from scrapy.http import Response
 
 from kodybot.downloader.request import chain_of
+from kodybot.errors import Unread
+from kodybot.parsing.document import Document
 from kodybot.parsing.shop_page import Role, role_of
 from kodybot.todas.audit import StoreAudit
+from kodybot.todas.checks.customers import Sight
 from kodybot.todas.checks.store import PolicyAnswer
+from kodybot.todas.frame import frame_of
 from kodybot.todas.indexability import read_ranking_page
 from kodybot.todas.items import RankingPage
-from kodybot.todas.steps.home_page import SECOND_PAGE
+from kodybot.todas.view import View
 from kodybot.web import responses
 
 RETURNS_AND_SHIPPING = ("refund-policy", "shipping-policy")
 POLICIES = (*RETURNS_AND_SHIPPING, "privacy-policy", "terms-of-service")
+MOST_REOPENED, _MOST_IN_AN_AUDIT = 250, 3
 
 
-def reopened(audit: StoreAudit, role: Role, besides: Collection[str], most: int) -> list[str]:
+def reopened(audit: StoreAudit, role: Role, besides: Collection[str]) -> list[str]:
     """Pages with open findings, which would otherwise stay open until their turn comes again."""
     urls = (finding.url for finding in audit.earlier if finding.check != "link-dead")
     own = [url for url in dict.fromkeys(urls) if role_of(url) == role and audit.owns(url)]
     others = [url for url in own if url not in besides]
+    most = _MOST_IN_AN_AUDIT if audit.policy.max_pages_per_site else MOST_REOPENED
     return audit.next_of(f"{audit.task.name} open {role}", others, most) if others else []
 
 
-async def read_collections(audit: StoreAudit, most: int) -> None:
-    linked = [url for url in audit.links if role_of(url) == "collection" and "?" not in url]
-    known = list(dict.fromkeys((*linked, *audit.listed.get("collection", ()))))
-    urls = audit.next_of(f"{audit.task.name} collections", known, most)
-    for url in (*(urls or [audit.at(SECOND_PAGE)]), *reopened(audit, "collection", urls, most)):
-        if response := await audit.get(url):
-            if response.status in responses.GONE and url not in known:
-                audit.report.close(url)
-            else:
-                audit.read(url, response, "collection")
-
-
 async def read_policies(audit: StoreAudit, names: tuple[str, ...] = POLICIES) -> None:
+    framed: list[Response] = []
     for url in (audit.at(f"/policies/{name}") for name in names):
-        if response := await audit.get(url):
-            audit.examine(PolicyAnswer(url, response.status))
-            if response.status not in responses.GONE:
-                audit.read(url, response, "policy")
+        if not (response := await audit.get(url, address=audit.market.pinned(url))):
+            audit.examine_failure(url, "policy")
+            continue
+        audit.examine(PolicyAnswer(url, response.status))
+        if response.status not in responses.GONE:
+            audit.read(url, response, "policy")
+        if response.status in (200, 404) and response.url != audit.root:
+            framed += [response] * responses.is_html(response)
+    if framed and audit.report.wants(Sight):
+        _read_frame(audit, min(framed, key=lambda each: each.status))
+
+
+def _read_frame(audit: StoreAudit, response: Response) -> None:
+    """A policy has little but the theme around it, and so has the page that says it is missing."""
+    with suppress(Unread):
+        view = View(Document(response.text, response.url))
+        audit.frame = frame_of(view.body) if view.root is view.body else None
 
 
 async def read_single_page(audit: StoreAudit, url: str) -> RankingPage | None:
     """Runs the page checks on it, and gives what it answered as a `page` item."""
     if not (response := await audit.get(url)):
+        audit.examine_failure(url)
         return None
     is_file = response.status == 200 and not responses.is_html(response)
     page = None if is_file else audit.read(url, response)

@@ -11,7 +11,7 @@ from kodybot.policy import Policy
 from kodybot.tasks.sitemaps import walk_sitemaps
 from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.search_engines import RobotsFile, SitemapRead, has_shrunk
-from kodybot.web import responses
+from kodybot.web.responses import GONE
 
 _KEPT_PER_ROLE = 300
 # A store that has stayed smaller for this long is meant to be.
@@ -22,7 +22,9 @@ async def read_robots(audit: StoreAudit) -> None:
     url = audit.at("/robots.txt")
     try:
         audit.require_not_refused(url)
-        answer = await audit.task.robots_file(url, own_hosts=audit.store.own_hosts)
+        answer = await audit.confirm(
+            url, lambda: audit.task.robots_file(url, own_hosts=audit.store.own_hosts)
+        )
     except Unread as unread:
         audit.skip(url, unread.reason, unread.status)
         return
@@ -42,7 +44,7 @@ async def read_sitemap(
         walked.add(url)
         if isinstance(sitemap, Unread):
             status = sitemap.status or 0
-            if url in audit.statuses and (status in (200, *responses.GONE) or status >= 500):
+            if url in audit.failures or (url in audit.statuses and status in (200, *GONE)):
                 read.broken[url] = sitemap.reason
             else:
                 audit.skip(url, sitemap.reason, sitemap.status)
@@ -60,7 +62,8 @@ async def read_sitemap(
             kept = audit.listed.setdefault(role, [])
             if len(kept) < _KEPT_PER_ROLE and audit.owns(page):
                 kept.append(page)
-    read.is_whole &= named <= walked
+    read.files_left = len(named - walked)
+    read.is_whole &= not read.files_left
     _compare_with_before(audit, read)
     audit.examine(read)
     return read
@@ -76,7 +79,8 @@ async def _fetch(audit: StoreAudit, policy: Policy, url: str) -> Response:
 def _compare_with_before(audit: StoreAudit, read: SitemapRead) -> None:
     now = audit.task.runtime.now()
     before, shrunk_at = audit.notes.get("sitemap", (0, None))
-    read.pages_before = before if now - (shrunk_at or now) < _SHRUNK_FOR else 0
+    is_news = now - (shrunk_at or now) < _SHRUNK_FOR and not audit.has_lost_products
+    read.pages_before = before if is_news else 0
     if read.is_whole and not read.broken:
         shrunk = has_shrunk(read.pages_before, read.pages)
         audit.notes["sitemap"] = [before, shrunk_at or now] if shrunk else [read.pages, None]

@@ -2,7 +2,7 @@
 
 from scrapy.http import Response
 
-from kodybot.errors import DownloadFailed, NoSuchHost, Unread
+from kodybot.errors import Unread
 from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.settings import DomainVariant, Locale, NotFoundProbe
 from kodybot.todas.steps.home_page import read_meta
@@ -20,9 +20,10 @@ async def read_settings(audit: StoreAudit, home: Response | None) -> None:
     if not home:
         return
     url, market, primary = audit.store.url, audit.store.market, f"{origin_of(home.url)}/"
-    currency = audit.shown_currency or audit.currency
+    currencies = list(dict.fromkeys(filter(None, (audit.market.own, audit.market.shown))))
+    country = market or audit.market.country
     if audit.has_read([url]):
-        audit.examine(Locale(url, audit.language, currency, market or audit.country, not market))
+        audit.examine(Locale(url, audit.language, currencies, country, not market))
     audit.examine(DomainVariant(url, primary, primary, home.status))
     for other in _other_variants(audit, primary)[:MOST_VARIANTS]:
         await _try_variant(audit, DomainVariant(other, primary))
@@ -43,7 +44,7 @@ async def _try_variant(audit: StoreAudit, variant: DomainVariant) -> None:
     try:
         response = await audit.fetch(variant.url)
     except Unread as unread:
-        if not isinstance(unread, DownloadFailed | NoSuchHost):
+        if variant.url not in audit.failures:
             audit.skip(variant.url, unread.reason, unread.status)
             return
         variant.failure = unread.reason

@@ -42,6 +42,7 @@ async def try_search(audit: StoreAudit) -> None:
         wanted = {"resources[type]": "product", "resources[limit]": _SUGGESTIONS}
         url = f"{search.url}?{urlencode({'q': product.title[:100], **wanted}, quote_via=quote)}"
         if not (response := await audit.get(url)):
+            _examine_silence(audit, search, url)
             return
         if response.status in (417, 422):
             audit.skip(search.url, "the store does not offer this search", response.status)
@@ -61,6 +62,7 @@ async def try_search(audit: StoreAudit) -> None:
 async def try_storefront_api(audit: StoreAudit) -> None:
     api = StorefrontApi(audit.at(STOREFRONT))
     if not (response := await _post(audit, api.url, {"query": _query(audit)})):
+        _examine_silence(audit, api, api.url)
         return
     body = parse(response.body)
     errors = objects(dig(body, "errors"))
@@ -80,6 +82,7 @@ async def try_storefront_api(audit: StoreAudit) -> None:
 async def try_ucp(audit: StoreAudit, agent_profile: str) -> None:
     profile = UcpProfile(audit.at("/.well-known/ucp"))
     if not (response := await audit.get(profile.url, QUERIES)):
+        _examine_silence(audit, profile, profile.url)
         return
     profile.document = _answer(audit, profile, response)
     caching = responses.header(response, "Cache-Control").lower()
@@ -119,6 +122,7 @@ async def _rpc(
     assert method == "tools/list" or params["name"] in READ_ONLY_TOOLS
     message = {"jsonrpc": "2.0", "id": 1, "method": method} | ({"params": params} if params else {})
     if not (response := await _post(audit, endpoint, message)):
+        call.failure = audit.failures.get(endpoint, "")
         return None
     body = parse(response.body)
     if _OUR_PROFILE.match(text(dig(body, "error", "data", "code"))):
@@ -183,6 +187,12 @@ def _is(product: Product, result: dict[str, Any]) -> bool:
 async def _post(audit: StoreAudit, url: str, message: dict[str, Any]) -> Response | None:
     headers = {"Content-Type": "application/json", "Accept": "application/json"}
     return await audit.get(url, QUERIES, method="POST", headers=headers, body=json.dumps(message))
+
+
+def _examine_silence(audit: StoreAudit, service: Service, url: str) -> None:
+    if url in audit.failures:
+        service.failure = audit.failures[url]
+        audit.examine(service)
 
 
 def _answer(audit: StoreAudit, service: Service, response: Response) -> Any:

@@ -29,6 +29,8 @@ async def read_feeds(audit: StoreAudit, policy: Policy) -> None:
                     audit.skip(url, str(error), response.status)
                     continue
             audit.examine(feed)
+        elif url in audit.failures:
+            audit.examine(Feed(url, audit.failures[url]))
 
 
 def _read(audit: StoreAudit, feed: Feed, body: bytes) -> dict[str, list[Variant]]:

@@ -24,6 +24,9 @@ _LONGEST = {"id": 50, "title": 150, "description": 5000}
 _IN_STOCK = {"in_stock": True, "out_of_stock": False, "preorder": None, "backorder": None}
 _PRICE = re.compile(r"(\d[\d., ]{0,20}?) ?([A-Z]{3})|([A-Z]{3}) ?(\d[\d., ]{0,20})").fullmatch
 _ATOM_NAMES = {"summary": "description"}
+_STRUCTURED = {"structured_title": "title", "structured_description": "description"}
+"""What stands in for a field when AI has written it."""
+_SOURCE_TYPE = re.compile(r"^(?:trained_algorithmic_media|default)?:")
 
 
 class BadFeed(ValueError):
@@ -36,7 +39,7 @@ def feed_items(data: bytes) -> Iterator[FeedItem]:
     # Google takes UTF-16 with no mark of its byte order.
     unmarked = {0: "charset=utf-16be", 1: "charset=utf-16le"}.get(data.find(b"\0", 0, 2))
     data = charsets.decode(data, unmarked).lstrip().encode()
-    return _from_xml(data) if data.startswith(b"<") else _from_table(data)
+    return map(_with_plain_texts, _from_xml(data) if data.startswith(b"<") else _from_table(data))
 
 
 def faults_in(item: FeedItem) -> Iterator[str]:
@@ -63,6 +66,13 @@ def as_variant(item: FeedItem, now: float) -> Variant:
     id_ = item.get("id", "")[:100]
     variant = variant_id(item.get("link")) or variant_id(id_) or id_
     return Variant(variant, id_, price, currency, _IN_STOCK.get(_stock(item)))
+
+
+def _with_plain_texts(item: FeedItem) -> FeedItem:
+    for structured, name in _STRUCTURED.items():
+        if not item.get(name) and (said := item.get(structured)):
+            item[name] = _SOURCE_TYPE.sub("", said).strip('"')
+    return item
 
 
 def _stock(item: FeedItem) -> str:
@@ -96,7 +106,8 @@ def _from_xml(data: bytes) -> Iterator[FeedItem]:
             # Children only: `shipping` nests a price of its own.
             for child in node.iterchildren("{*}*"):
                 name = child.tag.rpartition("}")[2]
-                if value := (child.text or child.get("href") or "").strip():
+                said = child.findtext("{*}content") if name in _STRUCTURED else None
+                if value := (said or child.text or child.get("href") or "").strip():
                     item[_ATOM_NAMES.get(name, name)] = value
             node.clear()
             yield item
@@ -111,7 +122,9 @@ def _from_table(data: bytes) -> Iterator[FeedItem]:
     rows = csv.reader(_lines(data), delimiter=delimiter, quotechar='"' if quoted else None)
     try:
         names = [
-            name.strip().lower().replace(" ", "_").removeprefix("g:") for name in next(rows, [])
+            # A header may list a field's parts: structured_title(digital_source_type:content).
+            name.partition("(")[0].strip().lower().replace(" ", "_").removeprefix("g:")
+            for name in next(rows, [])
         ]
         if len(set(names) & set(REQUIRED)) < 2:
             raise BadFeed("it is neither XML nor a table of products")

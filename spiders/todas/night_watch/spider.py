@@ -1,18 +1,30 @@
 import os
-from functools import cached_property
+from functools import cached_property, partial
 
 from kodybot.policy.schedule import Schedule
 from kodybot.tasks import arguments
 from kodybot.tasks.sitemaps import for_sitemaps
 from kodybot.todas.audit import AUDIT, StoreAudit, WatchTask
-from kodybot.todas.checks import channels, pages, prices, search_engines, statements, store
+from kodybot.todas.checks import (
+    catalogue,
+    channels,
+    customers,
+    pages,
+    prices,
+    search_engines,
+    statements,
+    store,
+)
+from kodybot.todas.steps.collections import in_menu, read_collections
 from kodybot.todas.steps.contradictions import find_contradictions
-from kodybot.todas.steps.home_page import read_home_page, read_meta
-from kodybot.todas.steps.pages import read_collections, read_policies
-from kodybot.todas.steps.products import choose_sample, read_products
+from kodybot.todas.steps.home_page import note_market, read_home_page, read_meta
+from kodybot.todas.steps.menu import judge_home_page
+from kodybot.todas.steps.pages import read_policies
+from kodybot.todas.steps.products import read_products
 from kodybot.todas.steps.purchase import TEST_PURCHASE, buy
 from kodybot.todas.steps.search_engines import read_robots, read_sitemap
 from spiders.todas.night_watch.agents import QUERIES, try_search, try_storefront_api, try_ucp
+from spiders.todas.night_watch.catalogue import IN_ROTATION, choose_sample, watch_catalogue
 from spiders.todas.night_watch.feeds import read_feeds
 from spiders.todas.night_watch.weekly import (
     LINKS,
@@ -23,7 +35,7 @@ from spiders.todas.night_watch.weekly import (
 )
 
 FILES = for_sitemaps(AUDIT.but(word="Nattvakt"))
-PRODUCTS, COLLECTIONS, SITEMAP_FILES = 10, 3, 40
+MENU, OTHER_COLLECTIONS, SITEMAP_FILES = 25, 3, 40
 
 
 class NightWatch(WatchTask):
@@ -36,6 +48,7 @@ class NightWatch(WatchTask):
     checks = (
         *(*store.OPEN, store.certificate_expiring, store.theme_changed),
         *(*store.STOCK, *store.POLICIES, *pages.HEALTH, *prices.AGREEMENT),
+        *(*customers.NEEDS, *catalogue.CHANGES),
         *(*search_engines.ROBOTS, *search_engines.SITEMAP),
         *(*channels.FEEDS, channels.search_broken, *channels.AGENTS, *channels.PURCHASE),
         *(store.link_dead, store.script_error, statements.contradiction),
@@ -57,19 +70,33 @@ class NightWatch(WatchTask):
         if not is_open:
             return
         await read_meta(audit)
-        await read_robots(audit)
-        await choose_sample(audit, PRODUCTS)
-        await read_sitemap(audit, FILES, SITEMAP_FILES)
-        await read_products(audit, PRODUCTS)
-        await read_collections(audit, COLLECTIONS)
+        changes = await audit.twice(partial(watch_catalogue, audit))
         await read_policies(audit)
-        await read_feeds(audit, FILES)
-        await try_search(audit)
-        await try_storefront_api(audit)
-        await try_ucp(audit, os.environ.get("KODYBOT_UCP_PROFILE", "").strip())
+        if not await judge_home_page(audit, home) and not audit.products:
+            # Something else answers at the store's address, so the rest would only be noise.
+            return
+        await audit.twice(partial(read_robots, audit))
+        await audit.twice(partial(map_store, audit))
+        choose_sample(audit, changes)
+        await read_products(audit, IN_ROTATION, changes.new)
+        await read_collections(audit, MENU, OTHER_COLLECTIONS)
+        for step in (
+            partial(read_feeds, audit, FILES),
+            partial(try_search, audit),
+            partial(try_storefront_api, audit),
+            partial(try_ucp, audit, os.environ.get("KODYBOT_UCP_PROFILE", "").strip()),
+        ):
+            await audit.twice(step)
+        note_market(audit)
         await buy(audit)
         if audit.reads_terms and home:
             await find_contradictions(audit)
             await try_links(audit)
             await try_scripts(audit, home)
             note_weekly_night(audit)
+
+
+async def map_store(audit: StoreAudit) -> None:
+    wanted = {*map(audit.product_url, audit.products.values()), *in_menu(audit)}
+    sitemap = await read_sitemap(audit, FILES, SITEMAP_FILES, wanted)
+    audit.mapped = sitemap.holds if sitemap.is_whole and not sitemap.broken else ()

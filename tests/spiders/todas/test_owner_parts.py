@@ -19,17 +19,42 @@ def test_the_checkout_test_names_the_step_and_follows_no_hand_over(cli, serve):
     [token] = healthy.store.carts
     assert requests(healthy)[2:] == [
         "POST /cart/add.js",
-        "GET /checkout",
+        "GET /checkout?skip_shop_pay=true",
         f"GET /checkouts/cn/{token}/sv-se?_r={token}",
     ]
     assert json.loads(healthy.seen[2].body) == {"items": [{"id": 11, "quantity": 1}]}
     assert [found(done, shop) for shop in shops[:5]] == [
         set(), set(), {"add-to-cart-failed"}, {"checkout-failed"}, set()
     ]  # fmt: skip
-    assert "/checkout" not in paths(cart)
+    assert not any("/checkout" in path for path in paths(cart))
     assert elsewhere.seen == trial.seen == off.seen == []
     assert all(items(done, shop, "skipped") for shop in (blocked, trial, off))
     assert not [file for shop in shops for t in shop.store.carts for file in cli.files_holding(t)]
+
+
+def test_the_test_purchase_sees_behind_shop_pay_and_adds_one_item_in_all(cli, serve):
+    elsewhere = serve({})
+    hidden = [open_shop(cli, serve, f, "checkout-error") for f in ("shop-pay", "shop-pay-always")]
+    for shop in hidden:
+        shop.store.shop_pay = elsewhere.url
+    held = [open_shop(cli, serve, fault) for fault in ("checkpoint", "waiting-room")]
+    plans = open_shop(cli, serve, "subscriptions", products=40)
+    only_plans = open_shop(cli, serve, "subscriptions")
+    passing, dropped = open_shop(cli, serve, "passing-errors"), open_shop(cli, serve)
+    dropped.routes["/cart/add.js"] = lambda seen: dropped.store.answer(seen) and None
+    lasting = open_shop(cli, serve, routes={"/cart/add.js": Answer(status=500)})
+    empty = open_shop(cli, serve, "sold-out", products=1100)
+    done = cli.crawl("todas_checkout_test")
+
+    assert [found(done, shop) for shop in hidden] == [{"checkout-failed"}] * 2
+    assert elsewhere.seen == []
+    for shop in (*held, only_plans, dropped):
+        assert items(done, shop, "skipped") and not items(done, shop)
+    assert not any(items(done, s) or items(done, s, "skipped") for s in (plans, passing))
+    assert [len(shop.store.carts) for shop in (plans, passing, dropped)] == [1, 1, 1]
+    assert found(done, lasting) == {"add-to-cart-failed"}
+    assert requests(lasting).count("POST /cart/add.js") == 2
+    assert found(done, empty) == {"nothing-in-stock"}
 
 
 def test_the_audit_finds_each_fault_within_25_pages_and_without_a_post(cli, serve):
@@ -147,6 +172,15 @@ def test_a_search_console_export_is_held_against_the_pages_and_the_sitemap(cli, 
     }
     assert all("Clicks: 12" in item["evidence"] for item in items(done, shop))
     assert other.seen == [] and items(done, other, "skipped") and items(done, shop, "skipped")
+
+
+def test_a_sitemap_in_many_languages_is_read_as_far_as_the_25_pages_allow(cli, serve):
+    few, many = (open_shop(cli, serve, "languages", routes={"/dold": page()}) for _ in range(2))
+    others = (f"{many.url}/products/havsmugg?variant={n}" for n in range(14))
+    done = cli.crawl("todas_gsc_sync", f"{few.url}/dold", f"{many.url}/dold", *others)
+    assert found(done, few) == {"ranking-page-not-in-sitemap"}
+    [left] = items(done, many, "skipped")
+    assert "6 files of it did not fit in the 25 pages" in left["reason"] and len(many.seen) == 25
 
 
 def test_links_in_a_text_are_tried_and_those_outside_obey_robots_txt(cli, serve):

@@ -74,14 +74,16 @@ def test_an_alert_asks_the_status_page_alone(cli, serve):
 def test_each_theme_is_asked_once_a_night(cli, serve, database):
     shop = serve(theme_pages("be-yours", "15.10.0"))
     cli.env["SHOPIFY_THEME_STORE_URL"] = shop.url
-    store_with_theme(cli, "https://a.example/", "Be Yours", "15.9.0")
+    store_with_theme(cli, "https://a.example/", "Be Yours", "15.9.0", theme_store_id=None)
     store_with_theme(cli, "https://b.example/", "Be Yours", "15.10")
     store_with_theme(cli, "https://c.example/", "Own work", "1.0", theme_store_id=None)
     store_with_theme(cli, "https://d.example/", "Dawn", "1.0", status="off")
     store_with_theme(cli, "https://e.example/", "Gone", "1.0")
+    store_with_theme(cli, "https://f.example/", "Live copy", "", theme_store_id=None)
     for state in ("new", "open"):
         done = cli.crawl(THEMES)
-        [theme], [finding], [gone] = (of_kind(done, k) for k in ("theme", "finding", "skipped"))
+        [theme], [finding] = (of_kind(done, k) for k in ("theme", "finding"))
+        reasons = {item["url"]: item["reason"] for item in of_kind(done, "skipped")}
         assert (theme["version"], theme["released"], theme["notes"]) == (
             "15.10.0",
             "2026-12-03",
@@ -89,7 +91,9 @@ def test_each_theme_is_asked_once_a_night(cli, serve, database):
         )
         assert [store["behind"] for store in theme["stores"]] == [True, False]
         assert (finding["url"], finding["state"]) == ("https://a.example/", state)
-        assert "404" in gone["reason"] and len(shop.seen) == 4
+        assert "404" in reasons.pop(f"{shop.url}/themes/gone") and len(shop.seen) == 5
+        assert "Own work was not found" in reasons.pop("https://c.example/")
+        assert "no name and version" in reasons.pop("https://f.example/") and not reasons
 
 
 def test_the_next_night_shows_a_new_version(cli, serve):

@@ -1,0 +1,128 @@
+"""What a visitor sees of a page itself, without the header and footer that every page has.
+
+Nothing here knows a theme's class names or wording.
+"""
+
+import re
+from contextlib import suppress
+from functools import cached_property, lru_cache
+
+from selectolax.lexbor import LexborNode, SelectolaxError
+
+from kodybot.parsing.document import Document
+from kodybot.parsing.outline import outline
+from kodybot.parsing.text import remove
+from kodybot.todas.frame import Frame, cut_out
+
+_AROUND = ':is(nav, footer, header:not(:has(h1))):not(:is(main, [role="main"], article) *)'
+_STRUCK = 'del, s, strike, [style*="line-through"]'
+_HIDDEN = '[hidden]:not([hidden="until-found"]), noscript, dialog:not([open])'
+_HIDES = re.compile(r"(?<![\w-])(?:display *: *none|visibility *: *hidden)", re.IGNORECASE).search
+_PICTURES = 'img, video, iframe, canvas, [style*="url("]'
+_SCRIPTS = 'script:is(:not([type]), [type=""], [type*="javascript" i], [type="module"])'
+_DRAWS = re.compile(r"document\b|customElements|\bimport\b|\$\(|jQuery").search
+_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_CSS_BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
+_DISPLAY = re.compile(r"(?<![\w-])display\s*:\s*([\w-]+)")
+_PLAIN_SELECTOR = re.compile(r"""[\w\s.#>\[\]="'*^$/-]{1,200}""").fullmatch
+_CENTS = re.compile(r"\d\d").fullmatch
+_MOST_RULES = 100
+
+
+class View:
+    def __init__(self, document: Document, frame: Frame | None = None) -> None:
+        """Takes the menus and former prices out of `document`, so read all else from it first."""
+        self.document = document
+        self.body = document.tree.body or document.tree.create_node("body")
+        self.has_scripts = any(
+            "src" in node.attrs or _DRAWS(node.text()) for node in document.tree.css(_SCRIPTS)
+        )
+        """Whether a browser could show more than the HTML does."""
+        _apply_styles(document)
+        remove(self.body, f"{_AROUND}, {_STRUCK}")
+        main = self.body.css_first('main, [role="main"]')
+        stands_outside = self.body.css_first('h1:not(main *, [role="main"] *, header *)')
+        self.root = main if main and not stands_outside else self.body
+        if frame and self.root is self.body:
+            cut_out(self.body, frame)
+        for raised in self.root.css("sup"):
+            if _CENTS(raised.text()) and raised.prev and raised.prev.text()[-1:].isdigit():
+                raised.replace_with(f",{raised.text()}")
+        styled = document.tree.css('[style*="none" i], [style*="hidden" i]')
+        hidden = (node for node in styled if _HIDES(node.attrs.sget("style")))
+        self._hidden = {node.mem_id for node in (*hidden, *document.tree.css(_HIDDEN))}
+
+    def shows(self, node: LexborNode | None) -> bool:
+        while node is not None and self._hidden:
+            if node.mem_id in self._hidden:
+                return False
+            node = node.parent
+        return True
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return outline(self.root).lines if self.shows(self.root) else []
+
+    @cached_property
+    def links(self) -> list[str]:
+        """As they are written."""
+        return [a.attrs.sget("href") for a in self.root.css("a[href]") if self.shows(a)]
+
+    @property
+    def is_blank(self) -> bool:
+        return not (
+            any(char.isalnum() for line in self.lines for char in line)
+            or any(link[:1] != "#" for link in self.links)
+            or any(map(self.shows, self.root.css(f':is({_PICTURES}):not([width="1"])')))
+        )
+
+    def hide_surroundings(self) -> None:
+        """For what reads the document itself."""
+        node = self.root
+        while node.mem_id != self.body.mem_id and (outer := node.parent):
+            for sibling in outer.iter():
+                if sibling.mem_id != node.mem_id and sibling.is_element_node:
+                    sibling.attrs["hidden"] = ""
+            node = outer
+
+    def drop(self, nodes: list[LexborNode]) -> None:
+        """Hides parts that are not the page's own, such as other products' cards."""
+        for node in nodes:
+            node.attrs["hidden"] = ""
+            self._hidden.add(node.mem_id)
+        if nodes:
+            self.__dict__.pop("lines", None)
+
+
+def _apply_styles(document: Document) -> None:
+    """Marks what the page's own style elements hide. A browser has the last word on that."""
+    sheets = (node.text() for node in document.tree.css("style:not([media], noscript *)"))
+    rules = [_display_rules(sheet) for sheet in sheets if "display" in sheet]
+    shown = {name for _, names in rules for name in names}
+    selectors = [each for hiding, _ in rules for each in hiding if _subject(each) not in shown]
+    for selector in selectors[:_MOST_RULES]:
+        with suppress(SelectolaxError):
+            for node in document.tree.css(selector):
+                node.attrs["hidden"] = ""
+
+
+@lru_cache(maxsize=64)
+def _display_rules(sheet: str) -> tuple[list[str], set[str]]:
+    """The selectors that always hide, and what any other rule sets `display` for."""
+    hiding, shown, around = list[str](), set[str](), list[str]()
+    for text, brace in _CSS_BRACE.findall(_CSS_COMMENT.sub("", sheet)):
+        if brace == "{":
+            around.append(text.rpartition(";")[2])
+        elif brace and around:
+            selectors = [each.strip() for each in around.pop().split(",")]
+            if (values := _DISPLAY.findall(text)) and values[-1] != "none":
+                shown.update(map(_subject, selectors))
+            elif values and not around:
+                hiding += (s for s in selectors if _PLAIN_SELECTOR(s) and "no-js" not in s)
+    return hiding, shown
+
+
+def _subject(selector: str) -> str:
+    """The first name in a selector's last part: `.a` for `main > .a.open`."""
+    found = re.match(r"[.#\[]?[\w-]+", selector.replace(">", " ").rpartition(" ")[2])
+    return found[0] if found else ""
