@@ -9,7 +9,7 @@ from kodybot.codai.items import FETCHED_LENGTH, FetchedPage
 from kodybot.errors import Unread
 from kodybot.items.limits import within_limits
 from kodybot.parsing.markdown import take_markdown
-from kodybot.parsing.pdf import read_pdf
+from kodybot.parsing.pdf import read_pdf, with_page_numbers
 from kodybot.parsing.text import take_readable_text
 from kodybot.policy import Policy, Robots, bots
 from kodybot.tasks.base import Task
@@ -48,7 +48,7 @@ async def _content(task: Task, response: Response, format: Format) -> tuple[str,
     assert isinstance(response, TextResponse)
     whole = response.status in (200, 203) and not responses.is_challenge(response)
     if whole and response.body[:1024].lstrip().startswith(b"%PDF-"):
-        return await read_pdf(response.body, FETCHED_LENGTH)
+        return await _pdf(response)
     if not whole or responses.is_html(response):
         page = task.page_in(response)
         return page.title, (take_markdown if format == "markdown" else take_readable_text)(page)
@@ -56,7 +56,12 @@ async def _content(task: Task, response: Response, format: Format) -> tuple[str,
     if _IS_TEXT(type_) if type_ else b"\0" not in response.body:
         return "", response.text
     if type_ == "application/pdf":
-        return await read_pdf(response.body, FETCHED_LENGTH)
+        return await _pdf(response)
     raise Unread(
         f"it is not HTML, text, JSON or PDF ({responses.type_name(response)})", response.status
     )
+
+
+async def _pdf(response: Response) -> tuple[str, str]:
+    title, pages = await read_pdf(response.body, FETCHED_LENGTH)
+    return title, with_page_numbers(pages)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from kodybot.parsing.document import Document
-from kodybot.parsing.text import remove, take_readable
+from kodybot.parsing.text import find_content, remove
 from kodybot.web.dates import parse_date
 
 _PUBLISHED = ("article:published_time", "date", "dc.date", "dc.date.issued", "dcterms.date")
@@ -41,7 +41,7 @@ def take_article(page: Document) -> Article:
             dates[attributes.get("itemprop") or node.tag] = stated
     if has_unquotable and (body := page.tree.body):
         remove(body, _UNQUOTABLE)
-    readable = take_readable(page)
+    readable = find_content(page)
     return Article(
         title,
         readable.text,

@@ -1,159 +1,305 @@
-"""A page's readable content as Markdown, with its headings, lists, tables, code and links."""
+"""A page's readable content as Markdown, with its headings, lists, tables, code and links.
+
+It is written from the tree, and holds the same text nodes as the readable text does.
+"""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
+from urllib.parse import quote
 
 from selectolax.lexbor import LexborNode
 
-from kodybot.parsing.document import Document, check_depth, squeeze
-from kodybot.parsing.text import remove, take_readable_text
-from kodybot.web.urls import resolve
+from kodybot.parsing.document import Document
+from kodybot.parsing.markdown_inline import CODE, Piece, Style, inline, paragraph_line, ticks_for
+from kodybot.parsing.markdown_table import data_rows, number_in, table_lines
+from kodybot.parsing.notation import MARKED_TAGS, REPLACED_TAGS, marks, replacement
+from kodybot.parsing.outline import BLOCK_TAGS, HEADINGS, follows_link, is_hidden, is_skipped
+from kodybot.parsing.text import find_content
+from kodybot.web.urls import MAX_LENGTH, resolve
 
-_NEVER_CONTENT = "script, style, template, noscript, svg, nav, [hidden]"
-_HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
-_BLOCKS = frozenset(
-    "address article aside blockquote br caption dd details div dl dt fieldset figcaption figure"
-    " footer form h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr"
-    " ul".split()
-)
-_EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
-_SYNTAX = re.compile(r"[\\`*\[\]]|<(?=[a-zA-Z/!?])|\b_|_\b")
-_LINE_SYNTAX = re.compile(r"^(?=#{1,6} |>|~~~|[-=]+$)")
-_DEEPEST_INDENT = 24
+_BLOCKS = frozenset(BLOCK_TAGS) - {"br", "button"}
+_APART = frozenset("td th label button img input".split())
+_MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
+_CODE_TAGS = frozenset("code kbd samp tt".split())
+_STRUCK_TAGS = frozenset("del s strike".split())
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode )"
+    r"(?!(?:default|none)\b)([\w+#-]{1,30})"
+).search
+_IS_LANGUAGE = re.compile(r"[\w+#-]{1,30}").fullmatch
+_ROMAN = (("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
+_DEEPEST_NESTING = 12
+# Characters of addresses. More than any item keeps, and a page can repeat one without end.
+_MOST_LINKED = 2_000_000
 
 
-@dataclass
-class _Block:
-    text: str
-    markdown: str
-    tight: bool = False
-    """A list item or table row, which follows its like without an empty line."""
+@dataclass(eq=False)
+class _List:
+    number: int | None = None
+    step: int = 1
+    letter: str = ""
+    last: "_Container | None" = None
+
+    def item(self, node: LexborNode) -> "_Container":
+        self.last = _Container(*self._marker(node), self)
+        return self.last
+
+    def _marker(self, node: LexborNode) -> tuple[str, str]:
+        if self.number is None:
+            return "- ", "  "
+        number = number_in(node, "value", self.number)
+        self.number = number + self.step
+        if label := _label(number, self.letter):
+            return f"- {label}. ", "  "
+        return f"{number}. ", " " * len(f"{number}. ")
 
 
-@dataclass(frozen=True)
-class _Place:
-    indent: str = ""
+@dataclass(eq=False)
+class _Container:
+    """A list item or a quote."""
+
+    marker: str
+    indent: str
+    of: _List | None = None
+    is_begun: bool = False
+
+
+class _Place(NamedTuple):
+    containers: tuple[_Container, ...] = ()
+    in_list: _List | None = None
     heading: str = ""
-    emphasis: str = ""
-    link: str | None = None
-    marker: list[str] = field(default_factory=list)
-    """A list item's bullet, until its first block has taken it."""
+    style: Style = Style()
+
+
+class _Block(NamedTuple):
+    lines: list[str]
+    containers: tuple[_Container, ...]
 
 
 def take_markdown(page: Document) -> str:
-    """The blocks that the readable text holds. This uses the page up, so call it last."""
-    body, base = page.tree.body and page.tree.body.clone(), page.base
-    text = take_readable_text(page)
-    if not body:
-        return ""
-    remove(body, _NEVER_CONTENT)
-    check_depth(body)
-    readable = set(_keys(text))
-    blocks = [block for block in _blocks(body, base) if not readable.isdisjoint(_keys(block.text))]
-    if sum(len(key) for block in blocks for key in _keys(block.text)) < 0.9 * sum(
-        map(len, readable)
-    ):
-        # Content matters more than its markup.
-        return "\n\n".join(
-            _LINE_SYNTAX.sub(r"\\", _escape(line)) for line in text.splitlines() if line
-        )
-    parts, tight = [], False
-    for block in blocks:
-        parts += ["\n" if tight and block.tight else "\n\n", block.markdown]
-        tight = block.tight
-    return "".join(parts[1:])
+    found = find_content(page, traced=True)
+    writer = _Writer(page, found.text_nodes, found.is_revealed)
+    return _joined(writer.blocks(found.root, _Place()))
 
 
-def _keys(text: str) -> list[str]:
-    return [key for line in re.split(r"[\n\t]", text) if (key := "".join(line.split()))]
+class _Writer:
+    def __init__(self, page: Document, text_nodes: set[int], is_revealed: bool) -> None:
+        self.page = page
+        self.text_nodes = text_nodes
+        self.is_revealed = is_revealed
+        self.room_for_links = _MOST_LINKED
 
+    def blocks(
+        self, root: LexborNode, place: _Place, in_cell: bool = False, flat: bool = False
+    ) -> Iterator[_Block]:
+        """With `flat`, tables are written as paragraphs."""
+        lines: list[list[Piece]] = [[]]
+        where: _Place | None = None
+        # No recursion, as a page may nest deeper than Python does. None ends a block.
+        stack: list[tuple[LexborNode | str | None, _Place]] = [(None, place)]
+        stack += _inside(root, place)
+        while stack:
+            node, place = stack.pop()
+            if node is None:
+                if where:
+                    yield from _paragraph(lines, where, in_cell)
+                lines, where = [[]], None
+            elif isinstance(node, str):
+                lines[-1].append(Piece(node, place.style))
+            elif node.is_text_node or node.tag in REPLACED_TAGS:
+                text = self._text(node)
+                lines[-1].append(Piece(text, self._style(place.style)))
+                if not where and text.strip():
+                    where = place
+            elif not self._is_shown(node):
+                continue
+            elif (tag := node.tag) == "br":
+                lines.append([])
+            elif tag in ("pre", "table") and (where or lines[-1]):
+                stack += (node, place), (None, place)
+            elif tag == "pre":
+                yield from self._code(node, place, in_cell)
+            elif tag == "table" and not flat and (groups := data_rows(node, self._is_shown)):
+                if table := table_lines(groups, lambda cell: self._cell(cell, place)):  # noqa: B023
+                    yield from self._captions(node, place)
+                    yield _Block(table, place.containers)
+                else:
+                    yield from self.blocks(node, place, flat=True)
+            else:
+                within = self._within(node, place)
+                before, after = _edges(node, place)
+                stack += [(after, place)] * (after != "")
+                stack += _inside(node, within)
+                stack += [(before, place)] * (before != "")
 
-def _blocks(root: LexborNode, base: str) -> Iterator[_Block]:
-    # No recursion, as a page may nest deeper than Python does. None ends a block.
-    stack: list[tuple[LexborNode | None, _Place]] = [(None, _Place()), (root, _Place())]
-    run: list[tuple[str, _Place]] = []
-    while stack:
-        node, place = stack.pop()
-        tag = node.tag if node else None
-        if run and (not node or tag in _BLOCKS):
-            yield from _paragraph(run)
-            run = []
-        if not node:
-            continue
-        if tag == "-text":
-            run.append((node.text(), place))
-        elif tag == "pre":
-            code = node.text().strip("\n")
-            fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
-            yield _Block(code, f"{fence}\n{code}\n{fence}")
-        elif tag == "table" and (rows := _plain_rows(node)):
-            yield _table(rows)
+    def _is_shown(self, node: LexborNode, in_code: bool = False) -> bool:
+        if is_skipped(node.tag or "", self.is_revealed):
+            return False
+        return self.is_revealed or not is_hidden(node.attributes, in_code)
+
+    def _text(self, node: LexborNode) -> str:
+        text = node.text_content
+        if node.mem_id in self.text_nodes:
+            return replacement(node) if text is None else text
+        return " " * (node.tag == "img") if text is None else text * text.isspace()
+
+    def _style(self, style: Style) -> Style:
+        self.room_for_links -= len(style.link)
+        return style if self.room_for_links > 0 else style._replace(link="")
+
+    def _within(self, node: LexborNode, place: _Place) -> _Place:
+        tag, style, attributes = node.tag or "", place.style, node.attrs
+        if tag in HEADINGS:
+            return place._replace(heading="#" * int(tag[1]) + " ")
+        if tag in ("ul", "ol", "menu"):
+            # A list right inside another belongs to the item before it.
+            item = place.in_list and place.in_list.last
+            if item and item not in place.containers and len(place.containers) < _DEEPEST_NESTING:
+                place = place._replace(containers=(*place.containers, item))
+            return place._replace(in_list=_list(node))
+        if tag in ("li", "blockquote") and len(place.containers) < _DEEPEST_NESTING:
+            is_item = tag == "li"
+            inner = (place.in_list or _List()).item(node) if is_item else _Container("> ", "> ")
+            return place._replace(containers=(*place.containers, inner))
+        if tag in _CODE_TAGS:
+            style = style._replace(mark=CODE)
+        elif tag in _MARKS and not style.mark:
+            style = style._replace(mark=_MARKS[tag])
+        elif tag == "a" and self.room_for_links > 0:
+            style = style._replace(link=self._address(attributes.get("href") or "", place))
+        if tag in _STRUCK_TAGS or "line-through" in (attributes.get("style") or ""):
+            style = style._replace(is_struck=True)
+        return place if style is place.style else place._replace(style=style)
+
+    def _address(self, href: str, place: _Place) -> str:
+        href = href.strip()
+        if href in ("", "#") or len(href) > MAX_LENGTH or (place.heading and href[0] == "#"):
+            return ""
+        if href.lower().startswith(("mailto:", "tel:")):
+            address = href
+        elif address := resolve(href, self.page.base) or "":
+            address += "".join(href.partition("#")[1:])
+        return quote(address, safe="%/:?#[]@!$&'*+,;=")
+
+    def _code(self, node: LexborNode, place: _Place, in_cell: bool) -> Iterator[_Block]:
+        pieces = ["\n"]
+        stack: list[LexborNode | None] = [node]
+        while stack:
+            if (inner := stack.pop()) is None:
+                # The edge of a block, which ends a line unless that has just ended.
+                pieces += "\n" * (not pieces[-1].endswith("\n"))
+            elif inner.is_text_node or inner.tag in REPLACED_TAGS:
+                pieces += filter(None, [self._text(inner)])
+            elif inner.tag == "br":
+                pieces.append("\n")
+            elif self._is_shown(inner, in_code=True):
+                edge = [None] * (inner.tag in _BLOCKS)
+                stack += *edge, *reversed(list(inner.iter(include_text=True))), *edge
+        lines = "".join(pieces).replace("\xa0", " ").rstrip().split("\n")
+        if not (lines := lines[len(list(takewhile(lambda line: not line.strip(), lines))) :]):
+            return
+        if in_cell:
+            yield _Block([inline([Piece(line, Style(CODE))]) for line in lines], place.containers)
         else:
-            if tag in _BLOCKS:
-                stack.append((None, place))
-            stack += reversed(list(_children(node, place, base)))
+            fence = ticks_for("\n".join(lines), 3)
+            yield _Block([fence + _language(node), *lines, fence], place.containers)
+
+    def _captions(self, table: LexborNode, place: _Place) -> Iterator[_Block]:
+        for child in table.iter():
+            if child.tag == "caption":
+                yield from self.blocks(child, place, flat=True)
+
+    def _cell(self, cell: LexborNode, place: _Place) -> str:
+        blocks = self.blocks(cell, _Place(style=place.style), in_cell=True, flat=True)
+        return "<br>".join(filter(None, map(str.strip, _joined(blocks).split("\n"))))
 
 
-def _children(node: LexborNode, place: _Place, base: str) -> Iterator[tuple[LexborNode, _Place]]:
-    tag, number = node.tag or "", 0
-    if tag in _HEADINGS:
-        place = replace(place, heading=_HEADINGS[tag])
-    elif tag in _EMPHASIS:
-        place = replace(place, emphasis=_EMPHASIS[tag])
-    elif tag == "code":
-        place = replace(place, emphasis="`")
-    elif tag == "blockquote" and len(place.indent) < _DEEPEST_INDENT:
-        place = replace(place, indent=place.indent + "> ")
-    elif tag == "a" and not (href := node.attrs.get("href") or "#").startswith("#"):
-        place = replace(place, link=resolve(href, base))
-    for child in node.iter(include_text=True):
-        if child.tag == "li" and len(place.indent) < _DEEPEST_INDENT:
-            bullet = f"{(number := number + 1)}. " if tag == "ol" else "- "
-            indent = place.indent + " " * len(bullet)
-            yield child, replace(place, indent=indent, marker=[place.indent + bullet])
-        else:
-            yield child, place
+def _inside(node: LexborNode, place: _Place) -> list[tuple[LexborNode | str | None, _Place]]:
+    return [(child, place) for child in reversed(list(node.iter(include_text=True)))]
 
 
-def _paragraph(run: list[tuple[str, _Place]]) -> Iterator[_Block]:
-    if text := squeeze("".join(words for words, _ in run)):
-        place = run[0][1]
-        line = _LINE_SYNTAX.sub(r"\\", squeeze("".join(_inline(*each) for each in run)))
-        tight = bool(place.marker)
-        start = place.marker.pop() if tight else place.indent
-        yield _Block(text, start + place.heading + line, tight)
+def _edges(node: LexborNode, place: _Place) -> tuple[str | None, str | None]:
+    """The text before and after an element's own, or None where it is a block."""
+    tag = node.tag
+    if tag in _BLOCKS and not place.heading:
+        return None, None
+    if tag in _BLOCKS or tag in _APART:
+        return " ", " "
+    if tag in MARKED_TAGS:
+        return marks(node)
+    return " " * (tag == "a" and follows_link(node)), ""
 
 
-def _inline(text: str, place: _Place) -> str:
-    if not (words := text.strip()):
-        return text
-    is_code = place.emphasis == "`"
-    mark = "" if is_code and "`" in words else place.emphasis
-    marked = mark + (words if is_code and mark else _escape(words)) + mark
-    if place.link:
-        marked = f"[{marked}]({place.link.replace('(', '%28').replace(')', '%29')})"
-    return text.replace(words, marked, 1)
+def _paragraph(pieces: list[list[Piece]], place: _Place, in_cell: bool) -> Iterator[_Block]:
+    lines = list(filter(None, map(inline, pieces)))
+    if lines and place.heading and not in_cell:
+        title = re.sub(r"(?<!\S)(?=#+$)", r"\\", " ".join(lines))
+        lines = [place.heading + title]
+    elif lines and not in_cell:
+        *broken, last = map(paragraph_line, lines)
+        lines = [*(f"{line}  " for line in broken), last]
+    if lines:
+        yield _Block(lines, place.containers)
 
 
-def _plain_rows(table: LexborNode) -> list[list[str]]:
-    """Nothing for a table that lays the page out."""
-    if table.css_first("tr :is(table, h1, h2, h3, pre, p + p)"):
-        return []
-    cells = ([cell for cell in row.iter() if cell.tag in ("td", "th")] for row in table.css("tr"))
-    rows = [[squeeze(cell.text()) for cell in row] for row in cells if row]
-    return rows if len(rows) > 1 and max(map(len, rows)) > 1 else []
+def _joined(blocks: Iterator[_Block]) -> str:
+    written: list[str] = []
+    above: tuple[_Container, ...] = ()
+    for lines, containers in blocks:
+        begun = tuple(takewhile(lambda container: container.is_begun, containers))
+        if written and not _is_next_item(containers, len(begun), above):
+            written.append("".join(container.indent for container in begun).rstrip())
+        first = "".join(each.indent if each.is_begun else each.marker for each in containers)
+        indent = "".join(container.indent for container in containers)
+        written.append(first + lines[0])
+        written += (indent + line if line else indent.rstrip() for line in lines[1:])
+        for container in containers:
+            container.is_begun = True
+        above = containers
+    return "\n".join(written)
 
 
-def _table(rows: list[list[str]]) -> _Block:
-    width = max(map(len, rows))
-    head, *body = ([_escape(cell).replace("|", r"\|") for cell in row] for row in rows)
-    lines = [head + [""] * (width - len(head)), ["---"] * width, *body]
-    return _Block(
-        "\n".join("\n".join((" ".join(row), *row)) for row in rows),
-        "\n".join(f"| {' | '.join(line)} |" for line in lines),
-    )
+def _is_next_item(now: tuple[_Container, ...], depth: int, above: tuple[_Container, ...]) -> bool:
+    """Whether a block begins a list item that needs no empty line before it."""
+    if depth == len(now) or not (item := now[depth]).of:
+        return False
+    if depth < len(above):
+        return above[depth].of is item.of
+    return bool(above and above[-1].of) and item.marker in ("- ", "1. ")
 
 
-def _escape(text: str) -> str:
-    return _SYNTAX.sub(r"\\\g<0>", text)
+def _list(node: LexborNode) -> _List:
+    if node.tag != "ol":
+        return _List()
+    is_reversed = "reversed" in node.attrs
+    first = sum(child.tag == "li" for child in node.iter()) if is_reversed else 1
+    letter = node.attrs.get("type") or ""
+    return _List(number_in(node, "start", first), -1 if is_reversed else 1, letter)
+
+
+def _label(number: int, letter: str) -> str:
+    """What a list counts with, where Markdown cannot: the text may refer to "point b"."""
+    label = str(number) if number < 0 else ""
+    if letter in ("a", "A") and 0 < number <= 26:
+        label = chr(ord("a") + number - 1)
+    elif letter in ("i", "I") and 0 < number < 50:
+        for numeral, value in _ROMAN:
+            times, number = divmod(number, value)
+            label += numeral * times
+    return label.upper() if letter.isupper() else label
+
+
+def _language(pre: LexborNode) -> str:
+    """Highlighters name it on the code, on the block, or on one of two elements around it."""
+    code, parent = next((each for each in pre.iter() if each.tag == "code"), None), pre.parent
+    for node in (code, pre, parent, parent and parent.parent):
+        if node and node.is_element_node:
+            named = node.attrs.get("data-language") or node.attrs.get("data-lang") or ""
+            if _IS_LANGUAGE(named):
+                return named
+            if found := _LANGUAGE(node.attrs.get("class") or ""):
+                return found[1]
+    return ""

@@ -22,13 +22,13 @@ for page in reader.pages:
     if (room := room - len(pages[-1])) < 0:
         break
 title = reader.metadata and reader.metadata.title
-found = title if isinstance(title, str) else "", "\\n\\n".join(filter(None, pages))
+found = title if isinstance(title, str) else "", pages
 sys.stdout.buffer.write(json.dumps(found, ensure_ascii=False).encode(errors="replace"))
 """
 
 
-async def read_pdf(data: bytes, length: int) -> tuple[str, str]:
-    """Its title and text. The text is longer than `length` only if there is more."""
+async def read_pdf(data: bytes, length: int) -> tuple[str, list[str]]:
+    """Its title and each page's text. They are longer than `length` only if there is more."""
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-c", _READER, str(length), stdin=PIPE, stdout=PIPE, stderr=DEVNULL
     )
@@ -43,7 +43,17 @@ async def read_pdf(data: bytes, length: int) -> tuple[str, str]:
             await process.wait()
     if process.returncode:
         raise Unread("the PDF is damaged or needs a password")
-    title, text = json.loads(output)
-    if not text:
+    title, pages = json.loads(output)
+    if not any(pages):
         raise Unread("the PDF holds no text; it may be a scan")
-    return title, text
+    return title, pages
+
+
+def with_page_numbers(pages: list[str]) -> str:
+    """One text in which each page can be cited, by the number that a viewer gives it."""
+    if len(pages) == 1:
+        return pages[0]
+    return "\n\n".join(
+        f"[Page {number}]\n\n{text or '[No text on this page]'}"
+        for number, text in enumerate(pages, 1)
+    )

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from kodybot.parsing.content import HEADINGS, content
+from kodybot.parsing.content import content
 from kodybot.parsing.document import Document
-from kodybot.parsing.outline import BLOCK_TAGS, UNSEEN_TAGS, outline
+from kodybot.parsing.notation import follows_digit, marks
+from kodybot.parsing.outline import BLOCK_TAGS, HEADINGS, UNSEEN_TAGS, outline
 
 _UNSEEN = ", ".join(UNSEEN_TAGS) + (
     ', [hidden]:not([hidden="until-found"]), dialog:not([open]), .visually-hidden, .sr-only,'
     ' [style*="display:none" i], [style*="display: none" i],'
     ' [style*="visibility:hidden" i], [style*="visibility: hidden" i]'
 )
+_MAIN = 'main:not([hidden]), [role="main"]:not([hidden])'
 _BLOCKS = ", ".join(BLOCK_TAGS)
 _APART = "td, th, label, a + a, img"
 # Not white space, so that it can be told from the line ends of the source.
@@ -28,6 +30,12 @@ def visible_copy(page: Document) -> LexborNode:
     """A copy of the body without what is never shown, ready for `lines`."""
     body = page.tree.body.clone() if page.tree.body else page.tree.create_node("body")
     remove(body, _UNSEEN)
+    for node in body.css("sup, sub"):
+        # Elsewhere "m2" is understood, and is what readers of this text look for.
+        if follows_digit(node):
+            before, after = marks(node)
+            node.insert_before(before)
+            node.insert_after(after)
     _mark_blocks(body)
     return body
 
@@ -44,9 +52,14 @@ def remove(root: LexborNode, selector: str) -> None:
             node.decompose()
 
 
-class Readable(NamedTuple):
+class Content(NamedTuple):
+    root: LexborNode
+    is_revealed: bool
+    """Whether it includes what the page keeps hidden."""
     lines: list[str]
     tags: list[str]
+    text_nodes: set[int]
+    """The `mem_id` of each node that the lines are made of, if that was asked for."""
 
     @property
     def text(self) -> str:
@@ -63,35 +76,40 @@ class Readable(NamedTuple):
         return found
 
 
-def take_readable(page: Document) -> Readable:
-    """The content, without menus and footers: see `content`.
+def find_content(page: Document, traced: bool = False) -> Content:
+    """The page without its menus and footers: see `content`.
 
     It is sought in the main element, then in the body, and last in what the page keeps hidden
     until its scripts have run.
     """
-    found = Readable([], [])
-    if not (body := page.tree.body):
-        return found
-    if main := body.css_first('main, [role="main"]'):
-        found = _content_of(main)
-    for reveal in (False, True):
+    body = page.tree.body or page.tree.create_node("body")
+    main = body.css_first(_MAIN)
+    found = _content_of(main or body, traced)
+    for reveal in (False, True) if main else (True,):
         if len(text := found.text) < _THIN and not _SENTENCE_END(text):
-            wider = _content_of(body, reveal)
+            wider = _content_of(body, traced, reveal)
             if len(wider.text) > _FAR_MORE or not (text or reveal):
                 found = wider
-    if found.lines:
-        return found
-    whole = outline(body)
-    return Readable(whole.lines, whole.tags)
+    return found if found.lines else _content_of(body, traced, whole=True)
 
 
 def take_readable_text(page: Document) -> str:
-    return take_readable(page).text
+    return find_content(page).text
 
 
-def _content_of(root: LexborNode, reveal: bool = False) -> Readable:
-    kept = content(page := outline(root, reveal))
-    return Readable(list(compress(page.lines, kept)), list(compress(page.tags, kept)))
+def _content_of(
+    root: LexborNode, traced: bool, reveal: bool = False, whole: bool = False
+) -> Content:
+    sources: dict[int, int] = {}
+    page = outline(root, reveal, sources if traced else None)
+    kept = bytearray([1]) * len(page.lines) if whole else content(page)
+    return Content(
+        root,
+        reveal,
+        list(compress(page.lines, kept)),
+        list(compress(page.tags, kept)),
+        {node for node, line in sources.items() if line < len(kept) and kept[line]},
+    )
 
 
 def _mark_blocks(root: LexborNode) -> None:

@@ -37,8 +37,8 @@ class FactCheck(Task):
     async def visit(self, url: str) -> AsyncIterator[FactSource]:
         response = await self.fetch(url)
         if response.status == 200 and response.body.startswith(b"%PDF-"):
-            _, text = await read_pdf(response.body, MOST_CHARACTERS)
-            facts = facts_in(text.splitlines())
+            _, pages = await read_pdf(response.body, MOST_CHARACTERS)
+            facts = facts_in(line for text in pages for line in text.splitlines())
         else:
             facts = facts_on(self.page_in(response))
         self.review.add(url, facts)

@@ -15,16 +15,17 @@ ARTICLE = page(
 )
 
 
-def pdf(text):
+def pdf(*texts):
     def names(**entries):
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
 
     writer, file = PdfWriter(), io.BytesIO()
-    sheet, content = writer.add_blank_page(300, 300), ContentStream(None, writer)
     font = names(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    sheet[NameObject("/Resources")] = names(Font=names(F=font))
-    content.set_data(f"BT /F 12 Tf 10 100 Td ({text}) Tj ET".encode())
-    sheet.replace_contents(content)
+    for text in texts:
+        sheet, content = writer.add_blank_page(300, 300), ContentStream(None, writer)
+        sheet[NameObject("/Resources")] = names(Font=names(F=font))
+        content.set_data(f"BT /F 12 Tf 10 100 Td ({text}) Tj ET".encode())
+        sheet.replace_contents(content)
     writer.add_metadata({"/Title": "Report"})
     writer.write(file)
     return file.getvalue()
@@ -50,6 +51,10 @@ def test_it_reads_text_json_and_pdf_and_says_why_not_the_rest(cli, serve):
         "blåbær": Answer("blåbær".encode("latin-1"), type="text/plain; charset=iso-8859-1"),
         '{"a": "<b>"}': Answer('{"a": "<b>"}', type="application/ld+json"),
         "Ten ships called": Answer(pdf("Ten ships called"), type="application/octet-stream"),
+        "[Page 1]\n\nIn\n\n[Page 2]\n\n[No text on this page]\n\n[Page 3]\n\nOut": Answer(
+            pdf("In", "", "Out"), type="application/pdf"
+        ),
+        "Low water": Answer('<!DOCTYPE html SYSTEM "about:legacy-compat"><p>Low water'),
     }
     unread = {
         "damaged": Answer(b"%PDF-1.4 and no more", type="application/pdf"),
