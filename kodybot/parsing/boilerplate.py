@@ -79,7 +79,9 @@ def _named(selection: Selection) -> dict[str, list[Span]]:
         if _is_section(selection, region, found, levels):
             has_posts = found & hints.DISCUSSION and any_within(posts, start + 1, end)
             is_confirmed = has_posts or _leads_away(selection, start, end)
-        elif (is_confirmed := _by_its_kind(selection, region, found)) is None:
+        elif (verdict := _by_its_kind(selection, region, found)) is not None:
+            is_confirmed = verdict
+        else:
             is_confirmed = _has_second_sign(selection, region, found, len(posts))
         if is_confirmed:
             for word in found:

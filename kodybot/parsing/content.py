@@ -78,6 +78,9 @@ def _way_to_core(selection: Selection, upto: list[float]) -> list[tuple[Region, 
             return way[:depth]
         index, core = children[heaviest]
         start, end, tag, attributes = core
+        if selection.link_share(start, end) > MOSTLY_LINKS:
+            # A long table of contents can outweigh a short page.
+            return way[:depth]
         way.append((core, [child for _, child in children]))
         if attributes.get("itemprop") == "articleBody":
             return way

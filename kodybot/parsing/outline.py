@@ -40,7 +40,9 @@ _KINDS_REVEALED = {**_KINDS, "noscript": _BLOCK, "nav": _BLOCK}
 _WHOLE = HEADINGS | {"pre"}
 _PLAIN = frozenset(("p", "li", "tr", "dd", "dt"))
 _PERMALINKS = frozenset("¶#§🔗\uf0c1")
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE).search
+hides = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE
+).search
 _SPOKEN = frozenset(
     "sr-only visually-hidden u-visually-hidden visuallyhidden screen-reader-text".split()
 )
@@ -182,7 +184,7 @@ def is_skipped(tag: str, reveal: bool) -> bool:
 
 def is_hidden(attributes: Attributes, in_code: bool) -> bool:
     if ("hidden" in attributes and attributes["hidden"] != "until-found") or (
-        "style" in attributes and _HIDING_STYLE(attributes["style"] or "")
+        "style" in attributes and hides(attributes["style"] or "")
     ):
         return not opens_on_click(attributes)
     if "class" not in attributes or not (classes := attributes["class"]):

@@ -9,13 +9,12 @@ from selectolax.lexbor import LexborNode
 from kodybot.parsing.content import content
 from kodybot.parsing.document import Document
 from kodybot.parsing.notation import follows_digit, marks
-from kodybot.parsing.outline import BLOCK_TAGS, HEADINGS, UNSEEN_TAGS, outline
+from kodybot.parsing.outline import BLOCK_TAGS, HEADINGS, UNSEEN_TAGS, hides, outline
 
 _UNSEEN = ", ".join(UNSEEN_TAGS) + (
-    ', [hidden]:not([hidden="until-found"]), dialog:not([open]), .visually-hidden, .sr-only,'
-    ' [style*="display:none" i], [style*="display: none" i],'
-    ' [style*="visibility:hidden" i], [style*="visibility: hidden" i]'
+    ', [hidden]:not([hidden="until-found"]), dialog:not([open]), .visually-hidden, .sr-only'
 )
+_MAYBE_UNSEEN = ':is([style*="none" i], [style*="hidden" i])'
 _MAIN = 'main:not([hidden]), [role="main"]:not([hidden])'
 _BLOCKS = ", ".join(BLOCK_TAGS)
 _APART = "td, th, label, a + a, img"
@@ -30,6 +29,9 @@ def visible_copy(page: Document) -> LexborNode:
     """A copy of the body without what is never shown, ready for `lines`."""
     body = page.tree.body.clone() if page.tree.body else page.tree.create_node("body")
     remove(body, _UNSEEN)
+    for node in reversed(body.css(_MAYBE_UNSEEN)):
+        if hides(node.attrs.sget("style")) and node.mem_id != body.mem_id:
+            node.decompose()
     for node in body.css("sup, sub"):
         # Elsewhere "m2" is understood, and is what readers of this text look for.
         if follows_digit(node):

@@ -59,6 +59,9 @@ def readings(part, orders=ORDERS):
         '<p class="MsoHeader">KEPT</p><p class="comment">KEPT</p>',
         '<ul class="menu"><li class="menu-item">KEPT soup 9<li class="menu-item">KEPT pie 7</ul>',
         '<div class="field field--label-visually_hidden"><p>KEPT</p></div>',
+        '<div style="backface-visibility: hidden"><p>KEPT</p></div>',
+        '<div class="sidebar"><p>KEPT history</p><p>KEPT: the first pumps were of wood.</p></div>',
+        '<div class="type-signature">KEPT(<a href="/t">KEPT LongTypeName</a>)</div>',
         '<dl class="meta"><dt>KEPT<dd>KEPT 2 kg</dl>',
         '<aside class="callout warning"><p>KEPT off the floor.</p></aside>',
         "<figure><figcaption>KEPT listing</figcaption><pre>KEPT</pre></figure>",
@@ -161,3 +164,13 @@ def test_text_says_what_the_page_says(html, expected):
 
 def test_an_advert_does_not_join_a_raised_figure_to_its_number():
     assert read_advert(Document("<p>49<sup>90</sup> lei", URL), URL, 200).text == "49^90 lei"
+
+
+def test_a_long_table_of_contents_does_not_outweigh_a_short_page():
+    html = f"<div><h2>Valves</h2><p>Oil them.</p></div><div><ul>{LINKS * 200}</ul></div>"
+    assert take_readable_text(Document(html, URL)).startswith("Valves\nOil them.")
+
+
+def test_only_a_style_that_hides_hides_from_an_advert():
+    html = '<p style="backface-visibility: hidden">Lamp<p style="top:0;display : none">Thanks'
+    assert read_advert(Document(html, URL), URL, 200).text == "Lamp"
