@@ -34,20 +34,25 @@ GENERATORS = {
         "",
         "python3.11-doc python-django-doc cmake-doc python-scrapy-doc python-sqlalchemy-doc"
         " python-pytest-doc bind9-doc developers-reference sphinx-doc python-pandas-doc"
-        " python-attr-doc fish-common",
+        " python-attr-doc fish-common python-flask-doc",
     ),
     "DocBook": (
         "body",
         ".navheader, .navfooter, .NAVHEADER, .NAVFOOTER, .toc, .TOC",
-        "postgresql-doc-15 wireshark-doc shorewall-doc debian-reference-en maint-guide privoxy",
+        "postgresql-doc-15 wireshark-doc shorewall-doc debian-reference-en maint-guide privoxy"
+        " nut-doc debian-faq gnucash-docs",
     ),
     "MkDocs": (
         f"{MAIN}, #main-content",
         "",
-        "mkdocs-doc python-markdown-doc python-uvicorn-doc python-djangorestframework-doc",
+        "mkdocs-doc python-markdown-doc python-uvicorn-doc python-djangorestframework-doc freetype2-doc",
     ),
-    "Doxygen": ("div.contents", ".ttc", "libeigen3-doc libjsoncpp-doc imagemagick-6-doc"),
-    "Texinfo": ("body", ".header, body > p:has(font)", "octave-doc zsh-doc maxima-doc"),
+    "Doxygen": (
+        "div.contents",
+        ".ttc",
+        "libeigen3-doc libjsoncpp-doc imagemagick-6-doc libsdl2-doc",
+    ),
+    "Texinfo": ("body", ".header, body > p:has(font)", "octave-doc zsh-doc maxima-doc r-doc-html"),
     "BoostBook": ("body > div:is(.refentry, .section, .chapter)", ".toc", "libboost1.74-doc"),
     "Publican": ("body > div:is(.section, .chapter)", ".toc", "debian-handbook"),
     "LaTeX2HTML": ("body", ".navigation", "gnuplot-doc"),
@@ -58,11 +63,17 @@ GENERATORS = {
     "LilyPond": ("#main", ".nav_table, #footer", "lilypond-doc-html"),
     "SWI-Prolog": ("body", ".navigate", "swi-prolog-doc"),
     "POV-Ray": (".Content", ".HeaderFooter", "povray-doc"),
-    "CUPS": ("body", ".contents", "cups-server-common"),
+    "CUPS": ("body", ".contents, .cups-header, .cups-footer", "cups-server-common"),
     "Valgrind": ("body > div:is(.chapter, .article)", ".toc", "valgrind"),
+    "ocamldoc": ("body", ".navbar", "libbatteries-ocaml-doc"),
+    "Nim": ("#content", "", "nim-doc"),
+    "FPDoc": ("body", "table.bar", "fp-docs-3.2.2"),
+    "GAPDoc": ("body", '[class^="chlink"], #mathjaxlink, .foot, .contents', "gap-doc"),
+    "pydoctor": (f"{MAIN}, body > .container-fluid", "", "twisted-doc"),
+    "Graphviz": ("body", "", "graphviz-doc"),
     "Vim": ("body", "", "vim-doc"),
     "Javadoc": (MAIN, "", "ant-doc libcommons-lang3-java-doc"),
-    "AsciiDoc": ("#content", "", "git-doc ntpsec-doc"),
+    "AsciiDoc": ("#content", "", "git-doc ntpsec-doc kicad-doc-en"),
     "gtk-doc": (".refentry, .chapter", "", "libglib2.0-doc"),
     "gi-docgen": ("#main", "", "libgtk-4-doc"),
     "rustdoc": ("#main-content", ".out-of-band, .src-line-numbers", "cargo-doc"),
@@ -82,8 +93,8 @@ MANUALS = {
     for package in packages.split()
 }
 HELD_OUT = (
-    "rust-doc lilypond-doc-html libboost1.74-doc python-attr-doc fish-common swi-prolog-doc"
-    " povray-doc cups-server-common valgrind"
+    "freetype2-doc libbatteries-ocaml-doc r-doc-html kicad-doc-en nim-doc fp-docs-3.2.2 gap-doc"
+    " nut-doc debian-faq twisted-doc graphviz-doc libsdl2-doc python-flask-doc gnucash-docs"
 ).split()
 MOST_LOST, FEWEST_WORDS = 0.05, 30
 

@@ -158,9 +158,12 @@ def _has_second_sign(
         return is_twice or end - start > (1 if posts > 1 else _FEW_LINES)
     if any_within(selection.references, start, end) and not found & hints.MENUS:
         return False
+    is_box = found <= _BOXES and _is_prose(selection, start, end)
+    if is_box and selection.length(start, end) > _SHORT_ARTICLE:
+        return False
     if any(map(hints.reads_as_boilerplate, lines[start : min(end, start + _FEW_LINES)])):
         return True
-    if found <= _BOXES and _is_prose(selection, start, end):
+    if is_box:
         return False
     if is_twice or len(found - hints.AMBIGUOUS) > 1 or any_within(images, start + 1, end):
         return True
@@ -169,7 +172,7 @@ def _has_second_sign(
 
 def _is_prose(selection: Selection, start: int, end: int) -> bool:
     """As a book's boxes are, and a site's side columns are not."""
-    if start <= selection.heading or selection.link_share(start, end) > LINKY / 2:
+    if start <= selection.heading:
         return False
     is_sentence = selection.page.lines[end - 1].endswith((".", "!", "。"))
     return is_sentence or selection.length(start, end) > (end - start) * _LINE_OF_PROSE

@@ -51,7 +51,11 @@ def content(page: Outline) -> bytearray:
 
 def _narrow(selection: Selection) -> None:
     upto = selection.running_weight()
-    for core, siblings in _way_to_core(selection, upto):
+    way = _way_to_core(selection, upto)
+    if way and selection.link_share(*way[-1][0][:2]) > MOSTLY_LINKS:
+        # A long table of contents can outweigh a short page.
+        return
+    for core, siblings in way:
         beside = [each for each in siblings if each is not core and upto[each[1]] > upto[each[0]]]
         if any(_is_more_of(selection, region, core) for region in beside):
             return
@@ -78,9 +82,6 @@ def _way_to_core(selection: Selection, upto: list[float]) -> list[tuple[Region, 
             return way[:depth]
         index, core = children[heaviest]
         start, end, tag, attributes = core
-        if selection.link_share(start, end) > MOSTLY_LINKS:
-            # A long table of contents can outweigh a short page.
-            return way[:depth]
         way.append((core, [child for _, child in children]))
         if attributes.get("itemprop") == "articleBody":
             return way
@@ -141,7 +142,7 @@ def _may_stay(selection: Selection, region: Region, core: Region, upto: list[flo
         return is_reference
     if any_within(page.fields, start, end) or reads_as_boilerplate(page.lines[start]):
         return False
-    if tag in TEXT_TAGS or tag == "details":
+    if tag in TEXT_TAGS or tag == "details" or (end - start == 1 and is_code(page.lines[start])):
         return True
     if is_reference:
         return selection.link_share(start, end) <= MOSTLY_LINKS

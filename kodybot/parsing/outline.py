@@ -40,9 +40,7 @@ _KINDS_REVEALED = {**_KINDS, "noscript": _BLOCK, "nav": _BLOCK}
 _WHOLE = HEADINGS | {"pre"}
 _PLAIN = frozenset(("p", "li", "tr", "dd", "dt"))
 _PERMALINKS = frozenset("¶#§🔗\uf0c1")
-hides = re.compile(
-    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE
-).search
+hides = re.compile(r"(?i)(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)").search
 _SPOKEN = frozenset(
     "sr-only visually-hidden u-visually-hidden visuallyhidden screen-reader-text".split()
 )

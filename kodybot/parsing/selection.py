@@ -19,7 +19,6 @@ _LABEL, _HEADLINE, _LIGHT_PAGE = 60, 25, 700
 # What a character weighs in a label or a link, and in a teaser.
 _SLIGHT, _TEASER = 0.05, 0.1
 
-_LK = 0
 Span = tuple[int, int]
 
 
