@@ -54,7 +54,7 @@ _SOUGHT = frozenset(word.encode() for word in (*_KNOWN, "hidden"))
 _LETTERS = bytes(code if chr(code) in ascii_lowercase else ord(" ") for code in range(256))
 
 _STARTS_BOILERPLATE = re.compile(
-    r"(?:by|av|af|de|von) (?-i:[A-ZÅÄÖ][a-z.])|posted|published|(?:last )?updated|written by|tags?:"
+    r"(?:by|av|af|de|von) (?-i:[A-ZÅÄÖ])|posted|published|(?:last )?updated|written by|tags?:"
     r"|tagged|filed under|advertis|sponsored|annon[cs]|publicitate|share\b|dela?\b|distribuie"
     r"|copyright|about the author",
     re.IGNORECASE,
