@@ -20,7 +20,7 @@ _HIDDEN = '[hidden]:not([hidden="until-found"]), noscript, dialog:not([open])'
 _HIDES = re.compile(r"(?<![\w-])(?:display *: *none|visibility *: *hidden)", re.IGNORECASE).search
 _PICTURES = 'img, video, iframe, canvas, [style*="url("]'
 _SCRIPTS = 'script:is(:not([type]), [type=""], [type*="javascript" i], [type="module"])'
-_DRAWS = re.compile(r"document\b|customElements|\bimport\b|\$\(|jQuery").search
+_DRAWS = ("document", "customElements", "import", "$(", "jQuery")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CSS_BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _DISPLAY = re.compile(r"(?<![\w-])display\s*:\s*([\w-]+)")
@@ -34,9 +34,7 @@ class View:
         """Takes the menus and former prices out of `document`, so read all else from it first."""
         self.document = document
         self.body = document.tree.body or document.tree.create_node("body")
-        self.has_scripts = any(
-            "src" in node.attrs or _DRAWS(node.text()) for node in document.tree.css(_SCRIPTS)
-        )
+        self.has_scripts = any(map(_may_draw, document.tree.css(_SCRIPTS)))
         """Whether a browser could show more than the HTML does."""
         _apply_styles(document)
         remove(self.body, f"{_AROUND}, {_STRUCK}")
@@ -92,6 +90,10 @@ class View:
             self._hidden.add(node.mem_id)
         if nodes:
             self.__dict__.pop("lines", None)
+
+
+def _may_draw(script: LexborNode) -> bool:
+    return "src" in script.attrs or any(map(script.text().__contains__, _DRAWS))
 
 
 def _apply_styles(document: Document) -> None:
