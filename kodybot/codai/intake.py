@@ -7,6 +7,7 @@ from sqlalchemy import bindparam, select
 
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.codai import frontier, frontier_sizes
+from kodybot.web.canonical import spellings, standard_spelling
 from kodybot.web.dates import parse_date
 
 # Filters multiply without end, so addresses with a query may fill only part of a large budget.
@@ -26,16 +27,17 @@ class Found(NamedTuple):
     budget: int | None = None
     depth: int = 0
     are_sitemaps: bool = False
+    any_spelling: bool = False
+    """Whether one that is known by another spelling is known. A redirect's target is not."""
 
 
 def add(tx: Transaction, batch: Sequence[Found | tuple[str, list[str]]]) -> list[str | None]:
     """Adds the addresses that are new. Returns the first of each lot that found no room."""
-    lots = [Found(*each) for each in batch]
+    spelled: dict[str, str] = {}
+    lots = [_as_first_spelled(tx, Found(*each), spelled) for each in batch]
     if not (urls := [url for lot in lots for url in lot.urls]):
         return [None] * len(lots)
-    visited: dict[str, float | None] = {}
-    for start in range(0, len(urls), _AT_ONCE):
-        visited.update(tx.execute(_KNOWN, {"urls": urls[start : start + _AT_ONCE]}).all())
+    visited = _visited(tx, urls)
     sites = list({lot.site for lot in lots if not all(url in visited for url in lot.urls)})
     sizes = {site: {"site": site, "addresses": 0, "with_query": 0} for site in sites}
     for start in range(0, len(sites), _AT_ONCE):
@@ -61,6 +63,26 @@ def add(tx: Transaction, batch: Sequence[Found | tuple[str, list[str]]]) -> list
     tx.insert_new(frontier, rows)
     tx.upsert(frontier_sizes, list(sizes.values()))
     return refused
+
+
+def _visited(tx: Transaction, urls: list[str]) -> dict[str, float | None]:
+    """Those that are known, and when each was visited."""
+    visited: dict[str, float | None] = {}
+    for start in range(0, len(urls), _AT_ONCE):
+        visited.update(tx.execute(_KNOWN, {"urls": urls[start : start + _AT_ONCE]}).all())
+    return visited
+
+
+def _as_first_spelled(tx: Transaction, lot: Found, spelled: dict[str, str]) -> Found:
+    """An address is asked for as the site first wrote it, since some servers mind the spelling."""
+    others = [each for url in lot.urls for each in spellings(url)] if lot.any_spelling else []
+    if not others:
+        return lot
+    spelled |= {standard_spelling(url): url for url in _visited(tx, others)}
+    first = {url: spelled.setdefault(standard_spelling(url), url) for url in lot.urls}
+    if isinstance(lot.urls, Mapping):
+        return lot._replace(urls={first[url]: lastmod for url, lastmod in lot.urls.items()})
+    return lot._replace(urls=list(first.values()))
 
 
 def _take_room(size: dict[str, Any], has_query: bool, budget: int | None) -> bool:

@@ -28,6 +28,14 @@ def standard_spelling(url: str) -> str:
     return _ESCAPE.sub(_respelled, url) if "%" in url else url
 
 
+def spellings(url: str) -> set[str]:
+    """The usual ways to write an address, if there are several."""
+    if "%" not in url and "~" not in url:
+        return set()
+    upper = {standard := standard_spelling(url), standard.replace("~", "%7E")}
+    return {url, *upper, *(_ESCAPE.sub(lambda found: found[0].lower(), each) for each in upper)}
+
+
 def without_tracking(url: str) -> str:
     """The address without the parameters that tell visitors apart, not pages."""
     if "?" not in url and ";" not in url:

@@ -98,7 +98,7 @@ class FrontierTask(Task):
         """Addresses for the frontier, without those that are blocked."""
         wanted = [url for url in urls if not self.block_on(url)]
         kept = {url: urls[url] for url in wanted} if isinstance(urls, dict) else wanted
-        return Found(site, kept, self.args.max_per_site, depth, **options)
+        return Found(site, kept, self.args.max_per_site, depth, any_spelling=True, **options)
 
     async def take(self, url: str, depth: int, even_if_not_due: bool) -> Entry | None:
         """Holds an address for this visit, unless another has it or has had it."""

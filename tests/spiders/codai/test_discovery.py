@@ -121,3 +121,20 @@ def test_a_blocked_address_leaves_the_frontier_and_nothing_brings_it_back(cli, s
     cli.crawl(TASK, site.url, f"{site.url}/no")
     assert asked(site) == ["/", "/", "/map", "/via"]
     assert f"{site.url}/no" not in reasons(database)
+
+
+def test_an_address_is_crawled_once_however_it_is_spelled(cli, serve):
+    links = "".join(f'<a href="{each}">x</a>' for each in ("/m%c3%b6ssa", "/m%C3%B6ssa", "/%C3%A5"))
+    own = '<link rel="canonical" href="/m%C3%B6ssa">'
+    site = serve(
+        {
+            "/": page(links),
+            "/m%c3%b6ssa": page('<p>En mössa.</p><a href="/%6D%C3%B6ssa">x</a>', head=own),
+            "/%C3%A5": redirect("/%c3%a5"),
+            "/%c3%a5": page("<p>En å.</p>"),
+        }
+    )
+    done = cli.crawl("codai_crawler", site.url)
+    assert [path for path in paths(site) if "%" in path] == ["/m%c3%b6ssa", "/%C3%A5", "/%c3%a5"]
+    assert [item["kind"] for item in done.items] == ["page"] * 3
+    assert cli.crawl("todas_ranking_pages", f"{site.url}/m%c3%b6ssa").item["indexable"]
