@@ -1,6 +1,8 @@
 """The download handler: lease and ledger, sign, send, release."""
 
 import time
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -12,9 +14,20 @@ from kodybot.downloader.deadline import Deadline
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Component
 from kodybot.downloader.stats import DownloaderStats
-from kodybot.errors import DownloadFailed, Ending, NotConnected, OwnFailure, Stalled, Unread
-from kodybot.policy import Delivery
+from kodybot.errors import (
+    DownloadFailed,
+    Ending,
+    NotConnected,
+    OwnFailure,
+    Stalled,
+    UnknownIssuer,
+    Unread,
+)
+from kodybot.policy import Delivery, Role
 from kodybot.web.urls import host_of
+
+if TYPE_CHECKING:
+    from kodybot.downloader.issuers import Issuers
 
 
 class Handler(Component):
@@ -25,9 +38,22 @@ class Handler(Component):
         self._stats = DownloaderStats(crawler)
         self._client = Client(self.runtime.address_filter, self._stats)
 
+    @cached_property
+    def _issuers(self) -> "Issuers":
+        from kodybot.downloader.issuers import Issuers
+
+        return Issuers(self._client.connections, self.crawler.engine.download_async)
+
     async def download_request(self, request: Request) -> Response:
         assert isinstance(request, BotRequest)
         try:
+            try:
+                return await self._download(request)
+            except UnknownIssuer:
+                # The server saw no request, and the turn is over, so the site may be asked anew.
+                is_nested = request.policy.role is Role.CERTIFICATE
+                if is_nested or not await self._issuers.complete_chain(request):
+                    raise
             return await self._download(request)
         except Unresolved as unresolved:
             error = await self.runtime.network.why_unresolved(request.url, unresolved.is_definite)

@@ -33,6 +33,7 @@ class Role(Enum):
     ROBOTS = "robots.txt"
     CONTROL = "control file"
     """A sitemap, tdmrep.json or the like: paced as a page, but not counted as one."""
+    CERTIFICATE = "certificate"
 
 
 class Delivery(Enum):
@@ -135,7 +136,8 @@ class Policy:
         browser = (
             (self.for_browser, self.for_navigation, self.for_page_needs) if self.renders else ()
         )
-        return tuple(each for cause in (self, *browser) for each in (cause, cause.for_robots_file))
+        caused = (each for cause in (self, *browser) for each in (cause, cause.for_robots_file))
+        return tuple(each for cause in caused for each in (cause, cause.for_issuers))
 
     @cached_property
     def for_browser(self) -> "Policy":
@@ -169,6 +171,11 @@ class Policy:
             max_seconds=self.max_seconds,
             max_requests_per_site=self.max_requests_per_site,
         )
+
+    @cached_property
+    def for_issuers(self) -> "Policy":
+        """The policy of the request for a certificate that a server has left out."""
+        return self.for_robots_file.but(role=Role.CERTIFICATE, max_bytes=64_000)
 
 
 # Each bot's ground rules. A task's policy is one of these, `but` what its own row says.

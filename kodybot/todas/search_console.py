@@ -12,7 +12,8 @@ from typing import NamedTuple
 from kodybot.errors import WrongCall
 from kodybot.tasks.arguments import Arguments
 from kodybot.tasks.table import Table, read_table
-from kodybot.utils.files import MAX_BYTES, decode, read_bytes, within_size
+from kodybot.utils.charsets import decode
+from kodybot.utils.files import MAX_BYTES, read_bytes, within_size
 from kodybot.web.urls import BadAddress, from_user
 
 _CLICKS = re.compile(r"[ck]li[ck]").search

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from w3lib.encoding import html_to_unicode
-
 from kodybot.errors import WrongCall
+from kodybot.utils.charsets import decode
 
 MAX_BYTES = 100_000_000
 
@@ -21,10 +20,6 @@ def within_size(data: bytes, path: Path) -> bytes:
     if len(data) > MAX_BYTES:
         raise WrongCall(f"{path} is larger than {MAX_BYTES // 1_000_000} MB. Split it.")
     return data
-
-
-def decode(data: bytes) -> str:
-    return html_to_unicode(None, data)[1]
 
 
 def read_text(path: Path) -> str:

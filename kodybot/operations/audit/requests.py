@@ -102,6 +102,7 @@ class _History:
         self._robots_reads: dict[str, list[float]] = {}
         self._copies: dict[str, tuple[float, Rules] | None] = {}
         self._asked: dict[tuple[str, str, str], float] = {}
+        self._unanswered: set[tuple[str, str, str]] = set()
         self._told_busy: dict[str, float] = {}
         self._requests: Counter[str] = Counter()
         self._pages: Counter[tuple[str, str]] = Counter()
@@ -110,8 +111,12 @@ class _History:
         if entry.role == "vendor":
             return
         self._last[entry.role == Role.ASSET.value] = entry
-        self._requests[entry.run] += 1
-        self._pages[entry.run, entry.word] += _ends_a_page(entry)
+        if not self._follows_handshake(entry):
+            self._requests[entry.run] += 1
+            self._pages[entry.run, entry.word] += _ends_a_page(entry)
+        self._unanswered.discard(key := (entry.run, entry.method, entry.url))
+        if entry.status is None and entry.url.startswith("https:"):
+            self._unanswered.add(key)
         if entry.role == Role.PAGE.value:
             self._asked[entry.word, entry.method, entry.url] = entry.at
         elif entry.role == Role.ROBOTS.value:
@@ -126,6 +131,8 @@ class _History:
         if entry.role == "vendor":
             return
         yield from self._pace(policy, entry)
+        if self._follows_handshake(entry):
+            return
         asked = self._asked.get((entry.word, entry.method, entry.url))
         is_told_apart = "REDACTED" not in entry.url
         if (
@@ -148,6 +155,10 @@ class _History:
             and self._pages[entry.run, entry.word] >= most
         ):
             yield "budget", f"the run read more than {most} pages of the site"
+
+    def _follows_handshake(self, entry: Entry) -> bool:
+        """A request that had to wait for a missing certificate has two rows, and counts once."""
+        return (entry.run, entry.method, entry.url) in self._unanswered
 
     def _pace(self, policy: Policy, entry: Entry) -> Problems:
         is_asset = policy.role is Role.ASSET
