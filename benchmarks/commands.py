@@ -1,9 +1,6 @@
 """Wall time of the commands and server routes, on a small and a large database."""
 
 import argparse
-import os
-import re
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -13,14 +10,13 @@ import httpx
 from sqlalchemy import select
 
 from benchmarks.farm import farm
-from benchmarks.measure import ROOT, SCRAPY, database_url, kodybot
+from benchmarks.measure import database_url, kodybot, served
 from benchmarks.search_speed import fill
 from kodybot.config import Config
 from kodybot.storage.opening import open_index, open_state
 from kodybot.storage.tables.core import ledger, results
 
 SITES, COPIES, PAGES = 100, 1250, 20_000
-KEY = "a-key"
 
 
 def grow(config: Config) -> None:
@@ -68,20 +64,10 @@ def time_routes(seeds: list[str], settings: dict[str, str]) -> dict[str, float]:
         "/search": ["/search?query=the+baceba&max_age=86400"] * 9,
         "/fetch": [f"/fetch?url={seed}" for seed in seeds[:9]],
     }
-    command = [SCRAPY, "serve", "--port", "0"]
-    environment = os.environ | settings | {"KODYBOT_ALLOW_NETWORKS": "127.0.0.0/8"}
-    with subprocess.Popen(
-        command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            base = re.findall(r"http://\S+(?=/ )", server.stdout.readline().decode())[0]
-            with httpx.Client(base_url=base, headers={"X-API-Key": KEY}, trust_env=False) as http:
-                return {
-                    name: median(time_route(http, path) for path in paths)
-                    for name, paths in routes.items()
-                }
-        finally:
-            server.terminate()
+    with served(settings) as (http, _):
+        return {
+            name: median(time_route(http, path) for path in paths) for name, paths in routes.items()
+        }
 
 
 def time_route(http: httpx.Client, path: str) -> float:
@@ -98,7 +84,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as name,
         farm(home := Path(name), SITES, 3) as sites,
     ):
-        settings = {"KODYBOT_DATABASE_URL": url, "KODYBOT_API_KEYS": KEY}
+        settings = {"KODYBOT_DATABASE_URL": url}
         urls = [seed.replace("/0.html", f"/{n}.html") for n in range(3) for seed in sites.seeds]
         kodybot(["crawl", "kody_link_check", "-a", f"url={' '.join(urls)}"], home, **settings)
         at_home = settings | {"KODYBOT_HOME": name}

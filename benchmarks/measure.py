@@ -1,12 +1,15 @@
 """Runs a command and measures what it cost."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+import httpx
 
 from tests.support.postgres import postgres_server
 
@@ -66,3 +69,19 @@ def database_url(postgres: bool) -> Iterator[str]:
             yield f"{server}/postgres"
     else:
         yield ""
+
+
+@contextmanager
+def served(settings: dict[str, str]) -> Iterator[tuple[httpx.Client, int]]:
+    """A client of `scrapy serve`, with a key, and the server's process id."""
+    own = {"KODYBOT_API_KEYS": "a-key", "KODYBOT_ALLOW_NETWORKS": "127.0.0.0/8"}
+    pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    command, environment = [SCRAPY, "serve", "--port", "0"], os.environ | settings | own
+    with subprocess.Popen(command, cwd=ROOT, env=environment, **pipes) as server:
+        try:
+            base = re.findall(r"http://\S+(?=/ )", server.stdout.readline())[0]
+            options = dict(headers={"X-API-Key": "a-key"}, timeout=60, trust_env=False)
+            with httpx.Client(base_url=base, **options) as http:
+                yield http, server.pid
+        finally:
+            server.terminate()

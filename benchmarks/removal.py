@@ -46,7 +46,7 @@ def fill(database: Database, count: int) -> None:
                 language="en",
                 published_at=None,
             )
-            batch.append(index.Analysed(page, "", text))
+            batch.append(index.analyse(page))
         with database.writing() as tx:
             index.put(tx, batch)
     database.close()

@@ -1,7 +1,8 @@
 """How long a top ten with quotes takes, in an index of generated pages.
 
 Words follow Zipf's law, and each query takes its words from one page, so common words are asked
-for as often as they are written.
+for as often as they are written. With `--semantic` the real model embeds each query, but the pages'
+vectors are random, 24 to a page, as real ones would take a day to make.
 """
 
 import argparse
@@ -9,14 +10,18 @@ import os
 import random
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import accumulate
 from statistics import median, quantiles
 from typing import Any
 
+import numpy as np
+import psutil
 from sqlalchemy import func, select
 
-from benchmarks.measure import database_url
+from benchmarks.measure import database_url, served
 from kodybot.codai import index
 from kodybot.codai.items import IndexedPage
 from kodybot.codai.query import Search
@@ -24,7 +29,7 @@ from kodybot.codai.ranking import find
 from kodybot.config import Config
 from kodybot.storage.database import Database
 from kodybot.storage.opening import open_index
-from kodybot.storage.tables.codai import pages
+from kodybot.storage.tables.codai import pages, vectors
 
 _SYLLABLES = "ba ce di fo gu ha je ki lo mu na pe ri so tu va er in on al".split()
 _COMMON = "the of and to a in is that for it with as was on be by at this from or are".split()
@@ -40,9 +45,9 @@ def fill(database: Database, first: int, count: int, words: int) -> None:
         " ".join(chance.choices(vocabulary, cum_weights=zipf, k=15)).capitalize() + "."
         for _ in range(100_000)
     ]
-    for start in range(first, count, 1000):
+    for start in range(first, count, 200):
         batch = []
-        for number in range(start, min(start + 1000, count)):
+        for number in range(start, min(start + 200, count)):
             url = f"https://site{number % _SITES}.test/{number}"
             text = " ".join(chance.choices(sentences, k=words // 15))
             title = " ".join(text.split()[:6])
@@ -58,6 +63,20 @@ def fill(database: Database, first: int, count: int, words: int) -> None:
             batch.append(index.analyse(page))
         with database.writing() as tx:
             index.put(tx, batch)
+
+
+def add_vectors(database: Database, config: Config) -> None:
+    from kodybot.codai.meaning import embedding, model
+
+    loaded, chance = model.load(config), np.random.default_rng(1)
+    size = loaded.passages(["size"]).shape[1]
+    with database.reading() as connection:
+        held = set(connection.scalars(select(vectors.c.page)))
+        ids = [each for each in connection.scalars(select(pages.c.id)) if each not in held]
+    for start in range(0, len(ids), 200):
+        with database.writing() as tx:
+            for page in ids[start : start + 200]:
+                embedding.store(tx, page, loaded.id, chance.random((24, size), np.float32) - 0.5)
 
 
 def kinds(chance: random.Random) -> dict[str, Callable[[list[str]], dict[str, Any]]]:
@@ -76,6 +95,26 @@ def kinds(chance: random.Random) -> dict[str, Callable[[list[str]], dict[str, An
     }
 
 
+def search_here(database: Database, config: Config | None, asked: dict) -> tuple[float, float]:
+    """CPU and wall seconds. The CPU time is this process's, so it leaves out PostgreSQL's."""
+    search, cpu, wall = Search(**asked), time.process_time(), time.monotonic()
+    find(database, search, config)
+    return time.process_time() - cpu, time.monotonic() - wall
+
+
+@contextmanager
+def server(settings: dict[str, str]) -> Iterator[Callable[[dict], tuple[float, float]]]:
+    with served(settings) as (http, process):
+        spent = psutil.Process(process).cpu_times
+
+        def search(asked: dict) -> tuple[float, float]:
+            cpu, wall = sum(spent()[:2]), time.monotonic()
+            http.get("/search", params=dict(asked, max_age=1e9)).raise_for_status()
+            return sum(spent()[:2]) - cpu, time.monotonic() - wall
+
+        yield search
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=100_000)
@@ -83,23 +122,31 @@ def main() -> None:
     parser.add_argument("--queries", type=int, default=100, help="of each kind")
     parser.add_argument("--home", help="keeps the index here, and uses it again")
     parser.add_argument("--postgres", action="store_true", help="in place of SQLite")
+    parser.add_argument("--database", help="the address of one to use, and keep")
+    parser.add_argument("--semantic", action="store_true", help="by meaning too")
+    parser.add_argument("--server", action="store_true", help="through `scrapy serve`")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, database_url(options.postgres) as url:
-        settings = {"KODYBOT_HOME": options.home or scratch, "KODYBOT_DATABASE_URL": url}
-        database, chance = open_index(Config.load({**os.environ, **settings})), random.Random(2)
+        settings = {
+            "KODYBOT_HOME": options.home or scratch,
+            "KODYBOT_DATABASE_URL": options.database or url,
+        }
+        config, chance = Config.load({**os.environ, **settings}), random.Random(2)
+        database = open_index(config)
         with database.reading() as connection:
             if (held := connection.scalar(select(func.count(pages.c.id))) or 0) < options.pages:
                 fill(database, held, options.pages, options.words)
             ids = chance.sample(range(1, options.pages + 1), options.queries)
             texts = connection.scalars(select(pages.c.text).where(pages.c.id.in_(ids))).all()
+        if options.semantic:
+            add_vectors(database, config)
         sentences = [chance.choice(text.lower().split(". ")).split() for text in texts]
         times: dict[str, list[tuple[float, float]]] = {}
-        for name, make in kinds(chance).items():
-            for words in sentences:
-                search, cpu, wall = Search(**make(words)), time.process_time(), time.monotonic()
-                find(database, search)
-                spent = (time.process_time() - cpu, time.monotonic() - wall)
-                times.setdefault(name, []).append(spent)
+        here = nullcontext(partial(search_here, database, config if options.semantic else None))
+        with server(settings) if options.server else here as search:
+            print(f"The first search takes {search({'query': 'the'})[1]:.1f} s")
+            for name, make in kinds(chance).items():
+                times[name] = [search(make(words)) for words in sentences]
     times["all"] = [spent for kind in times.values() for spent in kind]
     print(f"{'ms':14}{'CPU p50':>9}{'CPU p95':>9}{'wall p95':>10}")
     for name, kind in times.items():

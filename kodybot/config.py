@@ -25,6 +25,7 @@ from kodybot.web.networks import Network
 from kodybot.web.urls import BadAddress, from_user, normalise, origin_of
 
 PUBLISHED = "published"
+EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SECRETS_FILE = "secrets.env"
 OPERATOR_NEEDED = (
     "Before visiting the public web, say once who you are. Set one of:\n"
@@ -39,6 +40,7 @@ _KEYS = {
     "chromium",
     "chromium_sandbox",
     "time_zone",
+    "embedding_model",
     "details",
     "bots",
 }
@@ -59,6 +61,8 @@ class Config:
     chromium_sandbox: bool
     time_zone: ZoneInfo | None
     """None stands for this machine's."""
+    embedding_model: str
+    """A name on the Hugging Face Hub, or the absolute path of a folder."""
     details: Mapping[str, Any]
     """What the bot pages say about the operator."""
     bots: Mapping[str, Mapping[str, str]]
@@ -85,6 +89,7 @@ class Config:
             chromium=value("chromium"),
             chromium_sandbox=str(value("chromium_sandbox")).lower() not in ("0", "false"),
             time_zone=_time_zone(value("time_zone")),
+            embedding_model=_model(str(value("embedding_model") or EMBEDDING_MODEL)),
             details=file.get("details", {}),
             bots=_bots(file.get("bots", {})),
         )
@@ -124,6 +129,11 @@ def saved_secrets() -> dict[str, str]:
 
 def _home(environ: Mapping[str, str]) -> Path:
     return Path(environ.get("KODYBOT_HOME") or user_data_path("kodybot")).expanduser().absolute()
+
+
+def _model(name: str) -> str:
+    folder = Path(name).expanduser()
+    return str(folder.absolute()) if name.startswith((".", "~")) or folder.is_dir() else name
 
 
 def _time_zone(name: object) -> ZoneInfo | None:

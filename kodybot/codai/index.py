@@ -1,61 +1,85 @@
-"""Puts pages into the index, and takes them out."""
+"""Puts pages into the index, and takes them out.
 
+Each write locks only the rows of its own pages. A page that changes gets a new id, so whatever
+else names the old one no longer leads anywhere.
+"""
+
+from datetime import UTC
+from functools import cache
+from importlib import import_module
+from itertools import accumulate, pairwise
+from struct import Struct
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Executable, bindparam, select
 
-from kodybot.codai.backends import PageTerms, backend_for
 from kodybot.codai.items import IndexedPage
-from kodybot.codai.terms import terms
-from kodybot.storage.database import Transaction
-from kodybot.storage.tables.codai import pages
+from kodybot.codai.passages import blocks
+from kodybot.codai.terms import TERM_SIZE, terms_of_each
+from kodybot.storage.database import Database, Transaction
+from kodybot.storage.padding import padder
+from kodybot.storage.tables.codai import pages, vectors
 from kodybot.web.dates import parse_date
 from kodybot.web.directives import Directives
 from kodybot.web.urls import host_of, site_of
 
 _c = pages.c
 _URLS = _c.url.in_(bindparam("urls", expanding=True))
-_KNOWN = select(pages).where(_URLS)
+_KNOWN = (
+    select(_c.id, _c.url, _c.title, _c.text, _c.language, _c.changed_at)
+    .where(_URLS)
+    .order_by(_c.url)
+    .with_for_update()
+)
 _DELETE = pages.delete().where(_URLS).returning(_c.id)
-_LAST_ID = select(func.coalesce(func.max(_c.id), 0))
+_DELETE_VECTORS = vectors.delete().where(vectors.c.page.in_(bindparam("ids", expanding=True)))
 _UPDATE = pages.update().where(_c.url == bindparam("address"))
 _LIMITS = select(_c.url, _c.max_snippet, _c.expires_at).where(_URLS)
+_UNANALYSED = select(_c.id, _c.title, _c.text, _c.language).where(_c.terms.is_(None)).limit(500)
+_ANALYSED = pages.update().where(_c.id == bindparam("page"), _c.terms.is_(None))
+_BLOCK = Struct("<3I")
+
+
+class Analysis(NamedTuple):
+    blocks: bytes
+    """For each: where it starts in the text, where in the terms, and whether it is a heading."""
+    terms: bytes
+    """The title's, and then the text's."""
 
 
 class Analysed(NamedTuple):
     page: IndexedPage
-    title_terms: str
-    body_terms: str
+    analysis: Analysis
 
 
 def analyse(page: IndexedPage) -> Analysed:
-    """The slow part of indexing, done before the write lock is taken."""
-    return Analysed(page, terms(page.title, page.language), terms(page.text, page.language))
+    """The slow part of indexing, done outside the transaction."""
+    return Analysed(page, _analysis(page.title, page.text, page.language))
 
 
 def put(tx: Transaction, batch: list[Analysed]) -> None:
     latest = {each.page.final_url: each for each in batch}
     known = {row.url: row for row in tx.execute(_KNOWN, {"urls": list(latest)}).all()}
-    last_id = tx.execute(_LAST_ID).scalar_one()
-    rows, new_terms, replaced = [], [], []
-    for url, (page, title_terms, body_terms) in latest.items():
+    same, changed, replaced, pad = [], [], [], padder(tx.connection)
+    for url, (page, analysis) in sorted(latest.items()):
         if not (old := known.get(url)):
-            page_id = last_id = last_id + 1
             changed_at = min(_timestamp(page.modified_at or page.published_at) or tx.now, tx.now)
         elif (old.title, old.text, old.language) == (page.title, page.text, page.language):
-            rows.append(_row(old.id, page, old.changed_at, tx.now))
+            same.append(dict(_dates(page, old.changed_at, tx.now), address=url))
             continue
         else:
-            replaced.append(page_id := old.id)
+            replaced.append(old.id)
             changed_at = tx.now
-        new_terms.append(PageTerms(page_id, title_terms, body_terms))
-        rows.append(_row(page_id, page, changed_at, tx.now))
-    backend = backend_for(tx.connection)
+        content = dict(title=page.title, text=page.text, **analysis._asdict())
+        place = dict(url=url, site=site_of(url), host=host_of(url), language=page.language)
+        dates = _dates(page, changed_at, tx.now)
+        changed.append(dict(place, **dates, **content, padding=pad(*content.values())))
+    tx.execute_many(_UPDATE, same)
     if replaced:
-        backend.delete(tx.connection, replaced)
-    tx.upsert(pages, rows)
-    if new_terms:
-        backend.put(tx.connection, new_terms)
+        tx.execute(_DELETE_VECTORS, {"ids": replaced})
+    if changed:
+        stored = tx.execute(_replacing(tx.connection.dialect.name), changed).all()
+        _add_postings(tx, {number: latest[url].analysis for number, url in stored})
 
 
 def renew(tx: Transaction, batch: list[Analysed]) -> list[bool | None]:
@@ -66,11 +90,11 @@ def renew(tx: Transaction, batch: list[Analysed]) -> list[bool | None]:
     rows = tx.execute(_KNOWN, {"urls": [each.page.url for each in batch]}).all()
     known = {row.url: (row.title, row.text) for row in rows}
     wanted = [each for each in batch if each.page.url in known]
-    remove(tx, [[page.url] for page, _, _ in wanted if page.url != page.final_url])
+    remove(tx, [[page.url] for page, _ in wanted if page.url != page.final_url])
     put(tx, wanted)
     return [
         known[page.url] != (page.title, page.text) if page.url in known else None
-        for page, _, _ in batch
+        for page, _ in batch
     ]
 
 
@@ -98,8 +122,36 @@ def note_attempt(tx: Transaction, urls: list[str]) -> None:
 def remove(tx: Transaction, batches: list[list[str]]) -> None:
     urls = [url for batch in batches for url in batch]
     for start in range(0, len(urls), 5000):
-        if ids := tx.execute(_DELETE, {"urls": urls[start : start + 5000]}).scalars().all():
-            backend_for(tx.connection).delete(tx.connection, ids)
+        delete(tx, urls[start : start + 5000])
+
+
+def delete(tx: Transaction, urls: list[str]) -> list[int]:
+    """Returns the ids that the pages had. Their postings stay for `segments` to take out."""
+    if ids := list(tx.execute(_DELETE, {"urls": urls}).scalars()):
+        tx.execute(_DELETE_VECTORS, {"ids": ids})
+    return ids
+
+
+def catch_up(database: Database) -> None:
+    """Analyses the pages that an earlier release stored. It may be killed, or run side by side."""
+    while True:
+        with database.reading() as connection:
+            rows = connection.execute(_UNANALYSED).all()
+        if not rows:
+            return
+        analysed = [(row, _analysis(row.title, row.text, row.language)) for row in rows]
+        with database.writing() as tx:
+            pad, done = padder(tx.connection), {}
+            for row, analysis in analysed:
+                values = dict(analysis._asdict(), padding=pad(row.title, row.text, *analysis))
+                if tx.execute(_ANALYSED, dict(values, page=row.id)).rowcount:
+                    done[row.id] = analysis
+            _add_postings(tx, done)
+
+
+def has_pages(database: Database) -> bool:
+    with database.reading() as connection:
+        return connection.scalar(select(_c.id).limit(1)) is not None
 
 
 def expired(connection: Connection, now: float) -> list[str]:
@@ -116,23 +168,41 @@ def holds(tx: Transaction, urls: list[str]) -> list[bool]:
     return [url in known for url in urls]
 
 
-def _row(page_id: int, page: IndexedPage, changed_at: float, now: float) -> dict[str, Any]:
+def _analysis(title: str, text: str, language: str) -> Analysis:
+    starts, are_headings = blocks(text)
+    parts = [text[start:end] for start, end in pairwise([*starts, len(text)])]
+    found = terms_of_each([title, *parts], language)
+    offsets = accumulate([len(each) // TERM_SIZE for each in found])
+    return Analysis(b"".join(map(_BLOCK.pack, starts, offsets, are_headings)), b"".join(found))
+
+
+def _add_postings(tx: Transaction, analyses: dict[int, Analysis]) -> None:
+    # Every task imports this module, and few need numpy.
+    from kodybot.codai import segments
+
+    segments.add(tx, [(page, *analysis) for page, analysis in sorted(analyses.items())])
+
+
+@cache
+def _replacing(dialect: str) -> Executable:
+    insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(pages)
+    replace = insert.on_conflict_do_update(index_elements=[_c.url], set_=dict(insert.excluded))
+    statement: Executable = replace.returning(_c.id, _c.url)
+    return statement
+
+
+def _dates(page: IndexedPage, changed_at: float, now: float) -> dict[str, Any]:
+    published = parse_date(page.published_at)
     return {
-        "id": page_id,
-        "url": page.final_url,
-        "site": site_of(page.final_url),
-        "host": host_of(page.final_url),
-        "title": page.title,
-        "language": page.language,
         "published_at": page.published_at,
-        "dated_at": _timestamp(page.published_at) or changed_at,
+        # A result shows the day that the page states, whatever day that was in UTC.
+        "dated_at": published.replace(tzinfo=UTC).timestamp() if published else changed_at,
         "changed_at": changed_at,
         "fetched_at": now,
         "verified_at": now,
         "checked_at": now,
         "expires_at": _timestamp(page.unavailable_after),
         "max_snippet": page.max_snippet,
-        "text": page.text,
     }
 
 

@@ -1,7 +1,8 @@
 """What a caller asks of the index, and the terms that it comes to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
@@ -9,12 +10,30 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from kodybot.codai.items import LONGEST_QUOTE, QUOTE_LENGTH
-from kodybot.codai.terms import LANGUAGES, terms, without_filler
-from kodybot.web.urls import from_user, host_of
+from kodybot.codai.terms import LANGUAGES, spellings, term, words
+from kodybot.web.urls import BadAddress, from_user, host_of
 
-MOST_RESULTS, MOST_WORDS, MOST_CHARACTERS = 1000, 100, 2000
+MOST_RESULTS, MOST_SKIPPED, MOST_WORDS, MOST_CHARACTERS = 1000, 10_000, 100, 2000
 
 _QUOTED = re.compile(r'["“„”«»]([^"“„”«»]*)["“”«»]')
+# What is in quotes comes first, so that an operator in it is left alone.
+_SITE = re.compile(rf"{_QUOTED.pattern}|(?<!\S)site:(\S+)", re.IGNORECASE)
+# In "what is ->>?" it is no part of the operator.
+_QUESTION_MARK = re.compile(r"(?<= )(\S{2,})\?$")
+_PART = 0.3
+# Written without diacritics. The words before the bar begin a question.
+_FILLER = {
+    "en": "what which who whom whose when where why how can does is | a an and are as at be been by"
+    " could did do don for from had has have i if in it its many me much my of on or our s should"
+    " so t that the their there these they this to was we were will with would you your",
+    "ro": "ce cine cui cand unde cum care cat cata cati cate pot | a acest aceasta ai al ale am ar"
+    " are as au ca cea cel cu daca de din dintr dintre e era este fac fi fost imi in intr isi la le"
+    " lui ma mai mea meu o pe pentru poate prin s sa sau se si sunt un unei unor unui",
+    "da": "hvad hvem hvor hvornar hvordan hvorfor hvilken hvilke hvilket | af at blev de den der"
+    " det du en er et for fra har i jeg kan man mange med og om pa skal som til var",
+    "sv": "vad vem var nar hur varfor vilken vilka vilket | ar att av blev de den det du en ett"
+    " finns for fran har i jag kan man manga med och om pa ska som till",
+}
 
 
 def _hosts(typed: str) -> str:
@@ -30,41 +49,85 @@ def _language(typed: str) -> str:
 class Search(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    query: str = Field(description='Keywords, a "phrase in quotes" or a whole question.')
-    limit: Annotated[int, AfterValidator(lambda n: min(n, MOST_RESULTS))] = Field(10, gt=0)
+    query: str = Field(
+        description='Keywords, a "phrase in quotes" or a whole question, and perhaps site:DOMAIN.'
+    )
+    limit: Annotated[int, AfterValidator(lambda n: min(n, MOST_RESULTS))] = Field(default=10, gt=0)
+    offset: int = Field(default=0, ge=0, le=MOST_SKIPPED, description="How many results to skip.")
     length: Annotated[int, AfterValidator(lambda n: min(n, LONGEST_QUOTE))] = Field(
-        QUOTE_LENGTH, gt=0, description="The most characters in a quote."
+        default=QUOTE_LENGTH, gt=0, description="The most characters in a quote."
     )
     site: Annotated[str, AfterValidator(_hosts)] = Field(
-        "", description="Only these domains and their subdomains, separated by spaces or commas."
+        default="",
+        description="Only these domains and their subdomains, separated by spaces or commas.",
     )
-    since: date | None = Field(None, description="Only pages dated on or after this day.")
-    until: date | None = Field(None, description="Only pages dated on or before this day.")
-    language: Annotated[str, AfterValidator(_language)] = Field("", description="Such as ro or en.")
+    since: date | None = Field(default=None, description="Only pages dated on or after this day.")
+    until: date | None = Field(default=None, description="Only pages dated on or before this day.")
+    language: Annotated[str, AfterValidator(_language)] = Field(
+        default="", description="Such as ro or en."
+    )
 
 
 @dataclass(frozen=True)
 class Query:
     text: str
-    words: str
-    """The text without the words that only make it a sentence."""
-    phrases: list[list[str]]
-    """For each phrase in quotes, its terms as each language would have them."""
+    """Without its operators."""
+    sites: str
+    phrases: list[str]
+    weights: dict[str, float]
+    """The folded words to look for, in order, and how much each counts."""
 
     @classmethod
     def parse(cls, typed: str) -> "Query":
-        text = " ".join(typed[:MOST_CHARACTERS].split()[:MOST_WORDS])
-        phrases = [readings for phrase in _QUOTED.findall(text) if (readings := _readings(phrase))]
-        return cls(text, without_filler(text), phrases)
+        sites = []
+
+        def take_site(found: re.Match[str]) -> str:
+            with suppress(BadAddress):
+                if found[2]:
+                    sites.append(_hosts(found[2]))
+                    return ""
+            return found[0]
+
+        typed = typed[:MOST_CHARACTERS].encode(errors="replace").decode()
+        text = " ".join(_SITE.sub(take_site, typed).split()[:MOST_WORDS])
+        phrases = list(filter(words, _QUOTED.findall(text)))
+        return cls(text, " ".join(sites), phrases, _weights(text))
 
     @property
-    def terms(self) -> set[str]:
-        return {term for word in self.stems(LANGUAGES) for term in word}
-
-    def stems(self, languages: Iterable[str]) -> list[list[str]]:
-        """Each word as each of the languages would stem it."""
-        return [_readings(word, languages) for word in dict.fromkeys(self.words.split())]
+    def terms(self) -> set[int]:
+        return {term(word, language) for word in self.weights for language in LANGUAGES}
 
 
-def _readings(text: str, languages: Iterable[str] = LANGUAGES) -> list[str]:
-    return sorted({" ".join(terms(text, language).split()) for language in languages} - {""})
+def _weights(text: str) -> dict[str, float]:
+    found = list(_without_characters(spellings(_QUESTION_MARK.sub(r"\1", text))))
+    filler = _filler([word for word, *_ in found])
+    weights: dict[str, float] = {}
+    for word, *parts in [each for each in found if each[0] not in filler] or found:
+        weights |= {part: _PART for part in parts if part not in weights} | {word: 1}
+    return dict(list(weights.items())[: 2 * MOST_WORDS])
+
+
+def _without_characters(found: list[list[str]]) -> Iterator[list[str]]:
+    """Single characters of unspaced text are on nearly every page, so its pairs stand alone."""
+    before = ""
+    for word, *parts in found:
+        if len(word) == 2 and parts == [word[0]] and word.isalpha():
+            yield [before := word]
+        elif word == before[1:]:
+            before = ""
+        else:
+            yield [word, *parts]
+
+
+def _filler(found: list[str]) -> set[str]:
+    """The small words of a question or sentence. Keywords have none.
+
+    One language's small word is another's subject ("care", "man"), so it takes two of them, or a
+    question word at the start, to tell the language.
+    """
+    counts = {}
+    for filler in _FILLER.values():
+        asks = len(found) > 2 and found[0] in filler.partition("|")[0].split()
+        counts[filler] = len(set(filler.split()).intersection(found)) + asks
+    likeliest = max(counts, key=counts.__getitem__)
+    return set(likeliest.split()) - {"|"} if counts[likeliest] > 1 else set()

@@ -1,55 +1,127 @@
-"""Picks the passage of a page that best answers a query. A quote is always verbatim."""
+"""Picks the part of a page that best answers a query. A quote is always verbatim.
+
+It starts at the sentence from which the query's words follow soonest, in one of the page's best
+passages, and runs forwards: an answer comes with or after the words that were asked about.
+"""
 
 import re
-from collections import Counter
-from math import log
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from kodybot.codai.query import Query
-from kodybot.codai.terms import terms
-from kodybot.parsing.sentences import Span, sentence_spans
+from kodybot.codai.passages import headings
+from kodybot.codai.terms import each_term, terms
+from kodybot.parsing.sentences import sentence_spans
 
-_WORD = re.compile(r"\S+")
-# Stemmers miss many forms, so within one page the start of a word is evidence enough.
-_ROOT = 5
-
-
-def quote(text: str, query: Query, language: str, length: int) -> str:
-    """At most `length` characters, cut at sentence ends where that fits, else at word ends."""
-    spans = [span for sentence in sentence_spans(text) for span in _pieces(text, sentence, length)]
-    if not spans or not length:
-        return ""
-    wanted = {term[:_ROOT] for term in terms(query.words, language).split()}
-    held = [terms(text[start:end], language).split() for start, end in spans]
-    hits = [wanted.intersection([term[:_ROOT] for term in each]) for each in held]
-    # A term that is in few sentences says more about where the answer is.
-    counts = Counter(term for found in hits for term in found)
-    weight = {term: log(1 + len(spans) / count) for term, count in counts.items()}
-    scores = [sum(weight[term] for term in sorted(found)) for found in hits]
-    whole = " ".join(terms(query.text, language).split())
-    for phrase in {whole, *(reading for readings in query.phrases for reading in readings)}:
-        for n, each in enumerate(held if " " in phrase else ()):
-            if scores[n] and f" {phrase} " in f" {' '.join(each)} ":
-                scores[n] += sum(weight.values())
-
-    first = last = max(range(len(spans)), key=scores.__getitem__)
-    while sides := [
-        (scores[n], n)
-        for n in (first - 1, last + 1)
-        if 0 <= n < len(spans) and spans[max(n, last)][1] - spans[min(n, first)][0] <= length
-    ]:
-        _, n = max(sides)
-        first, last = min(first, n), max(last, n)
-    return text[spans[first][0] : spans[last][1]].rstrip()
+_LAST_WORD = re.compile(r"\s+\S*$")
+# What a word is worth in the title or the passage's heading, and at the quote's very end.
+_ABOVE, _LATER = 0.7, 0.6
+_PASSAGE_SCORE = 0.5
+# Less room than this is left empty, and not filled with the start of a sentence.
+_WORTH_FILLING = 60
 
 
-def _pieces(text: str, sentence: Span, length: int) -> list[Span]:
-    """A sentence too long to quote, as runs of words short enough to combine."""
-    if sentence[1] - sentence[0] <= length:
-        return [sentence]
-    pieces: list[Span] = []
-    for word in _WORD.finditer(text, *sentence):
-        if pieces and word.end() - pieces[-1][0] <= length // 3:
-            pieces[-1] = (pieces[-1][0], word.end())
-        else:
-            pieces.append((word.start(), min(word.end(), word.start() + length)))
-    return pieces
+class Lead(NamedTuple):
+    """A passage to quote from."""
+
+    start: int
+    end: int
+    heading: str
+    score: float
+
+
+class Wanted(NamedTuple):
+    weights: dict[int, float]
+    """By term."""
+    phrases: list[bytes]
+
+
+class _Sentence(NamedTuple):
+    start: int
+    end: int
+    terms: bytes
+    is_heading: bool
+
+
+class Quoter:
+    def __init__(self, title: str, text: str, language: str, length: int) -> None:
+        self._text, self._language, self._length = text, language, length
+        self._title = set(each_term(terms(title, language)))
+
+    def quote(self, leads: list[Lead], wanted: Wanted) -> str:
+        """At most `length` characters, cut at a sentence's end or else at a word's."""
+        starts = (start for lead in leads for start in self._starts(lead, wanted))
+        _, sentences = max(starts, key=lambda start: start[0], default=(0, []))
+        return self._cut(sentences) if sentences and self._length else ""
+
+    def _starts(self, lead: Lead, wanted: Wanted) -> Iterator[tuple[float, list[_Sentence]]]:
+        """What a quote from each sentence of a passage is worth, with the sentences from there."""
+        weights = wanted.weights
+        sentences = list(self._sentences(lead.start, lead.end + self._length))
+        held = [weights.keys() & each_term(each.terms) for each in sentences]
+        above = self._title.union(each_term(terms(lead.heading, self._language)))
+        for first, sentence in enumerate(sentences):
+            if sentence.start >= lead.end:
+                break
+            if self._repeats_title(sentence) and sentence.end < len(self._text):
+                continue
+            shares, body, bonus = dict.fromkeys(weights.keys() & above, _ABOVE), None, 0.0
+            for each, found in zip(sentences[first:], held[first:], strict=True):
+                if each.end - sentence.start > self._length + _WORTH_FILLING * (body is None):
+                    break
+                if each.is_heading and body is not None:
+                    break
+                body = each.start if body is None and not each.is_heading else body
+                share = 1 - (1 - _LATER) * (each.start - (body or each.start)) / self._length
+                for term in found:
+                    shares[term] = max(share, shares.get(term, 0))
+                if found and any(phrase in each.terms for phrase in wanted.phrases):
+                    bonus = max(bonus, share * sum(weights.values()))
+            worth = sum(weights[term] * shares[term] for term in sorted(shares))
+            yield worth + bonus + _PASSAGE_SCORE * lead.score, sentences[first:]
+
+    def _cut(self, sentences: list[_Sentence]) -> str:
+        text, length = self._text, self._length
+        if sentences[1:] and sentences[0].is_heading and text[sentences[0].end - 1] == "?":
+            # The asker knows the question, so it gives way to its answer.
+            sentences = sentences[sentences[1].end - sentences[0].start > length :]
+        start = sentences[0].start
+        whole = [each for each in sentences if each.end - start <= length]
+        body = [each for each in whole if not each.is_heading]
+        end = (body or whole)[-1].end
+        if rest := sentences[len(whole) :]:
+            room = start + length - rest[0].start
+            if not rest[0].is_heading and (room >= _WORTH_FILLING or not body):
+                cut = _LAST_WORD.search(text, whole[-1].end, start + length + 1)
+                end = cut.start() if cut else start + length
+        elif (room := length - (end - start)) >= _WORTH_FILLING:
+            # The page ends here, so the room goes to what came before.
+            before = self._sentences(max(0, start - room - 1), start)
+            fitting = (each for each in before if start - each.start <= room)
+            start = next((each.start for each in fitting if not self._repeats_title(each)), start)
+        return text[start:end].rstrip()
+
+    def _repeats_title(self, sentence: _Sentence) -> bool:
+        return bool(sentence.terms) and self._title.issuperset(each_term(sentence.terms))
+
+    def _sentences(self, start: int, end: int) -> Iterator[_Sentence]:
+        # A little further, to see what the last line is and whether its sentence goes on.
+        part = self._text[start : end + 200]
+        in_headings = {at for first, last in headings(part) for at in (first, last - 1)}
+        for first, last in sentence_spans(part):
+            is_heading = first in in_headings or last in in_headings
+            for a, b in self._pieces(part, first, last):
+                if start + a < end:
+                    found = terms(part[a:b], self._language)
+                    yield _Sentence(start + a, start + b, found, is_heading)
+
+    def _pieces(self, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """A sentence too long to quote, as runs of words short enough to combine."""
+        if end - start <= self._length:
+            yield start, end
+            return
+        most = max(1, self._length // 3)
+        longest = max(1, self._length)
+        runs = re.compile(
+            rf"\S.{{0,{most - 1}}}(?<=\S)(?!\S)|\S{{1,{longest}}}(?!\S)|\S{{1,{most}}}"
+        )
+        yield from (run.span() for run in runs.finditer(text, start, end))

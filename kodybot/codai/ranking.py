@@ -1,30 +1,38 @@
-"""Searches the index: ranks pages, drops repeats, and picks a quote from each."""
+"""Searches the index: finds likely pages, ranks them by their passages, and quotes each."""
 
-from collections.abc import Iterator
-from datetime import UTC, date, datetime, time
-from itertools import accumulate, islice
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, bindparam, or_, select
+import numpy as np
+from sqlalchemy import Connection, select
 
-from kodybot.codai.backends import Ranking, backend_for
+from kodybot.codai import index, meaning
+from kodybot.codai.candidates import Candidates
 from kodybot.codai.items import Result
+from kodybot.codai.postings import Postings
 from kodybot.codai.query import Query, Search
-from kodybot.codai.quotes import quote
-from kodybot.codai.terms import LANGUAGES, terms
+from kodybot.codai.quotes import Lead, Quoter, Wanted
+from kodybot.codai.scoring import BLOCK, TERM, Array, Words, rarity, score, with_meaning
+from kodybot.codai.terms import LANGUAGES, TERM_SIZE, term, terms, words
+from kodybot.config import Config
+from kodybot.storage.bulk import by_keys, snapshot
 from kodybot.storage.database import Database
-from kodybot.storage.tables.codai import pages
+from kodybot.storage.tables.codai import pages, vectors
 from kodybot.utils.times import iso
-from kodybot.web.urls import site_of
 
-# Scoring is what a search costs, so the rarest words pick about this many pages to score.
-CANDIDATES = 10_000
-# So many further pages get the chance to move up by holding the query word for word.
-_RUNNERS_UP = 10
-_MOST_RANKED = 20_000
-# Pages that share less than this, such as "Loading…", may be about different things.
-_TELLING_TEXT = 100
-_ONE_IN = select(pages.c.id).where(pages.c.language == bindparam("language")).limit(1)
+if TYPE_CHECKING:
+    from kodybot.codai.meaning.model import Model
+
+# So many pages at a time are ranked by their passages. It is the same for every limit and offset,
+# so that pages of results fit together.
+_WINDOW = 40
+# Pages with a phrase are dearer to find, and all good.
+_WINDOW_FOR_PHRASES = 12
+# Pages that share fewer terms than this, such as "Loading…", may be about different things.
+_TELLING = 15
+_LEADS, _GOOD_LEAD = 4, 0.6
+_STATE = select(select(pages.c.id).filter_by(terms=None).exists(), select(vectors.c.id).exists())
 
 
 class Hit(NamedTuple):
@@ -32,113 +40,195 @@ class Hit(NamedTuple):
     verified_at: float
 
 
-def find(database: Database, search: Search) -> list[Hit]:
+class _Page(NamedTuple):
+    id: int
+    site: str
+    language: str
+    expires_at: float | None
+    blocks: bytes
+    terms: bytes
+
+
+class _Shown(NamedTuple):
+    id: int
+    url: str
+    title: str
+    text: str
+    published_at: str | None
+    changed_at: float
+    fetched_at: float
+    verified_at: float
+    max_snippet: int | None
+
+
+class _Match(NamedTuple):
+    page: _Page
+    passages: Array
+    """A score for each."""
+
+
+def find(database: Database, search: Search, config: Config | None = None) -> list[Hit]:
+    """With the configuration, which names the model, it also goes by meaning."""
     query = Query.parse(search.query)
     with database.reading() as connection:
-        ranked = _distinct(_ranked(connection, query, search), database.now())
-        best = list(islice(_matching(ranked, query), search.limit + _RUNNERS_UP))
-    best.sort(key=lambda match: not match[1])
-    return [
-        Hit(_result(row, query, search.length), row.verified_at) for row, _ in best[: search.limit]
-    ]
+        is_behind, has_vectors = connection.execute(_STATE).one()
+    if is_behind:
+        index.catch_up(database)
+    model = meaning.model_for_search(config) if config and has_vectors else None
+    with snapshot(database) as connection:
+        ranking = _Ranking(connection, search, query, model)
+        ranked = _distinct(ranking.matches(), database.now())
+        if query.phrases:
+            ranked = (each for each in ranked if _has_phrases(connection, each.page, query))
+        best = list(islice(ranked, search.offset, search.offset + search.limit))
+        shown = {row.id: row for row in _read(connection, _Shown, [each.page.id for each in best])}
+    return [_hit(each, shown[each.page.id], ranking.words, query, search.length) for each in best]
 
 
-def _languages_in(connection: Connection) -> list[str]:
-    """English always, as its stemmer also serves the languages that have none."""
-    used = (each for each in LANGUAGES if connection.scalar(_ONE_IN, {"language": each}))
-    return list({"en", *used})
+class _Ranking:
+    def __init__(
+        self, connection: Connection, search: Search, query: Query, model: "Model | None"
+    ) -> None:
+        self._connection, self._query = connection, query
+        self._postings = Postings(connection)
+        self._candidates = Candidates(connection, self._postings, search, query)
+        self.words = _known_words(self._postings, query)
+        self._nearest = None
+        if model and query.weights:
+            from kodybot.codai.meaning.nearest import Nearest
+
+            self._nearest = Nearest(connection, model, query, bool(self.words.numbers))
+
+    def matches(self) -> Iterator[_Match]:
+        """Best first. It reads no more pages than the caller takes."""
+        ids, possible = self._postings.ids, self._candidates.possible
+        scores = self._postings.scores(self.words.by_term())
+        # `site:` alone lists the site.
+        scores += bool(self._query.sites and not self._query.weights)
+        likely: list[Iterable[int]] = [_best_first(ids, scores * possible)]
+        if self._nearest:
+            likely.append(self._nearest.pages(None if possible.all() else ids[possible]))
+        passing, seen = list(map(self._candidates.passing, likely)), set[int]()
+        size = _WINDOW_FOR_PHRASES if self._query.phrases else _WINDOW
+        while window := {page for each in passing for page in islice(each, size)}:
+            if found := _read(self._connection, _Page, sorted(window - seen)):
+                yield from self._by_passages(found)
+            seen |= window
+
+    def _by_passages(self, found: list[_Page]) -> Iterator[_Match]:
+        """Those that hold the query word for word go first."""
+        scores = score(self.words, [(page.blocks, page.terms) for page in found])
+        if self._nearest:
+            likeness = self._nearest.likeness([page.id for page in found])
+            cosines = [likeness.get(page.id) for page in found]
+            scores = with_meaning(scores, cosines, self._nearest.floor)
+        whole = {each: terms(self._query.text, each) for each in {page.language for page in found}}
+        keyed = [
+            (
+                whole[page.language] not in page.terms,
+                -each.total,
+                page.id,
+                _Match(page, each.passages),
+            )
+            for page, each in zip(found, scores, strict=True)
+            if each.total or not self._query.weights
+        ]
+        return (each[-1] for each in sorted(keyed))
 
 
-def _ranked(connection: Connection, query: Query, search: Search) -> Iterator[Row[Any]]:
-    """Best first. It looks further only if the caller wants more than the first try gave."""
-    backend = backend_for(connection)
-    stems = query.stems([search.language] if search.language else _languages_in(connection))
-    every = {term for word in stems for term in word}
-    counts = {term: backend.count(connection, term, 3 * CANDIDATES) for term in every}
-    # By word, not by term: a common word may have a rare stem in another language.
-    words = sorted((sum(map(counts.__getitem__, word)), word) for word in stems)
-    words = [(count, list(filter(counts.get, word))) for count, word in words if count]
-    affordable = sum(total <= CANDIDATES for total in accumulate(count for count, _ in words))
-    leaders = len(words) if query.phrases else max(1, affordable)
-    known = sorted(filter(counts.get, every))
-    limit, among = 3 * (search.limit + _RUNNERS_UP), _among(search)
-    given: set[int] = set()
-    while known and limit <= _MOST_RANKED:
-        leading = sorted({term for _, word in words[:leaders] for term in word})
-        ids = backend.rank(connection, Ranking(known, leading, query.phrases, among, limit))
-        new = [each for each in ids if each not in given]
-        given.update(new)
-        for start in range(0, len(new), 20):
-            some = new[start : start + 20]
-            found = connection.execute(select(pages).where(pages.c.id.in_(some)))
-            yield from filter(None, map({row.id: row for row in found}.get, some))
-        if len(ids) == limit:
-            limit *= 10
-        elif leading != known and len(ids) < search.limit:
-            leaders *= 2
-        else:
-            return
+def _known_words(postings: Postings, query: Query) -> Words:
+    """Their weights are shares of the whole query's, so a match of a small part counts little."""
+    counts, size = postings.counts(query.terms), len(postings.ids)
+    numbers: dict[int, int] = {}
+    weights: list[float] = []
+    unknown = 0.0
+    for word, weight in query.weights.items():
+        readings = [each for each in (term(word, name) for name in LANGUAGES) if each in counts]
+        if not readings:
+            unknown += weight * rarity(1, size)
+        elif new := [each for each in readings if each not in numbers]:
+            numbers |= dict.fromkeys(new, len(weights))
+            weights.append(weight * rarity(sum(counts[each] for each in new), size))
+    return Words(numbers, np.array(weights) / (sum(weights) + unknown or 1))
 
 
-def _among(search: Search) -> Select[Any] | None:
-    c, conditions = pages.c, []
-    if search.site:
-        conditions.append(or_(*map(_on_host, search.site.split())))
-    if search.language:
-        conditions.append(c.language == search.language)
-    if search.since:
-        conditions.append(c.dated_at >= _moment(search.since, time.min))
-    if search.until:
-        conditions.append(c.dated_at <= _moment(search.until, time.max))
-    return select(c.id).where(*conditions) if conditions else None
+def _best_first(ids: Array, scores: Array) -> Iterator[int]:
+    places = np.flatnonzero(scores)
+    # The bits of a positive float sort as the float does, and plain sorting is the fastest kind.
+    keys = (~scores[places].view(np.uint32)).astype(np.int64) << 31 | places
+    keys.sort()
+    return map(int, ids[keys & (1 << 31) - 1])
 
 
-def _on_host(host: str) -> Any:
-    site = site_of(f"https://[{host}]/" if ":" in host else f"https://{host}/")
-    if host in (site, f"www.{site}"):
-        return pages.c.site == site
-    below = pages.c.host.endswith(f".{host}", autoescape=True)
-    return (pages.c.site == site) & ((pages.c.host == host) | below)
-
-
-def _moment(day: date, at: time) -> float:
-    return datetime.combine(day, at, UTC).timestamp()
-
-
-def _distinct(rows: Iterator[Row[Any]], now: float) -> Iterator[Row[Any]]:
+def _distinct(matches: Iterator[_Match], now: float) -> Iterator[_Match]:
     """Only within a site: across sites, a copy could push out the original."""
     seen = set()
-    for row in rows:
-        key = (row.site, row.text if len(row.text) >= _TELLING_TEXT else row.url)
-        if key not in seen and (row.expires_at is None or row.expires_at > now):
+    for match in matches:
+        page = match.page
+        text = np.frombuffer(page.terms, TERM)[np.frombuffer(page.blocks, BLOCK)["term"][0] :]
+        key = (page.site, hash(text.tobytes())) if len(text) >= _TELLING else page.id
+        if key not in seen and (page.expires_at is None or page.expires_at > now):
             seen.add(key)
-            yield row
+            yield match
 
 
-def _matching(rows: Iterator[Row[Any]], query: Query) -> Iterator[tuple[Row[Any], bool]]:
-    """Each page with whether it holds the query word for word.
-
-    One that matched only by another language's stem is left out: "mother" is "moth" in Danish.
-    """
-    for row in rows:
-        held = terms(f"{row.title} {row.text}", row.language).split()
-        if not set(terms(query.words, row.language).split()).isdisjoint(held):
-            yield (
-                row,
-                f" {' '.join(terms(query.text, row.language).split())} " in f" {' '.join(held)} ",
-            )
+def _has_phrases(connection: Connection, page: _Page, query: Query) -> bool:
+    """The index knows stems, and a phrase asks for the very words."""
+    [row] = _read(connection, _Shown, [page.id])
+    return all(
+        any(_spelled(phrase) in _spelled(part) for part in _around(page, row, phrase))
+        for phrase in query.phrases
+    )
 
 
-def _result(row: Row[Any], query: Query, length: int) -> Result:
+def _around(page: _Page, row: _Shown, phrase: str) -> Iterator[str]:
+    """The title, and the passages that hold a phrase's stems."""
+    yield row.title
+    stems, blocks, at = terms(phrase, page.language), np.frombuffer(page.blocks, BLOCK), -1
+    edges, tried = [0, *blocks["start"].tolist(), len(row.text)], None
+    while (at := page.terms.find(stems, at + 1)) >= 0:
+        span = np.array([at, at + len(stems) - 1]) // TERM_SIZE
+        first, last = blocks["term"].searchsorted(span, "right")
+        if (first, last) != tried:
+            tried = (first, last)
+            yield row.text[edges[first] : edges[last + 1]]
+
+
+def _spelled(text: str) -> str:
+    return " ".join(["", *words(text), ""])
+
+
+def _read(connection: Connection, kind: Any, ids: list[int]) -> list[Any]:
+    return [kind(*row) for row in by_keys(connection, [pages.c[n] for n in kind._fields], ids)]
+
+
+def _hit(match: _Match, row: _Shown, known: Words, query: Query, length: int) -> Hit:
     if row.max_snippet is not None:
         length = min(length, row.max_snippet)
-    return Result(
+    language = match.page.language
+    phrases = [terms(each, language) for each in (query.text, *query.phrases) if " " in each]
+    quoter = Quoter(row.title, row.text, language, length)
+    result = Result(
         url=row.url,
         title=row.title,
-        quote=quote(row.text, query, row.language, length),
-        language=row.language,
+        quote=quoter.quote(list(_leads(match, row.text)), Wanted(known.by_term(), phrases)),
+        language=language,
         published_at=row.published_at,
         changed_at=iso(row.changed_at),
         fetched_at=iso(row.fetched_at),
         verified_at=iso(row.verified_at),
     )
+    return Hit(result, row.verified_at)
+
+
+def _leads(match: _Match, text: str) -> Iterator[Lead]:
+    """The page's best passages, each from its heading if that is just before it."""
+    blocks, scores = np.frombuffer(match.page.blocks, BLOCK), match.passages
+    edges, headings = [*blocks["start"].tolist(), len(text)], np.flatnonzero(blocks["is_heading"])
+    places = np.flatnonzero(blocks["is_heading"] == 0).tolist()
+    for best in np.argsort(-scores, kind="stable")[:_LEADS].tolist():
+        if scores[best] >= _GOOD_LEAD * scores.max():
+            n = places[best]
+            above = headings[headings < n][-1:].tolist()
+            heading = "".join(text[edges[each] : edges[each + 1]] for each in above)
+            yield Lead(edges[n - (above == [n - 1])], edges[n + 1], heading, float(scores[best]))

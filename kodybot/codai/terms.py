@@ -1,11 +1,21 @@
-"""Turns text into search terms: lower case, diacritics folded, then stemmed."""
+"""Turns text into search terms: lower case, diacritics folded, stemmed, and hashed.
+
+A term is four bytes, a hash of the stem and its language. So a word never matches by another
+language's stem ("mother" is "moth" in Danish), and the index proper holds no text.
+"""
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
+from struct import unpack
+from zlib import crc32
 
 import Stemmer
 
-LANGUAGES = {"en": "english", "ro": "romanian", "da": "danish", "sv": "swedish"}
+from kodybot.codai import romanian
+
+TERM_SIZE = 4
+LONGEST_WORD = 60
 
 _COMMON = {
     "en": "the and of to is that with for are was this from you what which how does did",
@@ -14,70 +24,132 @@ _COMMON = {
     "sv": "och att är för inte på med som jag har från vad hur till av också efter eller",
 }
 _COMMON_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
-# Written without diacritics. The words before the bar begin a question.
-_FILLER = {
-    "en": "what which who whom whose when where why how | a an and are as at be been by can did do"
-    " does for from had has have i in is it its many much of on or that the their there these they"
-    " this to was were will with you",
-    "ro": "ce cine cui cand unde cum care cat cata cati cate | a acest aceasta ai al ale ar are au"
-    " ca cea cel cu de din dintre e era este fi fost in isi la le lui o pe pentru prin s sa sau se"
-    " si sunt un unei unui",
-    "da": "hvad hvem hvor hvornar hvordan hvorfor hvilken hvilke hvilket | af at blev de den der"
-    " det du en er et for fra har i jeg kan man mange med og om pa skal som til var",
-    "sv": "vad vem var nar hur varfor vilken vilka vilket | ar att av blev de den det du en ett"
-    " finns for fran har i jag kan man manga med och om pa ska som till",
-}
-_WORDS = re.compile(r"[^\W_]+").findall
-_MARKS = re.compile(r"[\u0300-\u036f\u00ad]")
-_LETTERS = str.maketrans({"æ": "ae", "ø": "o", "đ": "d", "ł": "l"})
+
+_MARKS = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufe0f]")
+_LETTERS = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "ł": "l", "ı": "i", "ħ": "h"}
+    | {"ŧ": "t", "ŋ": "n"}
+)
+# Thai, Lao, Burmese, Khmer, Japanese, Chinese, and Korean, which joins particles to its words.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
+    "\U00020000-\U000323af"
+)
+# `\w` leaves out the vowel signs of India's scripts.
+_WORD = rf"(?:[a-z0-9_]++|[^\W{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])++"
+_PIECES = re.compile(
+    rf"""([{_UNSPACED}]+)
+    | (?:(?<![^\s“‘„=|])(--?|[.$@\#])(?=[a-z]))? ({_WORD}) (\+\+|(?<=\b[a-z])\#(?!\w))?
+    | (?<=\w)[?!]+(?!\S)
+    | ((?!://)[-+*/<>=~!@\#%^&|?:]{{2,4}}+(?<![-=*\#~]{{4}})|(?<!\S)[+*/<>=~@\#%^&|$€£](?!\S))
+    | [-=*\#~]+ | ://""",
+    re.VERBOSE,
+).findall
 # People without these letters type "aa" or "a" for å, "oe" or "o" for ø and ö, "ae" for æ and ä.
-_NORDIC_PAIRS = re.compile(r"(?<=a)[ae]+|(?<=o)e")
-_LONGEST_WORD = 60
-_REMEMBERED = 60_000
+_NORDIC_PAIRS = re.compile(r"(?<=a)[ae]+|(?<=o)e").sub
+# Punctuation that is never part of a term.
+_APART = b",;()[]{}\"'`\\"
+_PLAIN = bytes.maketrans(_APART + bytes(range(65, 91)), b" " * len(_APART) + bytes(range(97, 123)))
+# The commonest tokens after plain words, such as "e-mail" and "3.5", need none of `spellings`.
+_QUOTES = b"|".join(each.encode() for each in "‘’“”„–—")
+_ONLY_WORDS = re.compile(
+    rb"(?:(?:%s)*+[a-z0-9]++[-./:?!]?)++(?:%s)*+" % (_QUOTES, _QUOTES)
+).fullmatch
+_PLAIN_WORDS = re.compile(rb"[a-z0-9]+").findall
+_REMEMBERED = 120_000
 
 
-class _Terms(dict[str, str]):
-    """From a run of text without spaces to its terms. Words repeat, so this is mostly look-ups."""
+def _nordic(name: str) -> Callable[[str], str]:
+    stem = Stemmer.Stemmer(name, 0).stemWord
+    return lambda word: stem(_NORDIC_PAIRS("", word))
+
+
+_STEMMERS: dict[str, Callable[[str], str]] = {
+    "en": Stemmer.Stemmer("english", 0).stemWord,
+    "ro": romanian.stem,
+    "da": _nordic("danish"),
+    "sv": _nordic("swedish"),
+}
+LANGUAGES = tuple(_STEMMERS)
+
+
+def spellings(text: str) -> list[list[str]]:
+    """For each word: the word, folded, and then its parts.
+
+    The parts of `__init__` and `--dry` are the plain words in them. Text that is written without
+    spaces gives each pair of characters, with the first of them as its part.
+    """
+    found = []
+    for unspaced, before, word, after, symbols in _PIECES(fold(_plain(text).decode())):
+        if unspaced:
+            found += [[unspaced[n : n + 2], unspaced[n]] for n in range(len(unspaced) - 1)]
+            found.append([unspaced[-1]])
+        elif symbols:
+            found.append([symbols])
+        elif len(word) > LONGEST_WORD or not word.strip("_"):
+            continue
+        elif before or "_" in word or (after and len(word) > 1):
+            found.append([before + word + after, *filter(None, word.split("_"))])
+        else:
+            # "C" is not a part of "C++".
+            found.append([word + after])
+    return found
+
+
+def words(text: str) -> list[str]:
+    """Folded, but not stemmed. Parts go first, so a piece of unspaced text reads the same alone."""
+    return [word for each in spellings(text) for word in each[::-1]]
+
+
+class _Terms(dict[bytes, str]):
+    """From a run of text without spaces to its terms. Words repeat, so this is mostly look-ups.
+
+    A character stands for a byte, as strings are joined several times faster than bytes.
+    """
 
     def __init__(self, language: str) -> None:
-        self._stemmer = Stemmer.Stemmer(LANGUAGES[language], 0)
-        self._nordic = language in ("da", "sv")
+        self._stem, self._start = _STEMMERS[language], crc32(language.encode())
 
-    def __missing__(self, token: str) -> str:
-        text = _fold(token)
-        if self._nordic:
-            text = _NORDIC_PAIRS.sub("", text)
-        words = [word for word in _WORDS(text) if len(word) <= _LONGEST_WORD]
-        terms = " ".join(self._stemmer.stemWords(words))
-        if len(token) <= _LONGEST_WORD:
-            if len(self) >= _REMEMBERED:
-                self.clear()
-            self[token] = terms
-        return terms
+    def __missing__(self, token: bytes) -> str:
+        if len(token) > LONGEST_WORD:
+            return "".join(map(self.pack, words(token.decode())))
+        if token.isalnum():
+            packed = self.pack(token.decode())
+        elif _ONLY_WORDS(token):
+            packed = "".join(map(self.__getitem__, _PLAIN_WORDS(token)))
+        else:
+            packed = "".join(map(self.pack, words(token.decode())))
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        self[token] = packed
+        return packed
+
+    def pack(self, word: str) -> str:
+        stem = self._stem(word) if word.isalpha() else word
+        return crc32(stem.encode(), self._start).to_bytes(TERM_SIZE, "little").decode("latin-1")
 
 
 _TERMS = {language: _Terms(language) for language in LANGUAGES}
 
 
-def terms(text: str, language: str) -> str:
-    """The terms in order, between spaces. A language without a stemmer is treated as English."""
-    return " ".join(map(_TERMS.get(language, _TERMS["en"]).__getitem__, text.split()))
+def term(word: str, language: str) -> int:
+    """Of a word that is folded already."""
+    packed = _TERMS.get(language, _TERMS["en"]).pack(word)
+    return int.from_bytes(packed.encode("latin-1"), "little")
 
 
-def without_filler(query: str) -> str:
-    """A question or sentence without its small words. Keywords are left as they are.
+def terms(text: str, language: str) -> bytes:
+    """The terms in order, packed. A language without a stemmer is treated as English."""
+    return terms_of_each([text], language)[0]
 
-    One language's small word is another's subject ("care", "man"), so it takes two of them, or a
-    question word at the start, to tell the language.
-    """
-    words = _WORDS(_fold(query))
-    counts = {}
-    for filler in _FILLER.values():
-        asks = len(words) > 2 and words[0] in filler.partition("|")[0].split()
-        counts[filler] = len(set(filler.split()).intersection(words)) + asks
-    likeliest = max(counts, key=counts.__getitem__)
-    dropped = set(likeliest.split()) if counts[likeliest] > 1 else set()
-    return " ".join([word for word in words if word not in dropped] or words)
+
+def terms_of_each(texts: list[str], language: str) -> list[bytes]:
+    look_up = _TERMS.get(language, _TERMS["en"]).__getitem__
+    return ["".join(map(look_up, _plain(each).split())).encode("latin-1") for each in texts]
+
+
+def each_term(packed: bytes) -> Iterable[int]:
+    return unpack(f"<{len(packed) // TERM_SIZE}I", packed)
 
 
 def language_of(text: str, declared: str) -> str:
@@ -90,8 +162,14 @@ def language_of(text: str, declared: str) -> str:
     return max(votes, key=votes.__getitem__)
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     text = text.casefold()
     if text.isascii():
         return text
-    return _MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(_LETTERS).lower()
+    text = _MARKS.sub("", unicodedata.normalize("NFKD", text)).lower().translate(_LETTERS)
+    return unicodedata.normalize("NFC", text)
+
+
+def _plain(text: str) -> bytes:
+    """What can be done to a whole text at once, which leaves far fewer different tokens."""
+    return text.encode(errors="replace").translate(_PLAIN).replace(b". ", b" ")

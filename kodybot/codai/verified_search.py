@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from functools import partial
 from typing import NamedTuple
 
 from pydantic import Field
@@ -36,10 +37,11 @@ class Answer(NamedTuple):
 
 async def verified_search(task: Task, search: VerifiedSearch) -> Answer:
     """The task must have `SEARCH` among its policies. Calls may overlap."""
-    database, started = task.runtime.index.database, time.monotonic()
+    look = partial(find, task.runtime.index.database, search, task.runtime.config)
+    started = time.monotonic()
     seconds, oldest = min(search.timeout, LONGEST_WAIT), task.runtime.now() - search.max_age
     checks: dict[str, asyncio.Task[Unread | None]] = {}
-    hits = await asyncio.to_thread(find, database, search)
+    hits = await asyncio.to_thread(look)
     # The last look at the index must fit in too.
     deadline = started + seconds - 2 * (time.monotonic() - started) - 0.05
     try:
@@ -52,7 +54,7 @@ async def verified_search(task: Task, search: VerifiedSearch) -> Answer:
             if not (running := [check for check in checks.values() if not check.done()]):
                 break
             await asyncio.wait(running, timeout=left)
-            hits = await asyncio.to_thread(find, database, search)
+            hits = await asyncio.to_thread(look)
         late = Unread(f"it was not verified within {seconds:g} s")
         outcomes = {url: check.result() if check.done() else late for url, check in checks.items()}
     finally:

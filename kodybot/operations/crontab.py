@@ -10,11 +10,13 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from kodybot.codai import meaning
 from kodybot.config import SECRETS_FILE, Config, saved_secrets
 from kodybot.errors import WrongCall
 from kodybot.policy.schedule import EVERY_HOUR, Schedule
 
 HOUSEKEEPING = {"prune": Schedule((23,), 40), "alerts": Schedule(EVERY_HOUR, 55)}
+EMBEDDING = {"embed": Schedule(EVERY_HOUR, 50)}
 
 _OURS = re.compile(
     r"(?:KODYBOT|FIRECRAWL|ANTHROPIC|SSL_CERT)_|(?:GITHUB_API|GOOGLE_STATUS|SHOPIFY_THEME_STORE)_URL$"
@@ -33,9 +35,12 @@ def lines(config: Config, schedules: dict[str, Schedule], scrapyd: str | None) -
     yield f"# kodybot. Times are {config.time_zone or 'on the clock of this machine'}."
     if zone:
         yield "# This machine keeps another time, so each line wakes every hour and checks."
-    for name, schedule in (*schedules.items(), *HOUSEKEEPING.items()):
+    embeds = "codai_crawler" in schedules and meaning.is_installed()
+    for name, schedule in (schedules | (EMBEDDING if embeds else {}) | HOUSEKEEPING).items():
         if name in HOUSEKEEPING:
             command = f"{here} {name}"
+        elif name in EMBEDDING:
+            command = f"{here} {name} --quiet"
         elif scrapyd:
             # scrapyd refuses a job with status 200 too, so the answer itself is checked.
             url = shlex.quote(f"{scrapyd.rstrip('/')}/schedule.json")
@@ -93,6 +98,8 @@ def _environment(config: Config) -> str:
         if {"KODYBOT_DATABASE_URL", "KODYBOT_SIGNING_KEY"} & {*secret}:
             raise WrongCall(problem)
         print(problem, file=sys.stderr)
+    if "KODYBOT_EMBEDDING_MODEL" in settings:
+        settings["KODYBOT_EMBEDDING_MODEL"] = config.embedding_model
     for name in settings.keys() & _PATHS:
         settings[name] = str(Path(settings[name]).expanduser().absolute())
     return " ".join(

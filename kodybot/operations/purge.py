@@ -21,7 +21,7 @@ from kodybot.errors import StorageError
 from kodybot.operations import images
 from kodybot.policy.bots import BOTS
 from kodybot.storage.blocks import Block, Blocks, family_of
-from kodybot.storage.database import Database
+from kodybot.storage.database import PATIENCE, Database
 from kodybot.storage.opening import open_index
 from kodybot.storage.tables import INDEX, STATE
 from kodybot.storage.tables.codai import pages
@@ -55,9 +55,10 @@ class Purge:
 
     def scrub(self) -> None:
         """Scrubs the database that holds the family's text."""
-        if self._family == "codai":
+        if self._family == "codai" and self._state.is_sqlite:
+            # The index is too large to rewrite, so its rows are padded to leave no copies.
             with closing(open_index(self._config)) as database:
-                scrub(database)
+                _empty_log(database)
         # codai's own tasks keep their text in the index alone.
         tasks = map(task_named, self._tasks)
         if self._family != "codai" or not all(task and task.withholds for task in tasks):
@@ -117,10 +118,15 @@ class Purge:
                 self._delete(database, table, self._find(database, table, list(table.primary_key)))
 
     def _index(self, database: Database) -> None:
-        urls = [url for [url] in self._find(database, pages, [pages.c.url])]
+        urls, ids = [url for [url] in self._find(database, pages, [pages.c.url])], []
         for start in range(0, len(urls), _AT_ONCE):
             with database.writing() as tx:
-                index.remove(tx, [urls[start : start + _AT_ONCE]])
+                ids += index.delete(tx, urls[start : start + _AT_ONCE])
+        if ids:
+            # Every task imports this module, and few need numpy.
+            from kodybot.codai import segments
+
+            segments.erase(database, ids)
         self._removed[pages.name] += len(urls)
 
     def _find(self, database: Database, table: Table, wanted: list[Any]) -> list[Sequence[Any]]:
@@ -156,23 +162,26 @@ def family_of_task(name: str) -> str:
 def scrub(database: Database) -> None:
     """Takes deleted rows out of SQLite's files.
 
-    `secure_delete` zeroes a row where it stands. That leaves its words in the full-text index
-    until that is merged, stale copies in pages that it was once moved out of, and the log.
+    `secure_delete` zeroes a row where it stands. That leaves stale copies in pages that it was once
+    moved out of, and in the log.
     """
-    if not database.is_sqlite:
-        return
-    with database.writing() as tx:
-        full_text = "SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'"
-        for name in tx.connection.exec_driver_sql(full_text).scalars().all():
-            tx.connection.exec_driver_sql(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
+    if database.is_sqlite:
+        with database.reading() as connection:
+            connection.exec_driver_sql("VACUUM")
+        _empty_log(database)
+
+
+def _empty_log(database: Database) -> None:
+    """Writers wait while it waits for readers, so it gives way to them between short tries."""
+    deadline = time.monotonic() + PATIENCE
     with database.reading() as connection:
-        connection.exec_driver_sql("VACUUM")
-        # It waits for readers and writers, but fails at once while another checkpoint runs.
-        for _ in range(5):
-            if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                return
-            time.sleep(0.5)
-    raise StorageError(
-        f"The rows are deleted, but another program is reading {database.url.database}, so their "
-        "text is still in its log. Close that program and give the same command again."
-    )
+        connection.detach()
+        connection.exec_driver_sql("PRAGMA busy_timeout = 500")
+        while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            if time.monotonic() > deadline:
+                raise StorageError(
+                    "The rows are deleted, but another program is reading "
+                    f"{database.url.database}, so their text is still in its log. Close that "
+                    "program and give the same command again."
+                )
+            time.sleep(0.15)

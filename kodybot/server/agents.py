@@ -38,6 +38,7 @@ def mcp_app(service: Service) -> Starlette:
         context: Context[Any, Any],
         query: str,
         limit: int = 10,
+        offset: int = 0,
         length: int = QUOTE_LENGTH,
         site: str = "",
         language: str = "",
@@ -52,9 +53,10 @@ def mcp_app(service: Service) -> Starlette:
         300 needs an API key; at most 2000). Copies older than `max_age` seconds are downloaded
         again, for up to `timeout` seconds, and `verified` says whether that was done in time.
         `site` takes domains, `language` a code such as ro or en, `since` and `until` days.
+        `offset` skips results. `suggestion` is what a misspelt query may have meant.
         """
         filters = dict(site=site, language=language, since=since, until=until)
-        sizes = dict(limit=limit, length=length, max_age=max_age, timeout=timeout)
+        sizes = dict(limit=limit, offset=offset, length=length, max_age=max_age, timeout=timeout)
         with _as_tool(service, context) as caller:
             wanted = VerifiedSearch.model_validate({"query": query, **filters, **sizes})
             return await service.search(caller, wanted)

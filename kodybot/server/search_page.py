@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from kodybot.codai.items import Result
 from kodybot.codai.query import MOST_CHARACTERS, Query
-from kodybot.codai.terms import terms
+from kodybot.codai.terms import each_term, terms
 from kodybot.codai.verified_search import VerifiedSearch
 from kodybot.server.access import Caller, client_of
 from kodybot.server.pages import render
@@ -38,18 +38,19 @@ async def search_page(
     query = q.strip()[:MOST_CHARACTERS]
     filters = {name: value for name in _FILTERS if (value := request.query_params.get(name))}
     limit = MOST_RESULTS_WITHOUT_KEY if more else _PAGE
-    results, problem, status = [], None, 200
+    results, suggestion, problem, status = [], None, None, 200
     try:
         if query:
             search = VerifiedSearch.model_validate(
                 dict(query=query, limit=limit) | filters | _PATIENCE
             )
-            results = (await service.search(Caller(client_of(request), False), search)).results
+            found = await service.search(Caller(client_of(request), False), search)
+            results, suggestion = found.results, found.suggestion
     except ValidationError as error:
         problem, status = _FILTERS.get(str(error.errors()[0]["loc"][0]), "Check the query."), 422
     except HTTPException as error:
         problem, status = error.detail, error.status_code
-    wanted, now = set(Query.parse(query).terms), service.state.database.now()
+    wanted, now = Query.parse(query).terms, service.state.database.now()
     return render(
         request,
         "search.html",
@@ -58,18 +59,19 @@ async def search_page(
         filters=filters,
         languages=_LANGUAGES,
         problem=problem,
+        suggestion=suggestion,
         results=[_shown(result, wanted, now) for result in results],
         has_more=not more and len(results) == _PAGE,
     )
 
 
-def _shown(result: Result, wanted: set[str], now: float) -> dict[str, Any]:
-    pieces = re.split(r"(\w+)", result.quote)
+def _shown(result: Result, wanted: set[int], now: float) -> dict[str, Any]:
+    pieces = re.split(r"(\w+(?:\+\+|#)?|[^\w\s]{2,})", result.quote)
     return {
         "result": result,
         "place": unquote(result.url.partition("://")[2]).removesuffix("/"),
         "quote": [
-            (piece, not wanted.isdisjoint(terms(piece, result.language).split()))
+            (piece, not wanted.isdisjoint(each_term(terms(piece, result.language))))
             for piece in pieces
         ],
         "checked": age(now - datetime.fromisoformat(result.verified_at).timestamp()),

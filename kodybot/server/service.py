@@ -11,6 +11,9 @@ from fastapi import Depends, HTTPException, Request
 
 from kodybot.codai.fetching import Format, fetch_page
 from kodybot.codai.items import QUOTE_LENGTH, FetchedPage, Result
+from kodybot.codai.query import Search
+from kodybot.codai.ranking import find
+from kodybot.codai.spelling import suggest
 from kodybot.codai.verified_search import VerifiedSearch, verified_search
 from kodybot.errors import Failure, Unread, where_it_failed
 from kodybot.items.base import Skipped
@@ -33,6 +36,8 @@ class Results:
     results: list[Result]
     skipped: list[Skipped]
     """The pages that could not be verified or have left the index, and why."""
+    suggestion: str | None
+    """What the query may have meant, if it has a word that is on no page."""
 
 
 class Service:
@@ -40,6 +45,9 @@ class Service:
         self.config, self.state = searching.runtime.config, searching.runtime.state
         self._searching, self._fetching = searching, fetching
         self._searches = RateLimit(SEARCHES_A_MINUTE, 60, "searches")
+        self._index = searching.runtime.index.database
+        # So that the first visitor does not wait for the index and the model to be loaded.
+        find(self._index, Search(query="search"), self.config)
 
     async def search(self, caller: Caller, search: VerifiedSearch) -> Results:
         if search.length > QUOTE_LENGTH:
@@ -49,10 +57,13 @@ class Service:
         if not caller.has_key:
             self._searches.spend(caller.client)
         with contained():
+            suggestion = await asyncio.to_thread(suggest, self._index, search)
             answer = await verified_search(self._searching, search)
             results = [each for each in answer.results if not self._is_blocked(each.url)]
             unread = [each for each in answer.unread.items() if not self._is_blocked(each[0])]
-            return Results([*map(within_limits, results)], [skipped(*each) for each in unread])
+            return Results(
+                [*map(within_limits, results)], [skipped(*each) for each in unread], suggestion
+            )
 
     async def fetch(self, caller: Caller, typed: str, format: Format) -> FetchedPage:
         """Raises `Unread`."""

@@ -75,7 +75,4 @@ def _use_write_ahead_log(database: Database) -> None:
         FileLock(f"{database.url.database}.lock", PATIENCE, 0o600),
         database.reading() as connection,
     ):
-        if database.name == "index":
-            # Its rows are whole texts, so larger pages mean fewer writes.
-            connection.exec_driver_sql("PRAGMA page_size = 16384")
         connection.exec_driver_sql("PRAGMA journal_mode = WAL")

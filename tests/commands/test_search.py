@@ -21,4 +21,10 @@ def test_a_quote_is_short_verbatim_and_comes_with_the_link(cli, serve):
         assert least < len(result["quote"]) <= most
     assert cli.run("search", "ferry").out.startswith(f"1. Timetable\n   {site.url}/\n")
     assert "Nothing in the index matches" in cli.run("search", "zeppelin").out
+    assert "no more results" in cli.run("search", "ferry", "--offset", 1).out
+    assert "--offset -1" in cli.run("search", "ferry", "--offset", -1, code=2).err
+    assert cli.run("search", "--json", "--", "--ferry").lines[0]["title"] == "Timetable"
+    assert cli.run("search", "frery").out.startswith("Did you mean: ferry\n")
+    misspelt = cli.run("search", "frery", "--json")
+    assert (misspelt.out, misspelt.err) == ("", "Did you mean: ferry\n")
     assert len(site.seen) == sent

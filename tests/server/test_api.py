@@ -40,6 +40,8 @@ def test_search_verifies_quotes_and_keeps_the_long_one_for_key_holders(cli, serv
         assert site.seen[-1].agent.startswith("codai-search/1.0")
 
         stored = dict(q="ferry", max_age=3600)
+        assert search(**stored, offset=1).json()["results"] == [] and answer["suggestion"] is None
+        assert search(q="frery").json() == {"results": [], "skipped": [], "suggestion": "ferry"}
         assert search(**stored, length=301).status_code == 401
         assert search(**stored, limit=51).status_code == 401
         assert search({"Authorization": "Bearer wrong"}, **stored).status_code == 401

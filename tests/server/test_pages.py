@@ -31,8 +31,13 @@ def test_a_person_on_a_phone_finds_a_page_and_reports_it(cli, serve):
         tab.on("console", lambda message: complaints.append(message.text))
         tab.goto(server.url)
         assert fits(tab)
-        tab.get_by_role("searchbox").fill(f"when does the ferry leave {MARKUP}")
+        tab.get_by_role("searchbox").fill("frery")
         tab.keyboard.press("Enter")
+        tab.get_by_role("link", name="ferry", exact=True).press("Enter")
+        tab.locator("blockquote").wait_for()
+        tab.get_by_role("searchbox").fill(f"when does the ferry leave {MARKUP}")
+        with tab.expect_navigation():
+            tab.keyboard.press("Enter")
 
         link = tab.get_by_role("link", name=f"Ferry {MARKUP}")
         assert link.get_attribute("href") == site.url + path

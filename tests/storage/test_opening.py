@@ -11,6 +11,7 @@ from kodybot.errors import StorageError
 from kodybot.storage import migrations, tables
 from kodybot.storage.database import Database, parse_url
 from kodybot.storage.opening import migrate, open_state
+from tests.support.library import Library
 
 
 def test_the_migrations_lead_to_todays_tables(database):
@@ -23,7 +24,22 @@ def test_the_migrations_lead_to_todays_tables(database):
             }
             context = MigrationContext.configure(tx.connection, opts=options)
             assert compare_metadata(context, schema) == []
-        assert inspect(tx.connection).has_table("page_terms")
+        assert not inspect(tx.connection).has_table("page_terms")
+
+
+def test_an_upgrade_files_each_page_under_the_day_that_it_states(database):
+    url = parse_url(database.database_url)
+    if url.drivername == "sqlite":
+        url = url.set(database=str(database.folder() / "kodybot.index.sqlite3"))
+    with Database(url, "index").writing() as tx:
+        migrate(tx.connection, ["index_pages"])
+        for statement in (
+            "CREATE TABLE index_version AS SELECT 1 AS version",
+            "INSERT INTO pages VALUES (1, 'https://a.test/', 'a.test', 'a.test', '', 'en',"
+            " '2026-03-15T00:30:00+02:00', 1773527400, 1, 1, 1, 1, NULL, NULL, 'A tram.')",
+        ):
+            tx.connection.exec_driver_sql(statement)
+    assert Library(database).search("tram", since="2026-03-15", until="2026-03-15") == ["a.test/"]
 
 
 def test_an_upgrade_keeps_what_was_stored_and_an_older_program_stays_out(database, monkeypatch):

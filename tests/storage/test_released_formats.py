@@ -15,6 +15,7 @@ import pytest
 from sqlalchemy import MetaData, create_engine, func, select
 
 from kodybot.storage.database import parse_url
+from tests.support.wire import page
 
 ARCHIVES = Path(__file__).with_name("format1")
 
@@ -51,12 +52,19 @@ def test_format_1_prints_what_it_did(cli, database, printed):
     for call, rows in printed.items():
         # PostgreSQL's own clock decides whether a request is overdue.
         ignored = {"state"} if call.startswith("notices") else set()
+        # Quotes no longer begin with a repeat of the title.
+        rows = [
+            {**row, "quote": row["quote"].removeprefix("Podul\n")} if "quote" in row else row
+            for row in rows
+        ]
         now = cli.run(*call.split(), "--json").lines
         assert len(now) == len(rows), call
         for old, new in zip(rows, now, strict=True):
             names = old.keys() - ignored
             assert {name: new[name] for name in names} == {name: old[name] for name in names}, call
     after = row_counts(database)
+    # It was derived from the pages, and has been made again in another form.
+    before.pop("page_terms", None)
     assert {name: after[name] for name in before if after[name] < before[name]} == {}
     assert "no breach" in cli.run("audit").out
     stored = cli.run("results", "--json").lines
@@ -69,6 +77,16 @@ def test_format_1_still_knows_where_an_address_redirects(cli, printed):
     [damsons] = printed["search damson"]
     cli.run("block", damsons["url"].replace("/damsons", "/vechi"), "--bot", "codai")
     assert cli.run("search", "damson", "--json").lines == []
+
+
+def test_format_1_is_searched_the_new_way_and_takes_new_pages_and_blocks(cli, serve, printed):
+    [bridge], [damsons] = printed["search podul"], printed["search damson"]
+    cli.run("block", damsons["url"], "--bot", "codai")
+    assert set(cli.files_holding("sharp jam")) <= {"printed.json", "dump.sql"}
+    site = serve({"/": page("Podurile se repară în iunie și nu mai sunt închise.")})
+    cli.crawl("codai_crawler", site.url)
+    found = cli.run("search", "podurilor", "--json").lines
+    assert {each["url"] for each in found} == {bridge["url"], f"{site.url}/"}
 
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)

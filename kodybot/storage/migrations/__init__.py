@@ -17,5 +17,5 @@ HISTORY = {
         "state_results",
         "state_clock",
     ),
-    "index": ("index_pages",),
+    "index": ("index_pages", "index_segments"),
 }

@@ -11,6 +11,7 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    LargeBinary,
     Table,
     Text,
     event,
@@ -20,6 +21,7 @@ from sqlalchemy import (
 from kodybot.storage.tables.base import INDEX, STATE, Id, key, required
 
 _CODAI = {"bot": "codai"}
+_NO_TERMS = text("terms IS NULL")
 
 
 def where_set(name: str) -> dict[str, Any]:
@@ -93,14 +95,14 @@ backoffs = Table(
 pages = Table(
     "pages",
     INDEX,
+    # Of one version of the page's text. It is never given twice.
     key("id", Id),
     required("url"),
     required("site"),
     required("host"),
-    required("title"),
     required("language"),
     Column("published_at", Text),
-    # When it was published, else changed: what a search by date goes by.
+    # What a search by date goes by: when it was published, on its own clock, else changed.
     required("dated_at", Double),
     required("changed_at", Double),
     required("fetched_at", Double),
@@ -109,29 +111,61 @@ pages = Table(
     required("checked_at", Double),
     Column("expires_at", Double),
     Column("max_snippet", Integer),
+    # For the columns after it: see `kodybot.storage.padding`.
+    Column("padding", LargeBinary),
+    # Null until a page from an earlier release has been analysed.
+    Column("blocks", LargeBinary),
+    Column("terms", LargeBinary),
+    required("title"),
     required("text"),
     Index("pages_by_url", "url", unique=True),
     Index("pages_by_site", "site", "host", "language", "dated_at"),
     Index("pages_by_language", "language"),
+    Index("pages_by_date", "dated_at"),
     Index("pages_by_check", "checked_at"),
     Index("pages_by_expiry", "expires_at"),
+    Index("pages_to_analyse", "id", sqlite_where=_NO_TERMS, postgresql_where=_NO_TERMS),
     info=_CODAI,
+    sqlite_autoincrement=True,
 )
 
-for _dialect, _statement in (
-    ("sqlite", "CREATE VIRTUAL TABLE page_terms USING fts5(title, body, tokenize = 'ascii')"),
-    # Merging eight segments at a time, not four, rewrites each term fewer times.
-    ("sqlite", "INSERT INTO page_terms (page_terms, rank) VALUES ('automerge', 8)"),
-    # With the long columns kept apart, counting a term's pages reads only a small table.
-    (
-        "postgresql",
-        "CREATE TABLE page_terms "
-        "(id bigint PRIMARY KEY, length int NOT NULL, terms jsonb NOT NULL, "
-        'sequence text COLLATE "C" NOT NULL) WITH (toast_tuple_target = 128)',
-    ),
-    (
-        "postgresql",
-        "CREATE INDEX page_terms_by_term ON page_terms USING gin (string_to_array(sequence, ' '))",
-    ),
-):
-    event.listen(pages, "after_create", DDL(_statement).execute_if(dialect=_dialect))  # type: ignore[no-untyped-call]
+# The inverted index: see `kodybot.codai.segments`.
+segments = Table(
+    "segments",
+    INDEX,
+    key("id", Id),
+    required("size", Integer),
+    required("pages", LargeBinary),
+    required("terms", LargeBinary),
+    required("starts", LargeBinary),
+    sqlite_autoincrement=True,
+)
+
+postings = Table("postings", INDEX, key("chunk", Id), required("data", LargeBinary))
+
+# One row holds those of all a page's passages. It is deleted with the page.
+vectors = Table(
+    "vectors",
+    INDEX,
+    key("id", Id),
+    required("page", BigInteger),
+    required("model"),
+    Column("padding", LargeBinary),
+    required("bits", LargeBinary),
+    required("data", LargeBinary),
+    Index("vectors_by_page", "page", unique=True),
+    sqlite_autoincrement=True,
+)
+
+
+def _uncompressed(table: Table, storage: str, *columns: str) -> None:
+    """PostgreSQL would spend more time on compressing these than on all else, for little gain."""
+    changes = ", ".join(f"ALTER {name} SET STORAGE {storage}" for name in columns)
+    statement = DDL(f"ALTER TABLE {table.name} {changes}")  # type: ignore[no-untyped-call]
+    event.listen(table, "after_create", statement.execute_if(dialect="postgresql"))
+
+
+_uncompressed(pages, "EXTERNAL", "blocks", "terms")
+_uncompressed(segments, "EXTERNAL", "pages", "terms", "starts")
+_uncompressed(postings, "PLAIN", "data")
+_uncompressed(vectors, "EXTERNAL", "bits", "data")

@@ -1,0 +1,54 @@
+"""A Romanian stemmer for words without diacritics, as half of all Romanian is typed.
+
+Snowball's needs them: it cannot see the ending in "informatiile" or "plateste".
+"""
+
+import re
+
+# Endings are taken off piece by piece, so "preturilor" loses "lor", "i" and "ur". A word that only
+# seems to have an ending then loses it in all its forms: "calcul" and "calculele" agree.
+_ENDING = re.compile(
+    r"(?<=...)(?:[aeiou]|[eiu]l|(?<=[eiu])lor|ur|es[ct]|(?<=i)asc|ez|[ai]nd|[aiu]t|[aei]m"
+    r"|(?<=....)[ai]r)$"
+).search
+# Without their seeming ending, these would be other words.
+_WHOLE = frozenset(
+    "hotel model mobil motel nivel tabel tunel minut palat regat regim regul salat salut"
+    " senat masur natur cultur factur".split()
+)
+# Sounds that change with the ending: școală and școli, italian and italieni, stradă and străzi.
+_GLIDE = re.compile(r"(?<=.[eo])a(?=.)")
+_LAST_SOUND = {"z": "d", "sc": "st", "ch": "c", "gh": "g", "ian": "ien"}
+_IRREGULAR = {
+    form: stem
+    for stem, forms in {
+        "an": "anul anului ani anii anilor",
+        "ap": "apa ape apei apele apelor",
+        "om": "omul omului oameni oamenii oamenilor",
+        "or": "ora ore orei orele orelor",
+        "rau": "raul raului rauri raurile raurilor",
+        "zi": "ziua zile zilei zilele zilelor",
+        "us": "usa usi usii usile usilor",
+        "nou": "noua noul noului noii noile noilor",
+        "fat": "fete fetei fetele fetelor",
+        "mas": "mese mesei mesele meselor",
+        "piat": "piete pietei pietele pietelor",
+        "viat": "vieti vietii vietile vietilor",
+        "cuvant": "cuvinte cuvintele cuvintelor",
+        "sor": "surori surorii surorile surorilor",
+        "tanar": "tineri tinerii tinerilor tinere tinerei tinerele tinerelor",
+    }.items()
+    for form in forms.split()
+}
+
+
+def stem(word: str) -> str:
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    word = _GLIDE.sub("", word)
+    while word not in _WHOLE and (ending := _ENDING(word, max(0, len(word) - 3))):
+        word = word[: ending.start()]
+    for changed, plain in _LAST_SOUND.items():
+        if len(word) > 3 and word.endswith(changed):
+            return word.removesuffix(changed) + plain
+    return word
