@@ -1,6 +1,6 @@
 """robots.txt and the sitemap."""
 
-from collections.abc import Container
+from collections.abc import Iterable
 from functools import partial
 
 from scrapy.http import Response
@@ -11,6 +11,7 @@ from kodybot.policy import Policy
 from kodybot.tasks.sitemaps import walk_sitemaps
 from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.search_engines import RobotsFile, SitemapRead, has_shrunk
+from kodybot.web.canonical import standard_spelling
 from kodybot.web.responses import GONE
 
 _KEPT_PER_ROLE = 300
@@ -35,10 +36,11 @@ async def read_robots(audit: StoreAudit) -> None:
 
 
 async def read_sitemap(
-    audit: StoreAudit, policy: Policy, most_files: int, wanted: Container[str] = ()
+    audit: StoreAudit, policy: Policy, most_files: int, wanted: Iterable[str] = ()
 ) -> SitemapRead:
     """A large store's pages are too many to keep, so the caller names those it wonders about."""
     read = SitemapRead(audit.at("/sitemap.xml"), products_listed=len(audit.products))
+    as_wanted = {standard_spelling(url): url for url in wanted}
     named, walked = {read.url}, set()
     async for url, sitemap in walk_sitemaps(partial(_fetch, audit, policy), named, most_files):
         walked.add(url)
@@ -54,8 +56,8 @@ async def read_sitemap(
             read.broken[url] = sitemap.fault
         named.update(sitemap.sitemaps)
         for page in sitemap.pages:
-            if page in wanted:
-                read.holds[page] = None
+            if held := as_wanted.get(standard_spelling(page)):
+                read.holds[held] = None
             role = role_of(page)
             read.pages += 1
             read.products += role == "product"
