@@ -51,7 +51,9 @@ async def _content(task: Task, response: Response, format: Format) -> tuple[str,
         return await _pdf(response)
     if not whole or responses.is_html(response):
         page = task.page_in(response)
-        return page.title, (take_markdown if format == "markdown" else take_readable_text)(page)
+        if format == "markdown":
+            return page.title, take_markdown(page, FETCHED_LENGTH)
+        return page.title, take_readable_text(page)
     type_ = responses.media_type(responses.header(response, "Content-Type"))
     if _IS_TEXT(type_) if type_ else b"\0" not in response.body:
         return "", response.text

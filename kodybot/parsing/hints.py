@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from string import ascii_lowercase
+from string import ascii_letters
 
 from kodybot.parsing.outline import Attributes
 
@@ -44,14 +44,14 @@ _NOTES = frozenset(
 _BY_TAG = {name[1:]: frozenset([name]) for name in _KNOWN if name.startswith("<")}
 _NONE: frozenset[str] = frozenset()
 _HIDDEN = frozenset(["<hidden"])
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+").findall
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Such a class gives a state, a topic or a style: "has-sidebar", "tag-social", "md:hidden".
 _SAYS_NOTHING = re.compile(
     r"[:\[]|^(?:category|tag)-|(?:^|[-_])(?:has|no|with|without|is|not|overflow)[-_]"
 ).search
 _LONGEST = 300
-_SOUGHT = frozenset(word.encode() for word in (*_KNOWN, "hidden"))
-_LETTERS = bytes(code if chr(code) in ascii_lowercase else ord(" ") for code in range(256))
+_SOUGHT = _KNOWN | {"hidden"}
+_LETTERS = bytes(code if chr(code) in ascii_letters else ord(" ") for code in range(256)).lower()
 
 _STARTS_BOILERPLATE = re.compile(
     r"(?:by|av|af|de|von) (?-i:[A-ZÅÄÖ])|posted|published|(?:last )?updated|written by|tags?:"
@@ -87,7 +87,7 @@ def hints(tag: str, attributes: Attributes) -> frozenset[str]:
         found |= more
     if "id" in attributes and (more := _hints_in(name := (attributes["id"] or "")[:_LONGEST])):
         # An id of several other words is made from a heading or a function's name.
-        others = set(map(str.lower, _WORDS(name))) - _KNOWN - _PARTS
+        others = set(_words(name)) - _KNOWN - _PARTS
         found |= more if len(others) < 3 else _NONE
     if "role" in attributes and (role := attributes["role"]) in _ROLES:
         found |= {"modal" if role == "dialog" else role, TWICE}
@@ -99,7 +99,7 @@ def hints(tag: str, attributes: Attributes) -> frozenset[str]:
 def is_note(attributes: Attributes) -> bool:
     """Manuals put their warnings and footnotes in `aside` elements."""
     names = f"{attributes.get('class')} {attributes.get('role')}"[:_LONGEST]
-    return not _NOTES.isdisjoint(map(str.lower, _WORDS(names)))
+    return not _NOTES.isdisjoint(_words(names))
 
 
 def reads_as_boilerplate(line: str) -> bool:
@@ -108,8 +108,7 @@ def reads_as_boilerplate(line: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _hints_in(names: str) -> frozenset[str]:
-    # Most names hold none of the words, and this finds that out at a fraction of the cost.
-    if names.islower() and _SOUGHT.isdisjoint(names.encode().translate(_LETTERS).split()):
+    if _SOUGHT.isdisjoint(_words(names)):
         return _NONE
     found = _NONE.union(*map(_hints_in_one, each := names.split()))
     # "hidden md:block" is shown on all but the smallest screens.
@@ -118,9 +117,15 @@ def _hints_in(names: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _hints_in_one(name: str) -> frozenset[str]:
-    words = list(map(str.lower, _WORDS(name)))
+    words = _words(name)
     if not (found := _KNOWN.intersection(words)) or _SAYS_NOTHING(name):
         return _NONE
     telling = len(found - AMBIGUOUS)
     is_twice = telling > 1 or (telling and not _PARTS.isdisjoint(words))
     return found | {TWICE} if is_twice or name in ("navheader", "navfooter") else found
+
+
+def _words(names: str) -> list[str]:
+    # Translating bytes takes a fraction of a pattern's time, and few names have capitals.
+    spaced = names if names.islower() else _HUMP.sub(" ", names)
+    return spaced.encode().translate(_LETTERS).decode().split()

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
+from math import inf
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -79,10 +80,11 @@ class _Block(NamedTuple):
     containers: tuple[_Container, ...]
 
 
-def take_markdown(page: Document) -> str:
+def take_markdown(page: Document, length: float = inf) -> str:
+    """It ends soon after `length` characters, so it is longer than that only if there is more."""
     found = find_content(page, traced=True)
     writer = _Writer(page, found.text_nodes, found.is_revealed)
-    return _joined(writer.blocks(found.root, _Place()))
+    return _joined(writer.blocks(found.root, _Place()), length)
 
 
 class _Writer:
@@ -186,18 +188,20 @@ class _Writer:
 
     def _code(self, node: LexborNode, place: _Place, in_cell: bool) -> Iterator[_Block]:
         pieces = ["\n"]
-        stack: list[LexborNode | None] = [node]
+        stack: list[LexborNode | str | None] = [node]
         while stack:
             if (inner := stack.pop()) is None:
                 # The edge of a block, which ends a line unless that has just ended.
                 pieces += "\n" * (not pieces[-1].endswith("\n"))
+            elif isinstance(inner, str):
+                pieces += inner
             elif inner.is_text_node or inner.tag in REPLACED_TAGS:
                 pieces += filter(None, [self._text(inner)])
             elif inner.tag == "br":
                 pieces.append("\n")
             elif self._is_shown(inner, in_code=True):
-                edge = [None] * (inner.tag in _BLOCKS)
-                stack += *edge, *reversed(list(inner.iter(include_text=True))), *edge
+                before, after = ("", "") if inner.tag == "a" else _edges(inner, _Place())
+                stack += after, *reversed(list(inner.iter(include_text=True))), before
         lines = "".join(pieces).replace("\xa0", " ").rstrip().split("\n")
         if not (lines := lines[len(list(takewhile(lambda line: not line.strip(), lines))) :]):
             return
@@ -245,7 +249,7 @@ def _paragraph(pieces: list[list[Piece]], place: _Place, in_cell: bool) -> Itera
         yield _Block(lines, place.containers)
 
 
-def _joined(blocks: Iterator[_Block]) -> str:
+def _joined(blocks: Iterator[_Block], room: float = inf) -> str:
     written: list[str] = []
     above: tuple[_Container, ...] = ()
     for lines, containers in blocks:
@@ -259,6 +263,8 @@ def _joined(blocks: Iterator[_Block]) -> str:
         for container in containers:
             container.is_begun = True
         above = containers
+        if (room := room - sum(map(len, lines)) - 1) < -1:
+            break
     return "\n".join(written)
 
 

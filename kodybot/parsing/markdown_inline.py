@@ -31,7 +31,14 @@ class Piece(NamedTuple):
     style: Style
 
 
+_PLAIN = Style()
+_IS_STRUCK, _LINK, _STYLE = map(attrgetter, ("style.is_struck", "style.link", "style"))
+
+
 def inline(pieces: list[Piece]) -> str:
+    if all(piece.style == _PLAIN for piece in pieces):
+        text = WITHIN_WORDS.sub("", "".join(piece.text for piece in pieces))
+        return " ".join(_SYNTAX.sub(_escaped, text).split())
     written: list[str] = []
     for is_struck, group in groupby(_merged(_emphasised(_merged(pieces))), _IS_STRUCK):
         text = _links(list(group), is_struck)
@@ -51,9 +58,6 @@ def paragraph_line(line: str) -> str:
 
 def ticks_for(code: str, fewest: int) -> str:
     return "`" * max([fewest, *(len(ticks) + 1 for ticks in _TICKS.findall(code))])
-
-
-_IS_STRUCK, _LINK, _STYLE = map(attrgetter, ("style.is_struck", "style.link", "style"))
 
 
 def _merged(pieces: list[Piece]) -> list[Piece]:

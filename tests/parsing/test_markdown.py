@@ -58,6 +58,7 @@ def test_a_pages_words_never_become_markup():
         ("<table><tr><td class=linenos><pre>1</pre><td><pre>a</pre></table>", "```\na\n```"),
         ('<pre>a <span class="hljs-comment"># why</span></pre>', "```\na # why\n```"),
         ("<ul><li>Run<pre>a\n\nb</pre></ul>", "- Run\n\n  ```\n  a\n\n  b\n  ```"),
+        ("<pre>n = 10<sup>3</sup></pre>", "```\nn = 10^3\n```"),
         ("<blockquote><pre>a</pre>b</blockquote>", "> ```\n> a\n> ```\n>\n> b"),
         ("<code>a`b</code> <code><b>c</b><i>_d</i></code>", "`` a`b `` `c_d`"),
     ],
@@ -160,6 +161,12 @@ def test_the_markdown_grows_no_faster_than_the_page(html):
     written = markdown(html)
     assert written.count("x") >= html.count(">x")
     assert len(written) < 30 * len(html)
+
+
+@pytest.mark.parametrize("length", range(68, 80))
+def test_markdown_is_cut_only_after_the_length_asked_for(length):
+    whole, cut = (take_markdown(document("<li>ab" * 9), most) for most in (1000, length))
+    assert whole.startswith(cut) and length < len(cut) < len(whole)
 
 
 WORDS = st.lists(
