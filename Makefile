@@ -37,6 +37,7 @@ bench-all: bench
 	set -e; for name in skew links processes frontier removal render stores night_watch migration data_study \
 		search_speed "search_speed --postgres" commands "commands --postgres"; \
 	do echo "$$name"; $(BIN)/python -m benchmarks.$$name; done
+	$(BIN)/python -m benchmarks.manuals .venv/manuals
 ifdef DATA
 	$(BIN)/python -m benchmarks.crawl --saved $(DATA)/articles --rounds 1
 	$(BIN)/python -m benchmarks.reading $(DATA)
