@@ -14,9 +14,8 @@ import time
 import traceback
 from collections import Counter
 
-from kodybot.errors import Unread
-from kodybot.parsing.bounded import TooCostly
-from kodybot.tasks import watchdog
+from kodybot.errors import TooCostly, Unread
+from kodybot.utils import watchdog
 from tests.support.mutations import PARSERS, case
 
 CAP_BYTES, CAP_SECONDS = 1_000_000_000, 15
@@ -42,7 +41,11 @@ async def run_case(name: str, seed: int, most: int) -> tuple[str, str]:
 
 def place(error: BaseException) -> str:
     frames = traceback.extract_tb((error.__context__ or error).__traceback__)
-    ours = [each for each in frames if "site-packages" not in each.filename and "/lib/" not in each.filename]
+    ours = [
+        each
+        for each in frames
+        if "site-packages" not in each.filename and "/lib/" not in each.filename
+    ]
     return " < ".join(f"{each.filename.rpartition('/')[2]}:{each.lineno}" for each in ours[:-4:-1])
 
 
@@ -65,7 +68,9 @@ def outcomes(name: str, seeds: range, most: int):
     """A case that kills its process is a fault, and the rest go on in another."""
     while seeds:
         reader, writer = multiprocessing.Pipe(duplex=False)
-        process = multiprocessing.get_context("fork").Process(target=work, args=(name, seeds, most, writer))
+        process = multiprocessing.get_context("fork").Process(
+            target=work, args=(name, seeds, most, writer)
+        )
         process.start()
         writer.close()
         while seeds and process.exitcode in (None, 0):
@@ -91,8 +96,15 @@ def main() -> None:
         found = list(outcomes(name, seeds, options.bytes))
         counts = Counter(outcome for _, outcome, *_ in found)
         seconds, peak = (max(each[column] for each in found) for column in (3, 4))
-        print(f"{name:14}{''.join(f'{counts[each]:9}' for each in OUTCOMES)}{seconds:12.1f}{peak:6.0f}", flush=True)
-        notable = {(outcome, why): seed for seed, outcome, why, took, _ in found if outcome == "fault" or (why and took > 2)}
+        print(
+            f"{name:14}{''.join(f'{counts[each]:9}' for each in OUTCOMES)}{seconds:12.1f}{peak:6.0f}",
+            flush=True,
+        )
+        notable = {
+            (outcome, why): seed
+            for seed, outcome, why, took, _ in found
+            if outcome == "fault" or (why and took > 2)
+        }
         for (outcome, why), seed in notable.items():
             print(f"    {outcome} at seed {seed}: {why}", flush=True)
         faults += counts["fault"]

@@ -124,6 +124,10 @@ class TooManyRedirects(Unread):
     ending = Ending.SITE_FAILED
 
 
+class TooCostly(Unread):
+    """Reading it would take more time or memory than one page may."""
+
+
 class Excluded(Unread):
     """The site answered, and what it said keeps the page out for good."""
 

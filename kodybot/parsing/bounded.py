@@ -12,16 +12,14 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 
-from kodybot.errors import Unread
+from kodybot.errors import TooCostly, Unread
 from kodybot.utils.usage import give_back_memory, resident_bytes
 
 SECONDS, MEGABYTES = 1, 200
 
+# No markup takes more for its size, unless the parser copies its elements over and over.
+_LEAST_MEGABYTES, _BYTES_PER_BYTE = 30, 100
 _LOOK_EVERY, _LOOKS_UNTIL_IDLE = 0.02, 100
-
-
-class TooCostly(Unread):
-    """Reading it would take more time or memory than one page may."""
 
 
 @dataclass(eq=False)
@@ -33,8 +31,9 @@ class _Parse:
     def look(self) -> None:
         seconds, size = now = time.process_time(), resident_bytes()
         self.first_seen = self.first_seen or now
-        if size - self.first_seen[1] > MEGABYTES * 1_000_000:
-            self.excess = f"{MEGABYTES} MB of memory"
+        most = min(MEGABYTES, _LEAST_MEGABYTES + _BYTES_PER_BYTE * len(self.markup) // 1_000_000)
+        if size - self.first_seen[1] > most * 1_000_000:
+            self.excess = f"{most} MB of memory"
         elif seconds - self.first_seen[0] > SECONDS:
             self.excess = f"{SECONDS} s"
         if self.excess:

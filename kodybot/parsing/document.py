@@ -4,8 +4,9 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from kodybot.errors import Unread
-from kodybot.parsing.bounded import TooCostly, parse
+from kodybot.errors import TooCostly, Unread
+from kodybot.parsing.bounded import parse
+from kodybot.utils import watchdog
 from kodybot.web.urls import resolve
 
 MAX_DEPTH, MAX_ELEMENTS = 1000, 400_000
@@ -21,7 +22,8 @@ class Document:
         self.url = url
         self.tree, was_slow = parse(html)
         if self.tree.root and (was_slow or html.count("<") > _FEW_TAGS):
-            _check_size(self.tree.root.css("*"), _FEW_TAGS // 2)
+            _check_size(elements := self.tree.root.css("*"), _FEW_TAGS // 2)
+            watchdog.hold(self, len(elements))
 
     @cached_property
     def title(self) -> str:

@@ -27,10 +27,11 @@ from kodybot.policy.schedule import Schedule
 from kodybot.storage.batcher import A, Job, R
 from kodybot.storage.registry import Entry, entries
 from kodybot.storage.robots import Key
-from kodybot.tasks import arguments, watchdog
+from kodybot.tasks import arguments
 from kodybot.tasks.jobs import is_a_stop, job, job_started
 from kodybot.tasks.keeping import Keeper, Together, already_stored, store_together
 from kodybot.tasks.pool import SIZE, Pool
+from kodybot.utils import watchdog
 from kodybot.web import responses
 from kodybot.web.urls import host_of, origin_of, site_of
 
@@ -68,6 +69,7 @@ class Task(Spider):
         watchdog.allow_for(len(response.body))
         # Reading it may be costly, so it waits if another page has just held the loop.
         await self.runtime.network.catch_up()
+        await watchdog.wait_for_room(len(response.body))
         return response
 
     async def check_allowed(self, url: str, policy: Policy | None = None, **options: Any) -> None:

@@ -9,6 +9,8 @@ from contextlib import suppress
 import brotli
 from isal import isal_zlib
 
+from kodybot.utils.watchdog import allow_for
+
 ACCEPTED = "gzip, br"
 
 _GZIP, _ZLIB, _RAW = 31, 15, -15
@@ -94,6 +96,7 @@ def unpack(data: bytes, limit: int) -> bytes:
         raise BadEncoding("it is cut short or damaged, and could not be unpacked") from None
     if len(data) > limit:
         raise TooLarge(f"it is too large: it unpacks to over {limit // 1_000_000} MB")
+    allow_for(len(data))
     return data
 
 

@@ -20,6 +20,7 @@ from kodybot.parsing.shop_page import ShopPage
 from kodybot.tasks.link_extractor import LinkExtractor
 from kodybot.todas import offers, shopify, terms
 from kodybot.todas.storefront import Storefront
+from kodybot.todas.view import View
 from kodybot.utils import charsets, loose_json
 from kodybot.web import urls
 from kodybot.web.canonical import page_key
@@ -125,9 +126,10 @@ def _shop_page(data):
     page = ShopPage(URL, _page(data))
     _every_fact(page)
     _every_fact(Storefront(page))
-    offers.on_page(page, "SEK"), offers.in_structured_data(page)
+    offers.in_structured_data(page)
     shopify.read_theme(page.document), terms.claims_in(page.lines, URL)
     is_challenge_page(data)
+    _every_fact(View(page.document))
 
 
 @contextmanager
@@ -206,7 +208,10 @@ PARSERS = {
         lambda: [b'[{"location": "/*.html", "tdm-reservation": 1}]'],
     ),
     "headers": (_headers, lambda: _HEADERS),
-    "address": (_address, lambda: [b"https://u:p@www.b\xc3\xa5t.se:443/a/../b?utm_source=x&token=1#f"]),
+    "address": (
+        _address,
+        lambda: [b"https://u:p@www.b\xc3\xa5t.se:443/a/../b?utm_source=x&token=1#f"],
+    ),
 }
 """Each name's parser, and what gives its sound inputs."""
 

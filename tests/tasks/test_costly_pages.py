@@ -1,12 +1,16 @@
 """No page can hurt the run."""
 
+import asyncio
 import time
+from weakref import WeakSet
 
 import pytest
 
 from kodybot.demo.server import Answer
+from kodybot.errors import TooCostly
 from kodybot.parsing import bounded
 from kodybot.parsing.document import Document
+from kodybot.utils import watchdog
 from tests.support.wire import page
 
 COSTLY = {
@@ -19,12 +23,33 @@ COSTLY = {
 }
 OPTIONS = "<select>" + "".join(f"<option value={n}>Option {n}</option>" for n in range(40_000))
 LONG = "".join(f"<p>Sentence {n} has <b>a few</b> ordinary words in it.</p>" for n in range(40_000))
+PANIC = Answer("<html><head><title>x</title><meta", type="text/html")
+
+
+def test_large_pages_take_turns_in_memory(monkeypatch):
+    async def visit():
+        with watchdog.watched():
+            await watchdog.wait_for_room(len(LONG))
+            held.add(document := Document(LONG, ""))
+            most.append(len(held))
+            await asyncio.sleep(0.2)
+            return document.title
+
+    async def visit_all():
+        await asyncio.gather(visit(), visit(), visit())
+
+    monkeypatch.setattr(watchdog, "MOST_HELD", 200_000)
+    held, most = WeakSet(), []
+    asyncio.run(visit_all())
+    assert most == [1, 1, 1]
+    with pytest.raises(TooCostly, match="no room"):
+        [Document(LONG, "") for _ in range(3)]
 
 
 @pytest.mark.parametrize("name", COSTLY)
 def test_parsing_stops_at_its_bounds(name, monkeypatch):
     monkeypatch.setattr(bounded, "SECONDS", 0.3)
-    with pytest.raises(bounded.TooCostly):
+    with pytest.raises(TooCostly):
         Document(COSTLY[name], "")
     assert Document("<title>Next</title>", "").title == "Next"
 
@@ -32,7 +57,7 @@ def test_parsing_stops_at_its_bounds(name, monkeypatch):
 @pytest.mark.parametrize("task", ["kody_page", "codai_crawler"])
 def test_costly_pages_are_skipped_and_large_ones_read(cli, serve, task):
     costly = [serve({"/": html}) for html in COSTLY.values()]
-    healthy = [serve({"/": each}) for each in (OPTIONS, LONG, Answer(page("Slow"), delay=4))]
+    healthy = [serve({"/": each}) for each in (OPTIONS, LONG, PANIC, Answer(page("Slow"), delay=4))]
     cli.fresh, cli.env["TEST_PEAK_FILE"] = True, str(peak := cli.folder / "peak")
     done = cli.crawl(task, *(site.url for site in (*costly, *healthy)))
     kinds = {item["url"]: item["kind"] for item in done.items}

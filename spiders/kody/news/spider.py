@@ -97,7 +97,7 @@ class News(Task):
         response = await _ask(self, url, await state.run(load_feed, url))
         if response.status == 304:
             return
-        entries = listed(url, await _entries(self, response))
+        entries = listed(url, _entries(self, response))
         seen = await asyncio.gather(*(state.run(recall, each) for each in entries))
         due = [each for each, was in zip(entries, seen, strict=True) if not was.done]
         due.sort(key=lambda each: each.entry.published_at or "", reverse=True)
@@ -135,10 +135,10 @@ async def _ask(task: Task, url: str, known: Feed | None) -> Response:
     )
 
 
-async def _entries(task: Task, response: Response) -> list[Entry]:
+def _entries(task: Task, response: Response) -> list[Entry]:
     if response.status == 200:
         type_ = responses.header(response, "Content-Type")
-        entries = await asyncio.to_thread(feed_entries, response.body, response.url, type_)
+        entries = feed_entries(response.body, response.url, type_)
         if entries is not None:
             return entries
         if not responses.is_html(response):
