@@ -35,7 +35,13 @@ _PIXELS, _PROSPECTS = 2, 5
 
 class Soak:
     def __init__(self, cli: Cli, web: Web, server, chance: random.Random, at_once: int) -> None:
-        self.cli, self.web, self.server, self._chance, self._at_once = cli, web, server, chance, at_once
+        self.cli, self.web, self.server, self._chance, self._at_once = (
+            cli,
+            web,
+            server,
+            chance,
+            at_once,
+        )
         self.runs: list[tuple[str, int, list[dict]]] = []
         """Each one's id, exit code and exported items."""
         self.restarts = 0
@@ -64,7 +70,11 @@ class Soak:
         tasks += ["kody_news", "codai_crawler", "todas_platform_watch"]
         self._chance.shuffle(tasks)
         plans = [
-            [self._chance.uniform(1, 12) for _ in range(_MOST_TRIES) if self._chance.random() < _KILL_SHARE]
+            [
+                self._chance.uniform(1, 12)
+                for _ in range(_MOST_TRIES)
+                if self._chance.random() < _KILL_SHARE
+            ]
             for _ in tasks
         ]
         is_over = threading.Event()
@@ -99,7 +109,7 @@ class Soak:
             said = running.process.communicate(timeout=kill_after or 1800)[1]
         except subprocess.TimeoutExpired:
             running.process.kill()
-            said = running.process.communicate()[1] if kill_after else "It hung."
+            said = running.process.communicate()[1]
             if not kill_after:
                 raise SystemExit(f"{job} hung.") from None
         if (code := running.process.returncode) not in (0, -9):
@@ -131,9 +141,15 @@ def on_the_wire(soak: Soak) -> dict[str, int]:
         counts["in the ledger, and cut off before they arrived"] += (recorded - seen).total()
         counts["! seen, and not in the ledger"] += (seen - recorded).total()
         counts["! answered by the ledger, and not seen"] += (answered - seen).total()
+        if seen - recorded:
+            print("Seen:", *(seen - recorded), "\nIn the ledger:", *(recorded - seen))
         pace = 0.25 if site in soak.web.stores else 1
         for token in {row["token"] for row in rows}:
-            own = [each for each in site.seen if f"{token}/" in each.agent and each.path != "/favicon.ico"]
+            own = [
+                each
+                for each in site.seen
+                if f"{token}/" in each.agent and each.path != "/favicon.ico"
+            ]
             counts["! gaps under the pace"] += sum(gap < pace for gap in gaps(own))
     state.close()
     return counts
@@ -144,8 +160,16 @@ def in_the_results(soak: Soak) -> dict[str, int]:
     stored = cli.run("results", "--json").lines
     for name, published, kept in (
         ("articles", web.articles, [each["url"] for each in stored if each["kind"] == "article"]),
-        ("platform entries", web.entries, [each["link"] for each in stored if each["kind"] == "entry"]),
-        ("pages for the index", web.pages, {each["url"] for each in stored if "Medlars" in (each.get("text") or "")}),
+        (
+            "platform entries",
+            web.entries,
+            [each["link"] for each in stored if each["kind"] == "entry"],
+        ),
+        (
+            "pages for the index",
+            web.pages,
+            {each["url"] for each in stored if "Medlars" in (each.get("text") or "")},
+        ),
     ):
         counts[f"{name} published"] = len(published)
         counts[f"! {name} lost"] = (Counter(published) - Counter(kept)).total()
@@ -169,7 +193,9 @@ def in_the_results(soak: Soak) -> dict[str, int]:
         counts["items exported"] += len(exported)
         counts["! exported, and not stored"] += (written(exported) - own).total()
         unwritten = (own - written(exported)).total()
-        counts["stored just before a kill, and not exported" if code else "! stored, and not exported"] += unwritten
+        counts[
+            "stored just before a kill, and not exported" if code else "! stored, and not exported"
+        ] += unwritten
     states = {run["id"]: run["state"] for run in cli.run("results", "--runs", "--json").lines}
     counts["! runs that ended well, and are not recorded so"] = sum(
         not code and states.get(job) not in ("done", "gave way") for job, code, _ in soak.runs
@@ -187,7 +213,10 @@ def main() -> None:
     options = parser.parse_args()
     chance = random.Random(options.seed)
     with ExitStack() as stack:
-        cli, web = Cli(Path(stack.enter_context(tempfile.TemporaryDirectory()))), Web(stack, options.sites, chance)
+        cli, web = (
+            Cli(Path(stack.enter_context(tempfile.TemporaryDirectory()))),
+            Web(stack, options.sites, chance),
+        )
         cli.fresh, cli.env["SHOPIFY_THEME_STORE_URL"] = True, web.theme_store.url
         if server := None if options.sqlite else stack.enter_context(postgres_server()):
             cli.env["KODYBOT_DATABASE_URL"] = f"{server}/postgres"
@@ -210,7 +239,8 @@ def main() -> None:
             "! failed": codes.total() - codes[0] - codes[-9],
             "database restarts": soak.restarts,
             "bad pages": web.bad_pages,
-            "MB in the largest process": resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1000,
+            "MB in the largest process": resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+            // 1000,
             **on_the_wire(soak),
             **in_the_results(soak),
             "! audit failed": int(bool(audit.returncode)),

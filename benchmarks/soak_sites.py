@@ -36,7 +36,10 @@ class Web:
         self._shops = [Store() for _ in range(sizes["stores"] - 1 or 1)]
         self.stores = [self._serve(shop.routes) for shop in self._shops]
         self.adverts, self.papers, self.seeds, self.platforms = (
-            [self._serve({"/robots.txt": text_file("User-agent: *\nDisallow: /closed")}) for _ in range(size)]
+            [
+                self._serve({"/robots.txt": text_file("User-agent: *\nDisallow: /closed")})
+                for _ in range(size)
+            ]
             for size in list(sizes.values())[1:]
         )
         for site in self.platforms:
@@ -44,7 +47,9 @@ class Web:
 
     def publish(self, night: int) -> None:
         for shop in self._shops:
-            shop.faults = {self._chance.choice(_BREAKAGES)} if self._chance.random() < 0.3 else set()
+            shop.faults = (
+                {self._chance.choice(_BREAKAGES)} if self._chance.random() < 0.3 else set()
+            )
         for site in self.adverts:
             self._put(site, "/", f"<h1>Krus</h1><p>{200 + night} kr.</p>")
         for site in self.papers:

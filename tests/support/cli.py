@@ -50,8 +50,11 @@ class Running:
         assert self.process.returncode == code, err
         if code == 2:
             assert "Traceback" not in err
-        exported = self._export.read_bytes() if self._export and self._export.exists() else b""
-        return Done(code, out, err, [json.loads(line) for line in exported.splitlines()])
+        return Done(code, out, err, self.exported())
+
+    def exported(self):
+        written = self._export.read_bytes() if self._export and self._export.exists() else b""
+        return [json.loads(line) for line in written.splitlines()]
 
 
 class Cli:
