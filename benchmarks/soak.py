@@ -130,19 +130,22 @@ class Soak:
             self.restarts += 1
 
 
+def _request(method: str, url: str) -> tuple[str, str]:
+    """The ledger keeps no token, and no query of a checkout."""
+    return method, redact(url.partition("?")[0] if "/checkout" in url else url)
+
+
 def on_the_wire(soak: Soak) -> dict[str, int]:
     state, counts = open_state(Config.load(soak.cli.env)), Counter[str]()
     for site in soak.web.sites:
-        seen = Counter((each.method, redact(site.url + each.path)) for each in site.seen)
+        seen = Counter(_request(each.method, site.url + each.path) for each in site.seen)
         rows = list(requests_to(state, site_of(site.url)))
-        recorded = Counter((row["method"], row["url"]) for row in rows)
-        answered = Counter((row["method"], row["url"]) for row in rows if row["status"])
+        recorded = Counter(_request(row["method"], row["url"]) for row in rows)
+        answered = Counter(_request(row["method"], row["url"]) for row in rows if row["status"])
         counts["requests that the servers saw"] += seen.total()
         counts["in the ledger, and cut off before they arrived"] += (recorded - seen).total()
         counts["! seen, and not in the ledger"] += (seen - recorded).total()
         counts["! answered by the ledger, and not seen"] += (answered - seen).total()
-        if seen - recorded:
-            print("Seen:", *(seen - recorded), "\nIn the ledger:", *(recorded - seen))
         pace = 0.25 if site in soak.web.stores else 1
         for token in {row["token"] for row in rows}:
             own = [

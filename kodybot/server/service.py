@@ -21,7 +21,7 @@ from kodybot.items.limits import within_limits
 from kodybot.server.access import Caller, RateLimit
 from kodybot.tasks.base import Task
 from kodybot.tasks.jobs import is_a_stop
-from kodybot.tasks.watchdog import watched
+from kodybot.utils.watchdog import watched
 from kodybot.web.urls import BadAddress, from_user
 
 logger = logging.getLogger(__name__)

@@ -29,7 +29,7 @@ class Scrapyd:
         return {}
 
     def schedule(self, spider, arguments=""):
-        assert self.ask("schedule.json", f"project=kodybot&spider={spider}&{arguments}")["jobid"]
+        return self.ask("schedule.json", f"project=kodybot&spider={spider}&{arguments}")["jobid"]
 
     def is_idle(self):
         jobs = self.ask("listjobs.json")
@@ -86,11 +86,18 @@ def test_two_servers_share_frontier_pace_and_waits_and_killing_one_loses_nothing
     first, second = servers
     busy = Answer(status=429, headers={"Retry-After": "4"})
     store = serve({"/0": in_turn(busy, Answer(page())), "*": page()})
-    for server, numbers in ((first, range(3)), (second, range(3, 9))):
+    jobs = [
         server.schedule(
             "todas_ranking_pages", "url=" + "+".join(f"{store.url}/{n}" for n in numbers)
         )
+        for server, numbers in ((first, range(3)), (second, range(3, 9)))
+    ]
+    wrong = first.schedule("kody_page", "max_page=3")
     wait_until(lambda: first.is_idle() and second.is_idle())
+    assert [len(cli.run("results", "--run", job, "--json").lines) for job in jobs] == [3, 6]
+    with urlopen(f"{first.url}/logs/kodybot/kody_page/{wrong}.log") as log:
+        assert b"no argument 'max_page'" in log.read()
+    assert "a wrong call" in cli.run("status", code=1).out
     assert len(store.seen) == 11 and min(gaps(store.seen)) >= 1.0
     assert gaps(store.seen)[paths(store).index("/0")] >= 4
 

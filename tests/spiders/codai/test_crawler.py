@@ -1,4 +1,7 @@
 import json
+import sqlite3
+import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
@@ -226,3 +229,25 @@ def test_snippet_limits_and_dates_reach_the_results(cli, serve):
     assert shown["dated"]["changed_at"] == "2021-06-02T10:00:00+00:00"
     cli.move_clock(days=2)
     assert set(results()) == {"none", "short", "dated"}
+
+
+def test_new_rules_are_matched_against_indexed_pages_without_holding_the_database(cli, serve):
+    site = serve({"/robots.txt": text_file(""), "*": page("pears")})
+    cli.crawl("codai_crawler", site.url)
+    urls = [f"{site.url}/a/filter{n}/b.html" for n in range(1497, 21_497)]
+    with closing(sqlite3.connect(cli.home / "kodybot.sqlite3", timeout=5)) as other:
+        with other:
+            other.executemany(
+                "INSERT INTO frontier (url, site, is_sitemap, depth, due_at, failures, digest) "
+                "VALUES (?, '127.0.0.2', 0, 0, 1e10, 0, 1)",
+                zip(urls),
+            )
+        rules = "".join(f"Disallow: /*/filter{n}/*.html\n" for n in range(1500))
+        site.routes["/robots.txt"] = text_file(f"User-agent: *\n{rules}")
+        cli.move_clock(days=2)
+        run = cli.start_crawl("codai_crawler")
+        while run.process.poll() is None:
+            with other:
+                other.execute("BEGIN IMMEDIATE")
+            time.sleep(0.1)
+    assert [item["url"] for item in run.wait().items if item["kind"] == "skipped"] == urls[:3]
