@@ -69,7 +69,7 @@ def allow_for(size: int) -> None:
 
 
 def hold(page: object, elements: int) -> None:
-    """Counts a large page for as long as it is in memory. Raises `TooCostly` if there is no room."""
+    """Counts a large page while it is in memory. Raises `TooCostly` if there is no room."""
     if elements < _LARGE_TREE:
         return
     if elements + _elements_held() > MOST_HELD:

@@ -178,6 +178,12 @@ _FEEDS = [
     b'{"version": "https://jsonfeed.org/version/1", "items": [{"id": "1", "url": "/a", "title": "A",'
     b' "content_html": "<p>B", "date_published": "2027-01-02T10:00:00Z"}]}',
 ]
+_SITEMAPS = [
+    b'<?xml version="1.0"?><urlset><url><loc>https://shop.example/a?b=1&amp;c</loc><lastmod>'
+    b"2027-01-02</lastmod></url><url><loc><![CDATA[https://shop.example/d]]></loc></url></urlset>",
+    b"<sitemapindex><sitemap><loc>https://shop.example/1.xml</loc></sitemap></sitemapindex>",
+    b"https://shop.example/a\nhttps://shop.example/b\n",
+]
 _HEADERS = [
     b"bot: noindex, max-snippet:20, unavailable_after: 25 Jun 2030 15:00:00 PST",
     b'<https://a.example/>; rel="canonical", </b>; rel=next',
@@ -193,7 +199,7 @@ PARSERS = {
     "facts": (lambda data: facts_on(_page(data)), _pages),
     "news page": (lambda data: page_entries(_page(data)), _pages),
     "feed": (_feed, lambda: _FEEDS),
-    "sitemap": (_sitemap, lambda: [_served("/sitemap.xml"), _served("/sitemap_products_1.xml")]),
+    "sitemap": (_sitemap, lambda: _SITEMAPS),
     "product feed": (_product_feed, lambda: [_served("/feed.xml"), b"id\tprice\n1\t9.00 SEK\n"]),
     "product list": (
         lambda data: shopify.product_list(loose_json.parse(data)),
