@@ -36,6 +36,7 @@ class State(Enum):
     """From the best to the worst. Each value says what is wrong."""
 
     READY = ""
+    NO_FIELD = "its form has no field for the variant"
     SOLD_OUT = "its button says that it is sold out"
     DISABLED = "its button is disabled"
     HIDDEN = "its button is hidden"
@@ -69,7 +70,7 @@ def _in_form(view: View, form: LexborNode, product: Product, ids: set[str]) -> B
     is_own, adds = not ids.isdisjoint(offered), bool(_TO_THE_CART(action)) and "/add" in action
     if not is_own and not (adds and view.shows(form)):
         return None
-    if not is_own and any(ids) and (any(offered) or not view.has_scripts):
+    if not is_own and any(ids) and (any(offered) or (offered and not view.has_scripts)):
         return BuyButton(State.WRONG_ITEM)
     if not _TO_THE_CART(action) and (action or not view.has_scripts):
         return BuyButton(State.WRONG_ADDRESS)
@@ -79,7 +80,7 @@ def _in_form(view: View, form: LexborNode, product: Product, ids: set[str]) -> B
     if not (shown := [node for node in buttons if view.shows(node)]):
         return BuyButton(State.HIDDEN if buttons else State.NO_BUTTON)
     if not all(map(_is_disabled, shown)):
-        return BuyButton(State.READY)
+        return BuyButton(State.READY if offered or view.has_scripts else State.NO_FIELD)
     if _SAYS_SOLD_OUT(_label(shown[0])):
         return BuyButton(State.SOLD_OUT, chosen)
     # It may wait for a size to be chosen, or for another one than the first, which is sold out.
@@ -131,6 +132,7 @@ def _without_form(view: View, product: Product, ids: set[str]) -> bool:
             return True
         if href[:1] in ("", "#") and _acts_by_script(view, node):
             said = " ".join(filter(None, node.attributes.values()))
+            said += f" {_widget(node)}"
             data = (v for name, v in node.attributes.items() if v and re.match("data-|on", name))
             if _SAYS_BUY(f"{said} {_label(node)}") or is_named(" ".join(data)):
                 return True
@@ -141,7 +143,14 @@ def _acts_by_script(view: View, node: LexborNode) -> bool:
     """A submit button that has lost its form does nothing, whatever it says."""
     has_data = any(name.startswith("data-") for name in node.attributes)
     is_orphan = node.attrs.get("type") == "submit" and not has_data
-    return "onclick" in node.attrs or (not is_orphan and (has_data or view.has_scripts))
+    return "onclick" in node.attrs or (
+        not is_orphan and bool(has_data or view.has_scripts or _widget(node))
+    )
+
+
+def _widget(node: LexborNode) -> str:
+    """The name of a custom element right around the control, which then is what acts."""
+    return tag if "-" in (tag := (node.parent and node.parent.tag) or "") else ""
 
 
 def _is_disabled(node: LexborNode) -> bool:

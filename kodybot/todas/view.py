@@ -20,7 +20,7 @@ _HIDDEN = '[hidden]:not([hidden="until-found"]), noscript, dialog:not([open])'
 _HIDES = re.compile(r"(?<![\w-])(?:display *: *none|visibility *: *hidden)", re.IGNORECASE).search
 _PICTURES = 'img, video, iframe, canvas, [style*="url("]'
 _SCRIPTS = 'script:is(:not([type]), [type=""], [type*="javascript" i], [type="module"])'
-_DRAWS = ("document", "customElements", "import", "$(", "jQuery")
+_DRAWS = ("document", "customElements", "import", "$(", "jQuery", "cart/add")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CSS_BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _DISPLAY = re.compile(r"(?<![\w-])display\s*:\s*([\w-]+)")

@@ -39,6 +39,8 @@ def form(inside, action="/cart/add"):
             "<style>@media print { form { display: none } }</style>" + form(ID + "<button>"),
             State.READY,
         ),
+        ('<add-to-cart variant="11"><button>Osta</button></add-to-cart>', State.READY),
+        (form("<button>Köp</button>"), State.NO_FIELD),
         (form(f"{ID}<button disabled>Slutsåld</button>"), State.SOLD_OUT),
         (form(f"{ID}<button disabled>Osta</button>"), State.DISABLED),
         (f"<div hidden>{form(ID + '<button>')}</div>", State.HIDDEN),

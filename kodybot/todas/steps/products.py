@@ -20,7 +20,7 @@ from kodybot.todas.dead_ends import emptiness, leads_to
 from kodybot.todas.shopify import Product, Variant, handle_in
 from kodybot.todas.steps.catalogue import PAGE_SIZE, read_catalogue
 from kodybot.todas.steps.pages import reopened
-from kodybot.todas.steps.rounds import NEVER, Reading, Round
+from kodybot.todas.steps.rounds import NEVER, SHOWN, Reading, Round
 from kodybot.todas.view import View
 from kodybot.utils.loose_json import parse
 from kodybot.web import responses
@@ -179,7 +179,9 @@ class _Products(Round):
         sight.spared = {"price", "button"}
         # A theme may open on a first variant that is sold out, and have no button for that one.
         is_due = for_sale and (listed.variants[0].available or button is not State.MISSING)
-        if is_due and button is not State.SOLD_OUT:
+        # A form that has never had the field may get its variant in a way that we do not know.
+        is_unclear = button is State.NO_FIELD and self.before(sight.url).get("button") != SHOWN
+        if is_due and not is_unclear and button is not State.SOLD_OUT:
             sight.note("button", button.value and f"{title} is in stock, but {button.value}.")
         if for_sale and all(each.price for each in listed.variants):
             shows = "0" if not has_price and shown_price.shows_zero(lines) else "no price"
