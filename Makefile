@@ -29,6 +29,7 @@ bench: .venv/.bench
 	$(BIN)/python -m benchmarks.start
 
 # DATA names the folder of labelled pages that docs/figures.md describes.
+# WORDPRESS and WOOCOMMERCE name their source folders.
 bench-all: bench
 	@tools/need postgresql
 	@tools/need chromium
@@ -43,6 +44,11 @@ ifdef DATA
 	$(BIN)/python -m benchmarks.reading $(DATA)
 	$(BIN)/python -m benchmarks.robots_spec $(DATA)/robots-spec
 	$(BIN)/python -m benchmarks.search_quality $(DATA)/xquad-ro
+endif
+ifdef WOOCOMMERCE
+	@tools/need php
+	@tools/need mariadb
+	$(BIN)/python -m benchmarks.woocommerce $(WORDPRESS) $(WOOCOMMERCE)
 endif
 
 $(BIN)/pip:

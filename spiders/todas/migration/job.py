@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+from urllib.parse import unquote
 
 from pydantic import ValidationError
 
@@ -16,16 +17,18 @@ from kodybot.web.urls import resolve
 from spiders.todas.migration import migrated
 from spiders.todas.migration.export import Export
 from spiders.todas.migration.items import MigrationTotals
-from spiders.todas.migration.records import Category, Product, Record, Variation, Variations
-from spiders.todas.migration.shopify import GRAMS
-from spiders.todas.migration.woocommerce import Api
+from spiders.todas.migration.records import Category, Product, Term, Variation, Variations, parse
+from spiders.todas.migration.settings import category_addresses, read_settings
+from spiders.todas.migration.variants import position_of
+from spiders.todas.migration.visitor import Visitor
+from spiders.todas.migration.woocommerce import PRODUCTS, Api, Closed
 
 RESUMED_WITHIN = 24 * 3600
 """Older prices and stock counts are read again."""
 
 _MOST_FAILURES_IN_A_ROW = 3
-
-R = TypeVar("R", bound=Record)
+# What was read with fewer fields is read again: it may lack that a product has a password.
+_FIELDS = sorted(Product.model_fields)
 
 
 class MigrationJob:
@@ -33,10 +36,15 @@ class MigrationJob:
         self._task, self._api, self._store, self._folder = task, api, store, folder
         self._state, self._key = task.runtime.state, watched.Key(task.name, store)
         self._progress: watched.Notes = {}
+        self._visitor = Visitor(api)
+        self._terms: dict[int, dict[str, str]] = {}
 
-    async def run(self, unit: str | None, category_base: str | None) -> MigrationTotals:
+    async def run(
+        self, unit: str | None, category_base: str | None, add_tax: bool | None
+    ) -> MigrationTotals:
         self._progress = await self._state.run(watched.load, self._key)
         resumed = self._progress.get("started", 0) > self._task.runtime.now() - RESUMED_WITHIN
+        resumed &= self._progress.get("fields") == _FIELDS
         if not resumed:
             await self._start_over()
         await self._read_products()
@@ -46,15 +54,20 @@ class MigrationJob:
             await self._start_over()
             self._progress["again"] = True
             await self._read_products()
-        categories, in_store = await self._all(Category, "products/categories")
-        unit = unit or await self._weight_unit()
+        settings = await read_settings(self._api, unit, add_tax)
+        categories, in_store = await self._api.all(Category, f"{PRODUCTS}/categories")
+        addresses = await category_addresses(self._api) if category_base is None else {}
         await self._read_variations()
         try:
-            with closing(Export(self._store, self._folder, unit or "kg")) as export:
+            with closing(Export(self._store, self._folder, settings)) as export:
+                async for rows in self._stored():
+                    for row in rows:
+                        export.survey(row.url, Product.model_validate(row.product))
+                export.plan(categories, addresses, category_base)
                 finished = await self._write_products(export)
-                await self._keep(export.categories(categories, category_base))
+                await self._keep(export.categories())
                 export.counts.update(categories=len(categories), categories_in_store=in_store)
-                await self._keep(self._doubts(export, unit))
+                await self._keep((*export.store(), *self._doubts(export)))
                 files = export.publish()
         except OSError as error:
             raise Failure(f"Cannot write to {self._folder}: {error.strerror}.") from None
@@ -79,30 +92,24 @@ class MigrationJob:
 
     async def _start_over(self) -> None:
         await self._state.run(migrated.clear, self._store)
-        self._progress = dict(started=self._task.runtime.now(), page=1, total=None)
+        self._progress = dict(started=self._task.runtime.now(), page=1, total=None, fields=_FIELDS)
 
     async def _read_products(self) -> None:
-        async for page in self._api.pages("products", self._progress["page"]):
-            rows = [self._row(record) for record in page.records]
+        async for number, page in self._api.pages(Product, PRODUCTS, self._progress["page"]):
+            products = [*filter(None, map(_product, page.records))]
+            await self._visitor.compare(products)
             # A product that is deleted meanwhile shifts the pages, and another slips between two
             # of them while the count still adds up.
             before, last = self._progress, str(page.records[-1].get("id")) if page.records else ""
-            moved = page.number == before["page"] and before.get("last", last) != last
+            moved = number == before["page"] and before.get("last", last) != last
             shifted = before.get("shifted") or moved or before["total"] not in (None, page.total)
-            self._progress |= dict(page=page.number, total=page.total, last=last, shifted=shifted)
+            self._progress |= dict(page=number, total=page.total, last=last, shifted=shifted)
             # In one transaction, while the next request waits for its turn.
-            self._state.submit(migrated.add, (self._store, [row for row in rows if row]))
+            self._state.submit(migrated.add, (self._store, [*map(self._row, products)]))
             self._state.submit(watched.save, (self._key, dict(self._progress)))
         await self._state.run(watched.save, (self._key, self._progress))
 
-    def _row(self, record: dict[str, Any]) -> migrated.Row | None:
-        try:
-            product = Product.model_validate(record | {"unreadable": ""})
-        except ValidationError as error:
-            known = {name: record.get(name) for name in ("id", "name", "permalink")}
-            if not (stub := _parse(Product, known | {"unreadable": error.errors()[0]["loc"][0]})):
-                return None
-            product = stub
+    def _row(self, product: Product) -> migrated.Row:
         url = resolve(product.permalink or f"?p={product.id}", self._store) or self._store
         kept = product.model_dump(exclude_defaults=True)
         has_variations = product.type.startswith("variable")
@@ -113,9 +120,9 @@ class MigrationJob:
         async for rows in self._stored(only_unfinished=True):
             for row in rows:
                 try:
-                    records, total = await self._all(
-                        Variation, f"products/{row.product_id}/variations"
-                    )
+                    route = f"{PRODUCTS}/{row.product_id}/variations"
+                    records, total = await self._api.all(Variation, route)
+                    await self._name_values(Product.model_validate(row.product), records)
                 except Unread as unread:
                     if (failures := failures + 1) >= _MOST_FAILURES_IN_A_ROW:
                         raise
@@ -127,21 +134,28 @@ class MigrationJob:
         # Jobs in one batch run in no set order, so the last of these is waited for.
         await self._state.run(migrated.replace, (self._store, list[migrated.Row]()))
 
-    async def _all(self, kind: type[R], route: str) -> tuple[list[R], int]:
-        """The records that could be read, and how many the store has."""
-        records: dict[str, R | None] = {}
-        total = None
-        async for page in self._api.pages(route):
-            records |= {str(record.get("id")): _parse(kind, record) for record in page.records}
-            total = page.total
-        return [each for each in records.values() if each], len(records) if total is None else total
+    async def _name_values(self, product: Product, variations: list[Variation]) -> None:
+        """Where an attribute's slug is not ASCII, the API gives its values' slugs for names."""
+        for position, attribute in enumerate(product.attributes):
+            values = [
+                each
+                for variation in variations
+                for each in variation.attributes
+                if each.option and position_of(each, product.attributes) == position
+            ]
+            given, slug = {each.option for each in values}, unquote(attribute.slug)
+            if attribute.id and not (slug.isascii() and (slug or given <= {*attribute.options})):
+                names = await self._term_names(attribute.id)
+                for each in values if given <= names.keys() else ():
+                    each.option = names[each.option]
 
-    async def _weight_unit(self) -> str | None:
-        with suppress(Unread):
-            setting, _ = await self._api.get("settings/products/woocommerce_weight_unit")
-            if isinstance(setting, dict) and str(setting.get("value")) in GRAMS:
-                return str(setting["value"])
-        return None
+    async def _term_names(self, attribute: int) -> dict[str, str]:
+        if attribute not in self._terms:
+            terms: list[Term] = []
+            with suppress(Closed):
+                terms, _ = await self._api.all(Term, f"{PRODUCTS}/attributes/{attribute}/terms")
+            self._terms[attribute] = {unquote(term.slug): term.name for term in terms}
+        return self._terms[attribute]
 
     async def _write_products(self, export: Export) -> bool:
         """Whether every product's variations had been read."""
@@ -155,7 +169,7 @@ class MigrationJob:
             await self._keep(items)
         return finished
 
-    def _doubts(self, export: Export, unit: str | None) -> Iterable[Item]:
+    def _doubts(self, export: Export) -> Iterable[Item]:
         counts = export.counts
         for name, total in (
             ("products", self._progress["total"]),
@@ -165,14 +179,15 @@ class MigrationJob:
                 check = "total-missing" if total is None else "count-differs"
                 said = "no X-WP-Total" if total is None else f"{total:,}"
                 evidence = f"{counts[name]:,} were read, and the store says {said}."
-                yield export.finding(self._store, f"The number of {name}", check, evidence)
+                yield from export.findings(
+                    self._store, f"The number of {name}", [(check, evidence)]
+                )
         if self._progress["shifted"]:
-            evidence = "The catalogue changed while it was read, both times."
-            yield export.finding(self._store, "The list of products", "count-differs", evidence)
-        if not unit:
-            yield export.finding(
-                self._store, "The store", "weight-unit-assumed", "No setting read."
-            )
+            loss = ("count-differs", "The catalogue changed while it was read, both times.")
+            yield from export.findings(self._store, "The list of products", [loss])
+        if self._visitor.is_shut_out:
+            loss = ("visitor-view-closed", "Its Store API is closed.")
+            yield from export.findings(self._store, "The store", [loss])
 
     async def _stored(self, only_unfinished: bool = False) -> AsyncIterator[list[migrated.Row]]:
         after = migrated.After(self._store, 0, only_unfinished)
@@ -184,8 +199,10 @@ class MigrationJob:
         await asyncio.gather(*map(self._task.keep, items))
 
 
-def _parse(kind: type[R], record: dict[str, Any]) -> R | None:
+def _product(record: dict[str, Any]) -> Product | None:
     try:
-        return kind.model_validate(record)
-    except ValidationError:
-        return None
+        return Product.model_validate(record)
+    except ValidationError as error:
+        known = {name: record.get(name) for name in ("id", "name", "permalink")}
+        why = f"its field {error.errors()[0]['loc'][0]} is malformed"
+        return parse(Product, known | {"unreadable": why})

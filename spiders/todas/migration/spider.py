@@ -58,7 +58,8 @@ class Migration(StoreTask):
             # A killed run's lock runs out within seconds, and a live one must finish first.
             async with locked(self.runtime.state, f"{self.name} {store}"):
                 job = MigrationJob(self, self.api, store, self.folder)
-                totals = await job.run(self.args.weight_unit, self.args.category_base)
+                args = self.args
+                totals = await job.run(args.weight_unit, args.category_base, None)
         except Unread as unread:
             self.logger.error("Stopped: %s. The next run goes on from here.", unread.reason)
             raise

@@ -1,4 +1,5 @@
 import csv
+import json
 
 import pytest
 
@@ -72,8 +73,8 @@ def test_everything_is_written_or_listed_and_the_keys_stay_out(cli, connect):
     checks = [item["check"] for item in done.items if item["kind"] == "finding"]
     assert checks == [row["Check"] for row in sheet(cli, "left-out")]
     assert checks == [
-        *("too-many-options", "product-type-unsupported", "formula-escaped", "redirect-refused"),
-        *("product-unreadable", "category-base-assumed"),
+        *("details-left-out", "too-many-options", "product-type-unsupported", "formula-escaped"),
+        *("redirect-refused", "product-unreadable", "former-slugs-unknown", "not-read"),
     ]
     totals = done.items[-1]
     assert totals["complete"] and totals["products"] == totals["products_in_store"] == 105
@@ -82,6 +83,95 @@ def test_everything_is_written_or_listed_and_the_keys_stay_out(cli, connect):
     assert {seen.agent for seen in site.seen} == {"TodasBot/1.0 (Flytt; +https://todas.se/robotar)"}
     assert not any(KEY in path for path in paths(site))
     assert_no_keys(cli, done)
+
+
+def listed(cli):
+    return {(row["Address"].split("/", 3)[3], row["Check"]) for row in sheet(cli, "left-out")}
+
+
+def test_the_files_hold_what_a_visitor_saw_and_paid(cli, connect):
+    colour = {"id": 7, "name": "Färg", "slug": "pa_цвет"}
+    link = '<a href="{}">x</a>'.format
+    store = WooCommerce(
+        [
+            product(1, price="400", description=link("/produkt/mugg-2/") + link("/avdelning/kok/")),
+            product(2, price="400", tax_class="bok", description="Öppet. Kod KLUBBEN."),
+            product(3, post_password="SESAM"),
+            product(4),
+            variable(5) | {"attributes": [colour | {"variation": True, "options": ["Mörk blå"]}]},
+            product(6, stock_status="outofstock", description=link("/produkt/mugg-3/")),
+        ],
+        {5: [variation(50, {}, attributes=[colour | {"option": "navy"}])]},
+    )
+    store.category_base = "avdelning"
+    store.settings["general"]["calc_taxes"] = "yes"
+    store.settings["products"]["hide_out_of_stock_items"] = "yes"
+    store.taxes = [
+        {"id": 1, "country": "SE", "rate": "25.0000", "class": "standard"},
+        {"id": 2, "country": "SE", "rate": "6.0000", "class": "bok"},
+    ]
+    store.terms = {7: [{"id": 1, "name": "Mörk blå", "slug": "navy"}]}
+    store.to_visitors = {2: {"description": "Öppet."}, 4: None}
+    store.typed = {6: {"description": "[embed]https://v.example/1[/embed]"}}
+    store.fault = lambda route, page: route == "/wp/v2/product_cat" and Answer(status=401)
+    site = connect(store)
+    done = migrate(cli, site, options=["-L", "DEBUG"])
+
+    rows = sheet(cli, "products")
+    assert [row["Price"] for row in rows[:2]] == ["500.00", "424.00"]
+    assert [row["Status"] for row in rows[1:5]] == ["active", "draft", "draft", "active"]
+    assert rows[0]["Description"] == link("/products/mugg-2") + link("/collections/kok")
+    assert (rows[0]["Tags"], rows[4]["Option1 value"]) == ("Koppar, Kök", "Mörk blå")
+    assert "https://v.example/1" in rows[5]["Description"]
+    assert [row["Redirect from"] for row in sheet(cli, "redirects")] == [
+        *(f"/produkt/mugg-{n}" for n in (1, 2, 5, 6)),
+        *("/avdelning/kok", "/avdelning/kok/koppar"),
+    ]
+    assert listed(cli) >= {
+        ("produkt/mugg-2/", "text-differs"),
+        ("produkt/mugg-3/", "password-protected"),
+        ("produkt/mugg-4/", "hidden-from-visitors"),
+        ("produkt/mugg-6/", "link-to-old-store"),
+        ("", "tax-added"),
+        ("", "tax-class"),
+    }
+    for hidden in ("SESAM", "KLUBBEN"):
+        assert cli.files_holding(hidden) == [] and hidden not in done.err + done.out
+    keyless = [seen for seen in site.seen if "/wp/v2/" in seen.path or "/store/" in seen.path]
+    assert len(keyless) == 4 and not any(seen.headers["Authorization"] for seen in keyless)
+
+
+def test_what_the_store_will_not_tell_is_never_assumed_in_silence(cli, connect):
+    store = WooCommerce([product(1, price="400", price_html="500 kr"), product(2)])
+    store.fault = lambda route, page: not route.startswith("products") and Answer(status=403)
+    site = connect(store)
+    migrate(cli, site)
+    assert [row["Status"] for row in sheet(cli, "products")] == ["draft", "active"]
+    assert {check for _, check in listed(cli)} >= {
+        *("price-unknown", "tax-unknown", "category-base-assumed", "visitor-view-closed")
+    }
+
+    store.settings["general"]["calc_taxes"] = "yes"
+    store.fault = lambda route, page: route == "taxes" and Answer(status=403)
+    assert "tax rates" in migrate(cli, site, code=1).err
+
+
+def test_a_page_that_is_too_much_is_read_in_parts(cli, connect):
+    products = [product(n, meta_data=[{"value": "x" * 110_000}]) for n in range(1, 104)]
+    products[30]["description"] = "x" * 11_000_000
+    store = WooCommerce(products)
+
+    def short_of_memory(seen):
+        if "/categories?per_page=100" in seen.path:
+            return Answer(json.dumps({"code": "internal_server_error"}), 500)
+        return store(seen)
+
+    done = migrate(cli, connect(short_of_memory))
+    assert [row["SKU"] for row in sheet(cli, "products")] == [
+        f"M{n}" for n in range(1, 104) if n != 31
+    ]
+    assert ("produkt/mugg-31/", "product-unreadable") in listed(cli)
+    assert done.items[-1]["categories"] == 2
 
 
 def test_it_goes_on_after_a_kill(cli, connect, database):
@@ -97,7 +187,9 @@ def test_it_goes_on_after_a_kill(cli, connect, database):
     store.fault = lambda route, page: None
     site.seen.clear()
     done = migrate(cli, site)
-    assert not any("products&per_page=100&page=1&" in path for path in paths(site))
+    assert not any(
+        "products&per_page=100&page=1&" in path and "include=" not in path for path in paths(site)
+    )
     assert [row["SKU"] for row in sheet(cli, "products")] == [f"M{n}" for n in range(1, 351)]
     assert done.items[-1]["resumed"] and done.items[-1]["complete"]
 
