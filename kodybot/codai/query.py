@@ -9,6 +9,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from kodybot.codai import romanian
 from kodybot.codai.items import LONGEST_QUOTE, QUOTE_LENGTH
 from kodybot.codai.terms import LANGUAGES, spellings, term, words
 from kodybot.web.urls import BadAddress, from_user, host_of
@@ -74,6 +75,8 @@ class Query:
     """Without its operators."""
     sites: str
     phrases: list[str]
+    language: str | None
+    """Of a question or sentence. Keywords have none."""
     weights: dict[str, float]
     """The folded words to look for, in order, and how much each counts."""
 
@@ -91,16 +94,22 @@ class Query:
         typed = typed[:MOST_CHARACTERS].encode(errors="replace").decode()
         text = " ".join(_SITE.sub(take_site, typed).split()[:MOST_WORDS])
         phrases = list(filter(words, _QUOTED.findall(text)))
-        return cls(text, " ".join(sites), phrases, _weights(text))
+        found = list(_without_characters(spellings(_QUESTION_MARK.sub(r"\1", text))))
+        language = _language_by_filler([word for word, *_ in found])
+        return cls(text, " ".join(sites), phrases, language, _weights(found, language))
 
     @property
     def terms(self) -> set[int]:
         return {term(word, language) for word in self.weights for language in LANGUAGES}
 
+    def in_english(self, word: str) -> list[int]:
+        """What a word of a Romanian question may be on an English page, likeliest first."""
+        is_romanian = self.language == "ro" and word.isalpha()
+        return [term(each, "en") for each in romanian.cognates(word)] if is_romanian else []
 
-def _weights(text: str) -> dict[str, float]:
-    found = list(_without_characters(spellings(_QUESTION_MARK.sub(r"\1", text))))
-    filler = _filler([word for word, *_ in found])
+
+def _weights(found: list[list[str]], language: str | None) -> dict[str, float]:
+    filler = set(_FILLER[language].split()) - {"|"} if language else set()
     weights: dict[str, float] = {}
     for word, *parts in [each for each in found if each[0] not in filler] or found:
         weights |= {part: _PART for part in parts if part not in weights} | {word: 1}
@@ -119,15 +128,13 @@ def _without_characters(found: list[list[str]]) -> Iterator[list[str]]:
             yield [word, *parts]
 
 
-def _filler(found: list[str]) -> set[str]:
-    """The small words of a question or sentence. Keywords have none.
-
-    One language's small word is another's subject ("care", "man"), so it takes two of them, or a
-    question word at the start, to tell the language.
+def _language_by_filler(found: list[str]) -> str | None:
+    """One language's small word is another's subject ("care", "man"), so it takes two of them, or
+    a question word at the start, to tell.
     """
     counts = {}
-    for filler in _FILLER.values():
+    for language, filler in _FILLER.items():
         asks = len(found) > 2 and found[0] in filler.partition("|")[0].split()
-        counts[filler] = len(set(filler.split()).intersection(found)) + asks
+        counts[language] = len(set(filler.split()).intersection(found)) + asks
     likeliest = max(counts, key=counts.__getitem__)
-    return set(likeliest.split()) - {"|"} if counts[likeliest] > 1 else set()
+    return likeliest if counts[likeliest] > 1 else None

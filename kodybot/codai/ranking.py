@@ -138,16 +138,18 @@ class _Ranking:
 
 def _known_words(postings: Postings, query: Query) -> Words:
     """Their weights are shares of the whole query's, so a match of a small part counts little."""
-    counts, size = postings.counts(query.terms), len(postings.ids)
+    in_english = {word: query.in_english(word) for word in query.weights}
+    counts, size = postings.counts(query.terms.union(*in_english.values())), len(postings.ids)
     numbers: dict[int, int] = {}
     weights: list[float] = []
     unknown = 0.0
     for word, weight in query.weights.items():
-        readings = [each for each in (term(word, name) for name in LANGUAGES) if each in counts]
+        likeliest = [each for each in in_english[word] if each in counts][:1]
+        readings = counts.keys() & {*likeliest, *(term(word, each) for each in LANGUAGES)}
         if not readings:
             unknown += weight * rarity(1, size)
-        elif new := [each for each in readings if each not in numbers]:
-            numbers |= dict.fromkeys(new, len(weights))
+        elif new := readings - numbers.keys():
+            numbers |= dict.fromkeys(sorted(new), len(weights))
             weights.append(weight * rarity(sum(counts[each] for each in new), size))
     return Words(numbers, np.array(weights) / (sum(weights) + unknown or 1))
 

@@ -4,6 +4,7 @@ Snowball's needs them: it cannot see the ending in "informatiile" or "plateste".
 """
 
 import re
+from collections.abc import Iterator
 
 # Endings are taken off piece by piece, so "preturilor" loses "lor", "i" and "ur". A word that only
 # seems to have an ending then loses it in all its forms: "calcul" and "calculele" agree.
@@ -19,6 +20,7 @@ _WHOLE = frozenset(
 # Sounds that change with the ending: școală and școli, italian and italieni, stradă and străzi.
 _GLIDE = re.compile(r"(?<=.[eo])a(?=.)")
 _LAST_SOUND = {"z": "d", "sc": "st", "ch": "c", "gh": "g", "ian": "ien"}
+_VOICED = re.compile(r"(?<=[aeioun])z(?=[aeiou])")
 _IRREGULAR = {
     form: stem
     for stem, forms in {
@@ -40,6 +42,14 @@ _IRREGULAR = {
     }.items()
     for form in forms.split()
 }
+
+
+def cognates(word: str) -> Iterator[str]:
+    """How English may spell a word that it shares with Romanian, the likeliest first."""
+    spelt = _VOICED.sub("s", word)
+    for length in range(len(word), max(4, len(stem(word))) - 1, -1):
+        endings = ("", "e", "ate", "y", "ion") if length > 4 else ("",)
+        yield from (spelt[:length] + ending for ending in endings)
 
 
 def stem(word: str) -> str:

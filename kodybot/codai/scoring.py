@@ -20,7 +20,9 @@ _PAGE, _PASSAGE = 1000, 85
 _TITLE_IN_PAGE, _TITLE_IN_PASSAGE = 3, 2
 # For two words that are neighbours in the query, and at most so far apart in a passage.
 _CLOSE, _APART = 0.2, 3
-_MEANING = 2
+# What a cosine counts in a page's best passage and in its three nearest. Within a page, the words
+# tell passages apart less well than they tell pages apart.
+_IN_BEST, _IN_NEAREST, _WITHIN_PAGE = 1.2, 0.4, 3
 
 
 class Words(NamedTuple):
@@ -35,12 +37,8 @@ class Words(NamedTuple):
 
 
 class Scores(NamedTuple):
-    page: float
+    total: float
     passages: Array
-
-    @property
-    def total(self) -> float:
-        return self.page + float(self.passages.max())
 
 
 def rarity(holders: int, pages: int) -> float:
@@ -88,8 +86,9 @@ def score(words: Words, pages: Sequence[tuple[bytes, bytes]]) -> list[Scores]:
     met = _table(block[:-1][close], pairs, len(blocks), len(words.weights))[:, :-1] > 0
     passages += _CLOSE * (met * np.minimum(words.weights[:-1], words.weights[1:])).sum(axis=1)
     splits = np.cumsum(~is_heading)[first_blocks[1:] - 1]
-    totals = (whole * words.weights).sum(axis=1).tolist()
-    return list(map(Scores, totals, np.split(passages[~is_heading], splits)))
+    by_page = np.split(passages[~is_heading], splits)
+    totals = (whole * words.weights).sum(axis=1) + [each.max() for each in by_page]
+    return list(map(Scores, totals.tolist(), by_page))
 
 
 def with_meaning(scores: list[Scores], cosines: list[Array | None], floor: float) -> list[Scores]:
@@ -102,10 +101,14 @@ def with_meaning(scores: list[Scores], cosines: list[Array | None], floor: float
     def add(own: Scores, likeness: Array | None) -> Scores:
         if likeness is None:
             near = sorted(pairs, key=lambda pair: abs(pair[0] - own.total))[:5]
-            likeness = np.array(np.mean([cosine for _, cosine in near] or 0) * (own.total > 0))
+            usual = np.mean([cosine for _, cosine in near] or 0) * (own.total > 0)
+            likeness = np.full(len(own.passages), usual)
         if not own.total and likeness.max() < floor:
             return own
-        return Scores(own.page, own.passages + _MEANING * np.maximum(likeness, 0))
+        likeness = np.maximum(likeness, 0)
+        gain = (own.passages + _IN_BEST * likeness).max() - own.passages.max()
+        gain += _IN_NEAREST * np.sort(likeness)[-3:].mean()
+        return Scores(own.total + gain, own.passages + _WITHIN_PAGE * likeness)
 
     return list(map(add, scores, cosines))
 

@@ -169,6 +169,14 @@ def test_the_passage_that_answers_beats_a_page_that_repeats_the_words(library):
     assert first.quote.startswith("Ferry tickets\nThey cost four euros")
 
 
+def test_a_romanian_question_finds_the_words_that_english_shares(library):
+    search = library(
+        ("a.test/", "Configure the transaction here.", None), ("b.test/", "Be cautious.", None)
+    )
+    assert search("Cum configurez tranzacțiile?") == ["a.test/"]
+    assert search("Cum caut o carte?") == search("configurez") == []
+
+
 def test_pages_of_results_fit_together(library):
     chance = random.Random(1)
     texts = (" ".join(chance.choices(["red", "tram", "bus", "old"], k=9)) for _ in range(130))
