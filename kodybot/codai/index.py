@@ -15,7 +15,7 @@ from sqlalchemy import Connection, Executable, bindparam, select
 
 from kodybot.codai.items import IndexedPage
 from kodybot.codai.passages import blocks
-from kodybot.codai.terms import TERM_SIZE, terms_of_each
+from kodybot.codai.terms import PACKED, terms_of_each
 from kodybot.storage.database import Database, Transaction
 from kodybot.storage.padding import padder
 from kodybot.storage.tables.codai import pages, vectors
@@ -172,7 +172,7 @@ def _analysis(title: str, text: str, language: str) -> Analysis:
     starts, are_headings = blocks(text)
     parts = [text[start:end] for start, end in pairwise([*starts, len(text)])]
     found = terms_of_each([title, *parts], language)
-    offsets = accumulate([len(each) // TERM_SIZE for each in found])
+    offsets = accumulate([len(each) // PACKED.size for each in found])
     return Analysis(b"".join(map(_BLOCK.pack, starts, offsets, are_headings)), b"".join(found))
 
 

@@ -11,7 +11,8 @@ PASSAGE = 600
 """The most characters in one."""
 _SHORTEST = 100
 
-_LABEL = r"(?![a-z][^\n(?]* [^\n(?]*\n)\S[^\n]{0,99}+(?<![.:;,!{}。])\n"
+# A line of words that starts in lower case is none, unless it is a call or a question.
+_LABEL = r"(?![a-z][^\n(? ]{0,99}+ [^\n(?]{0,99}+\n)\S[^\n]{0,99}+(?<![.:;,!{}。])\n"
 _PROSE = r"\S(?:[^\n]{60}|[^\n]*+(?<=[.!。]))"
 # From the line end before it, as a search for one character is many times faster than one for `^`.
 _HEADINGS = re.compile(rf"\n(?=((?:{_LABEL}){{1,2}}){_PROSE})").finditer

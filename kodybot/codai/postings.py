@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from sqlalchemy import Connection, Engine, select
 
-from kodybot.codai.scoring import TERM, Array
+from kodybot.codai.scoring import TERM, WORD, Array
 from kodybot.codai.segments import (
     CHUNK,
     CHUNKS_A_SEGMENT,
@@ -96,15 +96,15 @@ class Postings:
 
     def may_hold(self, phrase: bytes) -> Array:
         """For each page: whether it has these terms, each of them perhaps beside the next."""
-        terms = np.frombuffer(phrase, TERM)
-        listed = terms.tolist()
+        words = np.frombuffer(phrase, WORD)
+        listed = words["term"].tolist()
         if len(self.counts(set(listed))) < len(set(listed)):
             return np.zeros(len(self.ids), bool)
         found, met = self._read(set(listed)), np.zeros(len(self.ids), np.int32)
-        for term, neighbours in zip(listed, signatures(terms), strict=True):
+        for term, neighbours in zip(listed, signatures(words), strict=True):
             places, run = found[term]
             met[places[run & neighbours == neighbours]] += 1
-        holds: Array = met == len(terms)
+        holds: Array = met == len(words)
         return holds
 
     def _locate(self, terms: Collection[int]) -> Iterable[tuple[int, int, Array, Array, Array]]:

@@ -13,8 +13,8 @@ from kodybot.codai.items import Result
 from kodybot.codai.postings import Postings
 from kodybot.codai.query import Query, Search
 from kodybot.codai.quotes import Lead, Quoter, Wanted
-from kodybot.codai.scoring import BLOCK, TERM, Array, Words, rarity, score, with_meaning
-from kodybot.codai.terms import LANGUAGES, TERM_SIZE, term, terms, words
+from kodybot.codai.scoring import BLOCK, WORD, Array, Words, rarity, score, with_meaning
+from kodybot.codai.terms import LANGUAGES, term, terms
 from kodybot.config import Config
 from kodybot.storage.bulk import by_keys, snapshot
 from kodybot.storage.database import Database
@@ -78,8 +78,6 @@ def find(database: Database, search: Search, config: Config | None = None) -> li
     with snapshot(database) as connection:
         ranking = _Ranking(connection, search, query, model)
         ranked = _distinct(ranking.matches(), database.now())
-        if query.phrases:
-            ranked = (each for each in ranked if _has_phrases(connection, each.page, query))
         best = list(islice(ranked, search.offset, search.offset + search.limit))
         shown = {row.id: row for row in _read(connection, _Shown, [each.page.id for each in best])}
     return [_hit(each, shown[each.page.id], ranking.words, query, search.length) for each in best]
@@ -125,7 +123,7 @@ class _Ranking:
         whole = {each: terms(self._query.text, each) for each in {page.language for page in found}}
         keyed = [
             (
-                whole[page.language] not in page.terms,
+                _stems(whole[page.language]) not in _stems(page.terms),
                 -each.total,
                 page.id,
                 _Match(page, each.passages),
@@ -167,37 +165,15 @@ def _distinct(matches: Iterator[_Match], now: float) -> Iterator[_Match]:
     seen = set()
     for match in matches:
         page = match.page
-        text = np.frombuffer(page.terms, TERM)[np.frombuffer(page.blocks, BLOCK)["term"][0] :]
+        text = np.frombuffer(page.terms, WORD)[np.frombuffer(page.blocks, BLOCK)["term"][0] :]
         key = (page.site, hash(text.tobytes())) if len(text) >= _TELLING else page.id
         if key not in seen and (page.expires_at is None or page.expires_at > now):
             seen.add(key)
             yield match
 
 
-def _has_phrases(connection: Connection, page: _Page, query: Query) -> bool:
-    """The index knows stems, and a phrase asks for the very words."""
-    [row] = _read(connection, _Shown, [page.id])
-    return all(
-        any(_spelled(phrase) in _spelled(part) for part in _around(page, row, phrase))
-        for phrase in query.phrases
-    )
-
-
-def _around(page: _Page, row: _Shown, phrase: str) -> Iterator[str]:
-    """The title, and the passages that hold a phrase's stems."""
-    yield row.title
-    stems, blocks, at = terms(phrase, page.language), np.frombuffer(page.blocks, BLOCK), -1
-    edges, tried = [0, *blocks["start"].tolist(), len(row.text)], None
-    while (at := page.terms.find(stems, at + 1)) >= 0:
-        span = np.array([at, at + len(stems) - 1]) // TERM_SIZE
-        first, last = blocks["term"].searchsorted(span, "right")
-        if (first, last) != tried:
-            tried = (first, last)
-            yield row.text[edges[first] : edges[last + 1]]
-
-
-def _spelled(text: str) -> str:
-    return " ".join(["", *words(text), ""])
+def _stems(packed: bytes) -> bytes:
+    return np.frombuffer(packed, WORD)["term"].tobytes()
 
 
 def _read(connection: Connection, kind: Any, ids: list[int]) -> list[Any]:

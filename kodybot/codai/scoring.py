@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 TERM = np.dtype("<u4")
+WORD = np.dtype([("term", TERM), ("form", "<u2")])
 BLOCK = np.dtype([("start", "<u4"), ("term", "<u4"), ("is_heading", "<u4")])
 
 # Usual lengths, in terms. Being fixed, they let a posting hold a finished score.
@@ -54,9 +55,9 @@ def impact(in_text: Array, in_title: Array, length: Array) -> Array:
 
 def score(words: Words, pages: Sequence[tuple[bytes, bytes]]) -> list[Scores]:
     """Takes each page's blocks and terms, and works on them all at once."""
-    terms = np.frombuffer(b"".join(terms for _, terms in pages), TERM)
+    terms = np.frombuffer(b"".join(terms for _, terms in pages), WORD)["term"]
     blocks = np.frombuffer(b"".join(blocks for blocks, _ in pages), BLOCK)
-    lengths = np.array([len(terms) // TERM.itemsize for _, terms in pages])
+    lengths = np.array([len(terms) // WORD.itemsize for _, terms in pages])
     sizes = np.array([len(blocks) // BLOCK.itemsize for blocks, _ in pages])
     page_starts, first_blocks = np.cumsum(lengths) - lengths, np.cumsum(sizes) - sizes
     page_of = np.arange(len(pages)).repeat(sizes)

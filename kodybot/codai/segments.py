@@ -14,7 +14,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
-from kodybot.codai.scoring import BLOCK, TERM, Array, impact
+from kodybot.codai.scoring import BLOCK, TERM, WORD, Array, impact
 from kodybot.storage.database import Database, Transaction
 from kodybot.storage.tables.codai import pages, postings, segments
 
@@ -40,9 +40,9 @@ _CHUNKS = select(postings.c.data).where(_OWN).order_by(postings.c.chunk)
 _HELD = select(pages.c.id).where(pages.c.id.between(bindparam("first"), bindparam("last")))
 
 
-def signatures(terms: Array) -> Array:
-    """For each term, one of six bits for the term before it, and one for the term after."""
-    bits, found = np.uint16(1) << (terms.astype(np.uint16) % 6), np.zeros(len(terms), np.uint16)
+def signatures(words: Array) -> Array:
+    """For each word, one of six bits for the word before it, and one for the word after."""
+    bits, found = np.uint16(1) << (words["form"] % 6), np.zeros(len(words), np.uint16)
     found[:-1] = bits[1:]
     found[1:] |= bits[:-1] << 6
     return found
@@ -82,14 +82,14 @@ def _listed(database: Database) -> list[tuple[int, Array]]:
 
 def _invert(blocks: Sequence[bytes], terms: Sequence[bytes]) -> Array:
     """Each term beside its posting, as one sorted 64-bit number."""
-    found = np.frombuffer(b"".join(terms), TERM)
-    lengths = np.array([len(each) for each in terms]) // TERM.itemsize
+    found = np.frombuffer(b"".join(terms), WORD)
+    lengths = np.array([len(each) for each in terms]) // WORD.itemsize
     titles = np.array([np.frombuffer(each, BLOCK, 1)["term"][0] for each in blocks], int)
     parts = np.column_stack([titles, lengths - titles]).ravel()
     # Until the terms are counted, the impact is 1 in the title and 0 in the text.
     places = np.arange(len(terms), dtype=POSTING)[:, None] << PLACE_AT
     marks = (places | np.array([1 << IMPACT_AT, 0], POSTING)).ravel().repeat(parts)
-    keys: Array = found.astype(np.uint64) << 32 | (marks | signatures(found))
+    keys: Array = found["term"].astype(np.uint64) << 32 | (marks | signatures(found))
     keys.sort()
     if not len(keys):
         return keys

@@ -1,20 +1,22 @@
 """Turns text into search terms: lower case, diacritics folded, stemmed, and hashed.
 
 A term is four bytes, a hash of the stem and its language. So a word never matches by another
-language's stem ("mother" is "moth" in Danish), and the index proper holds no text.
+language's stem ("mother" is "moth" in Danish), and the index proper holds no text. In a page's or a
+phrase's packed terms, two more bytes tell the word's forms apart.
 """
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from struct import unpack
+from functools import lru_cache
+from struct import Struct
 from zlib import crc32
 
 import Stemmer
 
 from kodybot.codai import romanian
 
-TERM_SIZE = 4
+PACKED = Struct("<IH")
 LONGEST_WORD = 60
 
 _COMMON = {
@@ -109,24 +111,28 @@ class _Terms(dict[bytes, str]):
 
     def __init__(self, language: str) -> None:
         self._stem, self._start = _STEMMERS[language], crc32(language.encode())
+        # Unspaced text seldom repeats as a whole, but its characters and their pairs do.
+        self._pack_again = lru_cache(_REMEMBERED // 4)(self._pack)
 
     def __missing__(self, token: bytes) -> str:
         if len(token) > LONGEST_WORD:
-            return "".join(map(self.pack, words(token.decode())))
+            return "".join(map(self._pack_again, words(token.decode())))
         if token.isalnum():
-            packed = self.pack(token.decode())
+            packed = self._pack(token.decode())
         elif _ONLY_WORDS(token):
             packed = "".join(map(self.__getitem__, _PLAIN_WORDS(token)))
         else:
-            packed = "".join(map(self.pack, words(token.decode())))
+            packed = "".join(map(self._pack, words(token.decode())))
         if len(self) >= _REMEMBERED:
             self.clear()
         self[token] = packed
         return packed
 
-    def pack(self, word: str) -> str:
-        stem = self._stem(word) if word.isalpha() else word
-        return crc32(stem.encode(), self._start).to_bytes(TERM_SIZE, "little").decode("latin-1")
+    def _pack(self, word: str) -> str:
+        return PACKED.pack(self.term(word), crc32(word.encode()) & 0xFFFF).decode("latin-1")
+
+    def term(self, word: str) -> int:
+        return crc32((self._stem(word) if word.isalpha() else word).encode(), self._start)
 
 
 _TERMS = {language: _Terms(language) for language in LANGUAGES}
@@ -134,8 +140,7 @@ _TERMS = {language: _Terms(language) for language in LANGUAGES}
 
 def term(word: str, language: str) -> int:
     """Of a word that is folded already."""
-    packed = _TERMS.get(language, _TERMS["en"]).pack(word)
-    return int.from_bytes(packed.encode("latin-1"), "little")
+    return _TERMS.get(language, _TERMS["en"]).term(word)
 
 
 def terms(text: str, language: str) -> bytes:
@@ -149,7 +154,7 @@ def terms_of_each(texts: list[str], language: str) -> list[bytes]:
 
 
 def each_term(packed: bytes) -> Iterable[int]:
-    return unpack(f"<{len(packed) // TERM_SIZE}I", packed)
+    return [found for found, _ in PACKED.iter_unpack(packed)]
 
 
 def language_of(text: str, declared: str) -> str:

@@ -36,6 +36,12 @@ def test_blocks_cover_the_text_and_are_short(text):
     )
 
 
+@pytest.mark.parametrize("piece", ["a ", "a\n", "A\n", "-", "a!", "a_", " ", "图", "Ab. ", "?\n"])
+def test_the_longest_text_of_any_shape_is_indexed_and_quoted(quote, piece):
+    text = (piece * 60_000)[:59_990] + " ferry"
+    assert "ferry" in quote(text, "ferry", length=2000)
+
+
 @given(TEXTS, st.text("ab ", max_size=5), st.integers(1, 400))
 def test_a_quote_is_always_verbatim_and_within_its_length(quote, text, query, length):
     found = quote(text, f"title {query}", "Title a", length)
