@@ -4,7 +4,7 @@ from kodybot.cli import BaseCommand, positive
 
 
 class Command(BaseCommand):
-    """List TodasBot's open findings, and mute or unmute them
+    """List the open findings, and mute or unmute them
 
     A muted finding is still followed, but no run exports it or fails on it. Examples:
     findings shop.se;

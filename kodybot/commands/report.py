@@ -25,16 +25,15 @@ class Command(BaseCommand):
         from kodybot.reports.overview import overview
         from kodybot.reports.site import site_report
         from kodybot.reports.study import study_report
-        from kodybot.tasks.arguments import site_named
         from kodybot.tasks.loader import all_tasks
 
         self.refuse_arguments(args if opts.study else args[1:])
         if opts.days > _MOST_DAYS:
             raise WrongCall(f"--days is at most {_MOST_DAYS}.")
-        site = site_named(args[0]) if args else None
         config, database = self.config, self.state
-        if site:
-            name, report = site.replace(":", "-"), site_report(config, database, site, opts.days)
+        if args:
+            client, report = site_report(config, database, args[0], opts.days)
+            name = client.replace(":", "-")
         elif opts.study:
             name, report = "study", study_report(config, database)
         else:

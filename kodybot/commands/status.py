@@ -16,6 +16,7 @@ class Command(BaseCommand):
     prints_json = True
 
     def execute(self, args: list[str], opts: Namespace) -> None:
+        from kodybot.operations import verdicts
         from kodybot.operations.status import statuses
         from kodybot.tasks.loader import all_tasks
 
@@ -27,9 +28,14 @@ class Command(BaseCommand):
         if unwell := sum(bool(each.failure or each.overdue_since) for each in found):
             self.exitcode = FAILED
         if not opts.json:
-            verdict = (
-                f"{count(unwell, 'task')} failing or overdue." if unwell else "All is in order."
-            )
+            with self.state.reading() as connection:
+                clients = verdicts.current(verdicts.standings(connection, self.state.now()))
+            # A client's trouble is news, and no failure of ours.
+            has_news = any(client.to_fix or client.doubted_at for client in clients)
+            if has_news:
+                print(f"{verdicts.summary(clients)} `scrapy report` shows which.")
+            in_order = "All is in order with the tasks." if has_news else "All is in order."
+            verdict = f"{count(unwell, 'task')} failing or overdue." if unwell else in_order
             print(verdict if found else "No task has run yet.")
 
 

@@ -10,7 +10,7 @@ from kodybot.errors import NotSent, Unread
 from kodybot.kody.firecrawl import Firecrawl, VendorFailed
 from kodybot.parsing.document import Document
 from kodybot.policy import KODY, MB, Busy, Policy
-from kodybot.tasks.base import Task
+from kodybot.tasks.clients import ClientTask
 from kodybot.web.responses import media_type
 from kodybot.web.urls import path_of, resolve, site_of
 
@@ -28,7 +28,7 @@ class Read:
 
 
 class PageReader:
-    def __init__(self, task: Task, policy: Policy) -> None:
+    def __init__(self, task: ClientTask, policy: Policy) -> None:
         self.task, self.policy, self.vendor = task, policy, Firecrawl()
 
     async def read(self, url: str) -> Read:
@@ -45,6 +45,9 @@ class PageReader:
 
     async def through_vendor(self, url: str) -> Response:
         """The site's answer as the vendor saw it. Raises `VendorFailed` or `Unread`."""
+        return await self.task.noted(url, self._scrape(url))
+
+    async def _scrape(self, url: str) -> Response:
         # Waiting for robots.txt need not take up a place at the vendor.
         await self.task.check_allowed(url, self.policy)
         scraped = await self.vendor.scrape(url, partial(self._record_for_vendor, url))

@@ -29,7 +29,7 @@ HOW_TO_REGISTER = "scrapy sites add ADDRESS --bot kody --as customer"
 _MOST_SITEMAPS = 6
 _MOST_KNOWN = 50_000
 _MOST_REFUSED = 200
-_LINKED, _LISTED = 0, 1
+_FIRST, _LINKED, _LISTED = range(3)
 
 
 class SiteArguments(arguments.Arguments):
@@ -51,8 +51,17 @@ class SiteCrawl:
     """The pages on the start page's host, with or without www, and on the one it redirects to."""
 
     def __init__(
-        self, reader: PageReader, start: str, most: int, kind: Callable[[str], str] = kind_of
+        self,
+        reader: PageReader,
+        start: str,
+        most: int,
+        kind: Callable[[str], str] = kind_of,
+        first: Iterable[str] = (),
     ) -> None:
+        """`first` are read before the pages that links lead to, if they are on its hosts."""
+        self.moved: dict[str, str] = {}
+        """The addresses that redirected, and where they ended."""
+        self._first = first
         self._reader, self._start, self._left, self._kind = reader, start, most, kind
         self._origin = origin_of(start)
         self._hosts = {_host(start)}
@@ -101,6 +110,7 @@ class SiteCrawl:
         if isinstance(read, Read):
             self._origin = origin_of(read.page.url)
             self._hosts.add(_host(read.page.url))
+            self._add((url for url in self._first if url != read.page.url), _FIRST)
             self._follow(read)
         yield self._start, read
 
@@ -122,6 +132,8 @@ class SiteCrawl:
             self._refused += 1
         else:
             self._left = max(0, self._left - 1)
+        if isinstance(read, Read) and read.page.url != url:
+            self.moved[url] = read.page.url
         return read
 
     def _follow(self, read: Read) -> bool:

@@ -2,12 +2,14 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from kodybot.items.findings import SEVERITIES
+from kodybot.items.findings import ADVICE
 from kodybot.storage.alerts import FAILED, NEW, Alert, Key
+from kodybot.storage.causes import rank
 from kodybot.utils.terminal import count, plain
 from kodybot.utils.times import minute
 from kodybot.web.urls import authority_of, redact, site_of
@@ -31,6 +33,7 @@ _ENDINGS = {"failed": "failed", "stopped": "was stopped", "died": "died without 
 class Message(NamedTuple):
     text: str
     keys: list[Key]
+    alerts: int
 
 
 def inert(text: str, longest: int = 300) -> str:
@@ -41,55 +44,58 @@ def inert(text: str, longest: int = 300) -> str:
 
 def messages(alerts: list[Alert]) -> Iterator[Message]:
     """Failed runs first, then the sites, those with the worst news first."""
-    text, heading_shown = "", None
+    text, heading_shown, number = "", None, 0
     keys: list[Key] = []
     for heading, entry in _entries(alerts):
         if text and len(text) + len(heading) + len(entry.text) + 3 > LONGEST:
-            yield Message(text.strip(), keys)
-            text, keys, heading_shown = "", [], None
+            yield Message(text.strip(), keys, number)
+            text, keys, heading_shown, number = "", [], None, 0
         if heading != heading_shown:
             text += f"\n\n{heading}"
         text, heading_shown = f"{text}\n{entry.text}", heading
         keys += entry.keys
+        number += entry.alerts
     if keys:
-        yield Message(text.strip(), keys)
+        yield Message(text.strip(), keys, number)
 
 
 def _entries(alerts: list[Alert]) -> Iterator[tuple[str, Message]]:
-    failed = [alert for alert in alerts if alert.key.event == FAILED]
-    for key, run in failed:
+    failed = [alert for alert in alerts if alert.event == FAILED]
+    for alert in failed:
+        run = alert.about
         said = f"❌ {run.task} {_ENDINGS[run.state]} on {inert(run.machine)}"
         said += f" (started {minute(run.started_at)}){f': {inert(run.error)}' if run.error else ''}"
-        yield f"*{count(len(failed), 'failed run')}*", Message(said, [key])
-    subjects: dict[str, list[Alert]] = {}
-    for alert in sorted((each for each in alerts if each.key.event != FAILED), key=_order):
-        subjects.setdefault(alert.about.subject, []).append(alert)
-    for subject, own in subjects.items():
-        new = sum(alert.key.event == NEW for alert in own)
-        totals = (new and f"{new:,} new", len(own) - new and f"{len(own) - new:,} resolved")
-        heading = (
-            f"*{_escaped(authority_of(subject))}*: {', '.join(each for each in totals if each)}"
-        )
+        yield f"*{count(len(failed), 'failed run')}*", Message(said, alert.keys, 1)
+    clients: dict[str, list[Alert]] = {}
+    for alert in sorted((each for each in alerts if each.event != FAILED), key=_order):
+        clients.setdefault(alert.client, []).append(alert)
+    for own in clients.values():
+        totals = Counter("advice" if each.about.is_advice else each.event for each in own)
+        said = ", ".join(f"{number:,} {name}" for name, number in totals.items())
+        heading = f"*{_escaped(authority_of(own[0].case.subject))}*: {said}"
         for _, alike in groupby(own, lambda alert: _order(alert)[:3]):
             yield from ((heading, entry) for entry in _listed(list(alike)))
 
 
 def _order(alert: Alert) -> tuple[bool, int, str, str]:
-    finding = alert.about
-    return alert.key.event != NEW, -SEVERITIES.index(finding.severity), finding.check, finding.url
+    return alert.event != NEW, -rank(alert.case), alert.case.check, alert.case.url
 
 
 def _listed(alike: list[Alert]) -> Iterator[Message]:
-    for key, finding in alike[:MOST_ALIKE]:
-        said = f"{inert(finding.message, 200)} ({finding.check})\n      {_address(finding)}"
-        if key.event == NEW:
-            evidence = f"\n      {inert(finding.evidence)}" if finding.evidence else ""
-            said = f"{_MARKS[finding.severity]} New {finding.severity}: {said}{evidence}"
+    for event, keys, cause, case, _ in alike[:MOST_ALIKE]:
+        said = f"{inert(case.message, 200)} ({case.check})\n      {_address(case)}"
+        if others := len(cause.pages) - 1:
+            said += f" and {count(others, 'other page')}"
+        if event == NEW:
+            evidence = f"\n      {inert(case.evidence)}" if case.evidence else ""
+            kind = "advice" if case.severity == ADVICE else case.severity
+            said = f"{_MARKS[case.severity]} New {kind}: {said}{evidence}"
         else:
             said = f"✅ Resolved: {said}"
-        yield Message(said, [key])
-    if rest := [key for key, _ in alike[MOST_ALIKE:]]:
-        yield Message(f"      …and {len(rest):,} more like these, in the site's report.", rest)
+        yield Message(said, keys, 1)
+    if rest := alike[MOST_ALIKE:]:
+        said = f"      …and {len(rest):,} more like these, in the site's report."
+        yield Message(said, [key for alert in rest for key in alert.keys], len(rest))
 
 
 def _address(finding: Any) -> str:

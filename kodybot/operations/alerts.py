@@ -73,11 +73,11 @@ def deliver(database: Database, seconds: float, run: str | None = None) -> Deliv
                 return Delivery(sent, len(waiting))
         left = len(waiting)
         try:
-            for text, keys in messages(waiting):
+            for text, keys, number in messages(waiting):
                 if time.monotonic() > deadline:
                     raise NotDelivered(f"there was no time for all in {seconds} s", wait=None)
                 webhook.post(text)
-                sent, left, waits = sent + len(keys), left - len(keys), iter(_RETRY_WAITS)
+                sent, left, waits = sent + number, left - number, iter(_RETRY_WAITS)
                 with database.writing() as tx:
                     alerts.mark_sent(tx, keys)
                     if locks.take(tx, [claim])[0]:

@@ -1,31 +1,28 @@
 """Listing and muting findings, behind `scrapy findings`."""
 
-import pkgutil
 from dataclasses import asdict
 from difflib import get_close_matches
-from importlib import import_module
 from inspect import getdoc
 from typing import Any
 
-from sqlalchemy import select
-
 from kodybot.errors import WrongCall
-from kodybot.items.findings import SEVERITIES
+from kodybot.operations.verdicts import standings
 from kodybot.storage import findings, registry
+from kodybot.storage.causes import Cause, rank
+from kodybot.storage.clients import Clients, subject_of
 from kodybot.storage.database import Database, Transaction
 from kodybot.storage.findings import EVERY_PAGE
-from kodybot.storage.tables.stores import findings as table
-from kodybot.tasks.arguments import address, site_named
-from kodybot.todas import checks
-from kodybot.todas.checks.base import CATALOGUE, Check
+from kodybot.tasks.arguments import address
+from kodybot.tasks.checks import CATALOGUE, Check
+from kodybot.tasks.loader import all_tasks
 from kodybot.utils.terminal import count, json_line, plain
 from kodybot.utils.times import iso
-from kodybot.web.urls import authority_of, path_of, site_of
+from kodybot.web.urls import authority_of, path_of
 
 
 def every_check() -> dict[str, Check]:
-    for module in pkgutil.iter_modules(checks.__path__):
-        import_module(f"{checks.__name__}.{module.name}")
+    # Each is registered when the task that runs it is imported.
+    all_tasks()
     return dict(sorted(CATALOGUE.items()))
 
 
@@ -39,38 +36,45 @@ def catalogue(as_json: bool) -> list[str]:
 
 
 def listing(database: Database, typed: str | None, resolved: bool, as_json: bool) -> list[str]:
-    with database.reading() as connection:
-        rows = findings.history(connection, typed and site_of(address(typed)), resolved)
-        mutes = findings.Mutes(connection, {row.subject for row in rows}, database.now())
-    rows.sort(key=lambda row: (row.subject, bool(row.resolved_at), -SEVERITIES.index(row.severity)))
-    records = [_record(row, mutes.cover(row.subject, row.check, row.url)) for row in rows]
+    listed = _causes(database, typed, resolved)
+    listed.sort(key=lambda each: (each[0].lead.subject, bool(each[0].ended), -rank(each[0].lead)))
+    records = [_record(*each) for each in listed]
     if as_json:
         return list(map(json_line, records))
-    return [*map(_as_text, records), f"{count(len(rows), 'finding')}."]
+    return [*map(_as_text, records), f"{count(len(records), 'finding')}."]
 
 
 def page(
     database: Database, typed: str | None, resolved: bool, after: int, most: int
 ) -> tuple[list[dict[str, Any]], int | None]:
     """Oldest first, and the `after` of the next page if there is one."""
-    c = table.c
-    query = select(table).where(c.id > after).order_by(c.id).limit(most + 1)
-    query = query.where(c.site == site_named(typed)) if typed else query
+    listed = {each[0].cases[0].id: each for each in _causes(database, typed, resolved)}
+    ids = sorted(id_ for id_ in listed if id_ > after)
+    return [_record(*listed[id_]) for id_ in ids[:most]], ids[most - 1] if ids[most:] else None
+
+
+def _causes(database: Database, typed: str | None, resolved: bool) -> list[tuple[Cause, bool]]:
+    """Each with whether it is muted."""
     with database.reading() as connection:
-        rows = connection.execute(query if resolved else query.filter_by(resolved_at=None)).all()
-        mutes = findings.Mutes(connection, {row.subject for row in rows}, database.now())
-    records = [_record(row, mutes.cover(row.subject, row.check, row.url)) for row in rows[:most]]
-    return records, rows[most - 1].id if rows[most:] else None
+        clients = standings(connection, database.now(), typed)
+    return [
+        (cause, is_muted)
+        for client in clients
+        for is_muted, causes in ((False, client.causes), (True, client.muted_causes))
+        for cause in causes
+        if resolved or not cause.ended
+    ]
 
 
 def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int | None) -> str:
     """A store's own address stands for all its pages."""
     url, rows = address(typed), findings.history(tx.connection)
     host = authority_of(url)
-    stores = [s.url for s in registry.entries(tx.connection, "store") if host in s.own_hosts]
+    entries = Clients(registry.entries(tx.connection)).entries
+    stores = [subject_of(each.url) for each in entries if host in each.own_hosts]
     subjects = {row.subject for row in rows if url in (row.subject, row.url)} or set(stores)
     if not subjects:
-        raise WrongCall(f"{url} is not in a registered store, and has no findings.")
+        raise WrongCall(f"{url} is not on a registered site, and has no findings.")
     if check not in (known := {*every_check(), *(row.check for row in rows)}):
         close = get_close_matches(check, known, 1)
         hint = f"Did you mean {close[0]}?" if close else "`scrapy findings checks` lists them."
@@ -87,14 +91,14 @@ def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int
     return f"Muted: {where}{f' until {iso(until)[:10]}' if until else ''}"
 
 
-def _record(row: Any, muted: bool) -> dict[str, Any]:
-    state = "resolved" if row.resolved_at else "new" if row.first_seen == row.last_seen else "open"
-    return asdict(findings.as_finding(row, state)) | {
-        "last_seen": iso(row.last_seen),
-        "resolved_at": row.resolved_at and iso(row.resolved_at),
+def _record(cause: Cause, muted: bool) -> dict[str, Any]:
+    state = "resolved" if cause.ended else "new" if cause.began >= cause.last_seen else "open"
+    return asdict(cause.as_finding(state)) | {
+        "last_seen": iso(cause.last_seen),
+        "resolved_at": cause.ended and iso(cause.ended),
         "muted": muted,
-        "subject": row.subject,
-        "task": row.task,
+        "subject": cause.lead.subject,
+        "task": cause.lead.task,
     }
 
 
@@ -103,9 +107,11 @@ def _as_text(record: dict[str, Any]) -> str:
     state = (
         f"{'resolved' if record['resolved_at'] else 'since'} {when}{', muted' * record['muted']}"
     )
+    pages = ", ".join(record["pages"][:5]) + " …" * bool(record["pages"][5:])
     lines = (
         f"{record['severity']}  {record['check']}  {record['url']}  ({record['task']}, {state})",
         f"    {record['message']}",
+        *([f"    On {record['page_count']:,} pages: {pages}"] if record["pages"][1:] else []),
         f"    {record['evidence']}",
         f"    Fix: {record['fix']}",
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import select, tuple_
 
 from kodybot.storage.database import Database
-from kodybot.storage.tables import core, removal, stores
+from kodybot.storage.tables import core, kody, removal, verdicts
 
 LEDGER_KEPT = timedelta(days=400)
 RESULTS_KEPT = timedelta(days=90)
@@ -15,7 +15,11 @@ RESULTS_KEPT = timedelta(days=90)
 _AGES = (
     ("ledger rows", core.ledger.c.at, LEDGER_KEPT),
     ("runs", core.runs.c.started_at, LEDGER_KEPT),
-    ("resolved findings", stores.findings.c.resolved_at, LEDGER_KEPT),
+    ("resolved findings", verdicts.findings.c.resolved_at, LEDGER_KEPT),
+    ("findings that nothing looks at", verdicts.findings.c.last_seen, 2 * LEDGER_KEPT),
+    ("visits", verdicts.visits.c.at, RESULTS_KEPT),
+    ("answers of links", kody.link_answers.c.checked_at, LEDGER_KEPT),
+    ("places of links", kody.link_places.c.seen_at, LEDGER_KEPT),
     ("closed notices", removal.notices.c.closed_at, LEDGER_KEPT),
     ("results", core.results.c.stored_at, RESULTS_KEPT),
     ("robots.txt answers", core.robots.c.fetched_at, timedelta(days=2)),

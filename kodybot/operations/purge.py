@@ -24,6 +24,7 @@ from kodybot.storage.blocks import Block, Blocks, family_of
 from kodybot.storage.database import PATIENCE, Database
 from kodybot.storage.opening import open_index
 from kodybot.storage.tables import INDEX, STATE
+from kodybot.storage.tables.base import IN_EACH_ROW
 from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import results, robots
 from kodybot.storage.tables.kody import sources
@@ -114,7 +115,8 @@ class Purge:
 
     def _tables(self, database: Database, schema: MetaData) -> None:
         for table in reversed(schema.sorted_tables):
-            if table.info.get("bot") == self._family and table not in (pages, sources):
+            is_theirs = table.info.get("bot") in (self._family, IN_EACH_ROW)
+            if is_theirs and table not in (pages, sources):
                 self._delete(database, table, self._find(database, table, list(table.primary_key)))
 
     def _index(self, database: Database) -> None:
@@ -133,7 +135,9 @@ class Purge:
         names = table.info.get("addresses", _ADDRESS_COLUMNS)
         addresses = [table.c[name] for name in names if name in table.c]
         query = select(*wanted, table.c.site, *addresses)
-        if "final_url" not in table.c:
+        if table.info["bot"] == IN_EACH_ROW:
+            query = query.where(table.c.bot == self._family)
+        if "final_url" not in table.c and not table.info.get("on_any_site"):
             query = query.where(table.c.site.in_(self._sites))
         site = len(wanted)
         with database.reading() as connection:

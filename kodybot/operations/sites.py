@@ -6,12 +6,15 @@ from typing import Any
 
 from kodybot.errors import WrongCall
 from kodybot.storage import registry
+from kodybot.storage.clients import subject_of
 from kodybot.storage.database import Transaction
 from kodybot.storage.registry import ROLES, Entry
+from kodybot.storage.tables.kody import link_places
+from kodybot.storage.tables.verdicts import findings, visits
 from kodybot.tasks.arguments import address
 from kodybot.utils.terminal import json_line
 from kodybot.utils.times import iso
-from kodybot.web.urls import origin_of
+from kodybot.web.urls import origin_of, redact
 
 OPTIONS = {
     "pixel": "advert",
@@ -22,6 +25,7 @@ OPTIONS = {
 Changes = dict[str, Any]
 
 _WHOLE_SITES = ("store", "customer")
+_ADVERT_TASKS = ("kody_destination_check", "kody_pixel_check")
 
 
 def add(tx: Transaction, typed: str, bot: str | None, role: str | None, changes: Changes) -> Entry:
@@ -46,6 +50,7 @@ def change(
 
 def remove(tx: Transaction, typed: str, bot: str | None, role: str | None, _: Changes) -> Entry:
     registry.remove(tx, entry := _one(tx, typed, bot, role))
+    _forget(tx, entry)
     return entry
 
 
@@ -81,6 +86,21 @@ def as_json(entry: Entry) -> str:
     return json_line({"bot": ROLES[entry.role], **record, **times})
 
 
+def _forget(tx: Transaction, entry: Entry, advert_tasks: tuple[str, ...] = _ADVERT_TASKS) -> None:
+    """Nothing will look at it again, so nothing may stay open."""
+    subject, bot = subject_of(entry.url), ROLES[entry.role]
+    for table in (findings, visits):
+        rows = table.delete().filter_by(subject=subject, bot=bot)
+        if table is findings:
+            rows = rows.filter_by(resolved_at=None)
+        if entry.role == "advert":
+            tx.execute(rows.where(table.c.task.in_(advert_tasks)).filter_by(url=redact(entry.url)))
+        elif entry.role in _WHOLE_SITES:
+            tx.execute(rows.where(table.c.task.not_in(_ADVERT_TASKS)))
+    if entry.role == "customer":
+        tx.execute(link_places.delete().filter_by(subject=subject))
+
+
 def _url(typed: str, role: str) -> str:
     return f"{origin_of(address(typed))}/" if role in _WHOLE_SITES else address(typed)
 
@@ -102,6 +122,8 @@ def _save(tx: Transaction, entry: Entry, changes: Changes) -> Entry:
         if OPTIONS[name] != entry.role:
             option = {"hosts": "host", "feeds": "feed"}.get(name, name).replace("_", "-")
             raise WrongCall(f"--{option} is for {OPTIONS[name]}s, not {entry.role}s.")
+    if entry.pixel and changes.get("pixel") is False:
+        _forget(tx, entry, _ADVERT_TASKS[1:])
     entry = replace(entry, **changes)
     entry.hosts = list(dict.fromkeys(origin_of(address(host)) for host in entry.hosts if host))
     entry.feeds = list(dict.fromkeys(address(feed) for feed in entry.feeds if feed))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kodybot.items.findings import SEVERITIES
-from kodybot.reports.stored import OpenPeriod
+from kodybot.storage.causes import Cause
 
 FEWEST_DAYS, MOST_DAYS = 14, 60
 
@@ -33,21 +33,19 @@ class Chart(NamedTuple):
 
 
 def findings_by_day(
-    periods: list[OpenPeriod], first_check: float | None, now: float, zone: tzinfo | None
+    causes: list[Cause], first_check: float | None, now: float, zone: tzinfo | None
 ) -> Chart:
-    """How many findings were open when each day ended."""
-    days = _days(
-        min(filter(None, (first_check, now, *(each.began for each in periods)))), now, zone
-    )
+    """How many things there were to fix when each day ended."""
+    days = _days(min(filter(None, (first_check, now, *(each.began for each in causes)))), now, zone)
     ends = [datetime.combine(day + timedelta(days=1), time.min, zone).timestamp() for day in days]
     changes: list[Counter[str]] = [Counter() for _ in range(len(days) + 1)]
-    for period in periods:
-        changes[bisect_right(ends, period.began)][period.row.severity] += 1
-        if period.ended:
-            changes[bisect_right(ends, period.ended)][period.row.severity] -= 1
+    for cause in causes:
+        changes[bisect_right(ends, cause.began)][cause.lead.severity] += 1
+        if cause.ended:
+            changes[bisect_right(ends, cause.ended)][cause.lead.severity] -= 1
     for before, after in pairwise(changes):
         after.update(before)
-    return _chart(SEVERITIES[::-1], days, changes)
+    return _chart(SEVERITIES[:0:-1], days, changes)
 
 
 def events_by_day(

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from kodybot.reports.templating import templates
-from kodybot.utils.terminal import count, plain
+from kodybot.utils.terminal import count, plain, sentence
 from kodybot.web.urls import redact, resolve
 
 _LONGEST_ADDRESS = 120
@@ -29,17 +29,11 @@ def render(template: str, zone: tzinfo | None, **values: Any) -> str:
         minute=lambda moment: f"{day(moment)}, {local(moment):%H:%M %Z}",
         counted=count,
         number="{:,}".format,
-        sentence=_sentence,
+        sentence=sentence,
         target=_target,
         short=_short,
     )
     return environment.get_template(f"{template}.html").render(values)
-
-
-def _sentence(text: str) -> str:
-    """A name such as robots.txt keeps its small letter."""
-    start = text[:1].upper() if text.partition(" ")[0].isalpha() else text[:1]
-    return start + text[1:] + "." * (text[-1:] not in ".!?”")
 
 
 def _target(url: str) -> str:

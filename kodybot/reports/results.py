@@ -1,35 +1,25 @@
-"""A site's stored results, as lists that its owner can act on."""
+"""A client's links, adverts and the like, as lists. Each line's state is its standing's."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
-from kodybot.reports.stored import Visit
+from kodybot.operations.verdicts import Standing, State
+from kodybot.storage import visits
+from kodybot.storage.causes import Cause
 from kodybot.utils.terminal import count
-from kodybot.web.urls import site_of
+from kodybot.web.urls import redact
 
-Tone = Literal["error", "warning", "unknown", "good"]
+_TONES = {State.PROBLEM: "error", State.UNREAD: "unknown", State.FINE: "good"}
+_ORDER = ("error", "warning", "unknown", "good")
+_WITH_FAULTS = "kody", "link-dead"
 
-_TONES = ("error", "warning", "unknown", "good")
-# Links are reviewed weekly, so an answer this much older is for a link that has been taken out.
-_LINK_LIFE = 6 * 86400
-_PIXEL_TONES: dict[str, Tone] = {
-    "sent": "good",
-    "silent": "error",
-    "not_installed": "error",
-    "waiting_for_consent": "warning",
-}
-
-
-class Verdict(NamedTuple):
-    tone: Tone
-    label: str
-    notes: list[str | None]
+Item = dict[str, Any]
 
 
 class Line(NamedTuple):
     url: str
     at: float
-    tone: Tone
+    tone: str
     label: str
     notes: list[str]
     found_on: list[str]
@@ -41,101 +31,122 @@ class Section(NamedTuple):
     lines: list[Line]
 
 
-def sections(site: str, rows: list[Any]) -> Iterator[Section]:
-    """`rows` are oldest first. Each section has the worst first."""
-    own = [row for row in rows if row.site == site or _found_on(site, row)]
-    links = [row for row in own if row.kind == "link"]
-    current = [row for row in links if row.stored_at > links[-1].stored_at - _LINK_LIFE]
-    # A link that one task found dead, another may since have found alive.
-    dead = [row for row in _latest(current) if row.item["verdict"] == "dead"]
-    if links:
-        about = f"{count(len(dead), 'dead link')} among {len(_latest(current)):,} asked."
-        about += " Point each to a page that exists, or remove it." * bool(dead)
-        yield Section("Dead links", about, _lines(site, dead, _link))
-    kinds = (
-        ("Advert pages", "Whether the pages that adverts lead to open.", "destination", _advert),
-        ("Pixel", "Whether the pixel reports a visit to an advertised page.", "pixel", _pixel),
-        ("Ranking pages", "Whether pages that rank in Google can stay there.", "page", _ranking),
-    )
-    for title, about, kind, judge in kinds:
-        chosen = [row for row in own if row.kind == kind]
-        if chosen := [row for row in chosen if kind != "page" or "indexable" in row.item]:
-            yield Section(title, about, _lines(site, _latest(chosen), judge))
+class Wording(NamedTuple):
+    label: str
+    notes: list[str | None]
+    needs_a_look: bool = False
 
 
-def to_fix(listed: Iterable[Section]) -> dict[str, int]:
-    """How many lines are faults, by the title of each section that has any."""
-    faults = {each.title: sum(line.tone == "error" for line in each.lines) for each in listed}
-    return {title: number for title, number in faults.items() if number}
+def is_dead_link(cause: Cause) -> bool:
+    """A review's. There can be hundreds, so they get a list and not a card each."""
+    return (cause.lead.bot, cause.lead.check) == _WITH_FAULTS
 
 
-def by_site(rows: list[Any]) -> dict[str, list[Any]]:
-    """A link belongs to the sites that it stands on, where they are known."""
-    own: dict[str, list[Any]] = {}
-    for row in rows:
-        for site in set(map(site_of, row.item.get("found_on", ()))) or {row.site}:
-            own.setdefault(site, []).append(row)
-    return own
+def places(links: list[Any]) -> dict[str, list[str]]:
+    """The client's pages that each link stands on."""
+    pages: dict[str, list[str]] = {}
+    for link in links:
+        pages.setdefault(redact(link.url), []).extend(filter(None, [link.page]))
+    return pages
 
 
-def ai_access(site: str, rows: list[Any]) -> list[Any]:
-    return _latest([row for row in rows if row.kind == "ai_access" and row.site == site])
+def dead_links(standing: Standing, links: list[Any]) -> Iterator[Section]:
+    pages = places(links)
+    leads = [cause.lead for cause in standing.to_fix if is_dead_link(cause)]
+    lines = [
+        Line(case.url, case.last_seen, "error", "dead", [case.evidence], pages.get(case.url, []))
+        for case in sorted(leads, key=lambda case: case.url)
+    ]
+    if asked := {link.url for link in links if link.verdict}:
+        dead = {link.url for link in links if link.verdict == "dead"}
+        about = f"{count(len(dead), 'dead link')} among {len(asked):,} asked."
+        yield Section("Dead links", f"{about} {leads[0].fix}" if leads else about, lines)
 
 
-def unread(site: str, rows: list[Any], visits: list[Visit]) -> list[Line]:
-    """What each task's last run left unread."""
-    began = {visit.task: visit.began for visit in visits}
-    own = (row for row in rows if row.site == site and row.stored_at >= began.get(row.task, 0))
-    last = {(row.task, row.url): row for row in own}
-    skipped = _latest([row for row in last.values() if row.kind == "skipped"])
-    return _lines(site, skipped, lambda item: Verdict("unknown", "not read", [item["reason"]]))
+def unconfirmed(standing: Standing, links: list[Any]) -> list[Line]:
+    """Failures that were seen once, and links that gave no clear answer."""
+    pages, label = places(links), "not confirmed"
+    unknown = {redact(link.url): link for link in links if link.verdict == "unknown"}
+    return [
+        *(
+            Line(visit.url, visit.at, "warning", label, [visit.reason], [])
+            for visit in standing.unconfirmed
+        ),
+        *(
+            Line(url, link.checked_at, "unknown", label, [link.reason], pages[url])
+            for url, link in sorted(unknown.items())
+        ),
+    ]
 
 
-def _latest(rows: list[Any]) -> list[Any]:
-    return list({row.url: row for row in rows}.values())
+def unread(standing: Standing) -> list[Line]:
+    others = (each for each in standing.unread if each.failure != visits.UNCONFIRMED)
+    last = {visit.url: visit for visit in others if visit.task not in _LISTED}
+    ordered = sorted(last.values(), key=lambda visit: (visit.state == visits.LEFT, visit.url))
+    return [Line(each.url, each.at, "unknown", "not read", [each.reason], []) for each in ordered]
 
 
-def _found_on(site: str, row: Any) -> list[str]:
-    """Another customer's pages are none of this one's business."""
-    return [page for page in row.item.get("found_on", ()) if site_of(page) == site]
+def sections(standing: Standing, rows: list[Any]) -> Iterator[Section]:
+    """`rows` are stored results, oldest first. Each section has the worst first."""
+    items = {(row.task, redact(row.url)): row for row in rows}
+    for task, (title, about, word) in _LISTED.items():
+        own = (v for v in standing.visits if v.task == task and v.state != visits.TROUBLED)
+        lines = [_line(standing, visit, items.get((task, visit.url)), word) for visit in own]
+        if lines:
+            ordered = sorted(lines, key=lambda line: (_ORDER.index(line.tone), line.url))
+            yield Section(title, about, ordered)
 
 
-def _lines(site: str, rows: list[Any], judge: Callable[[dict[str, Any]], Verdict]) -> list[Line]:
-    lines = []
-    for row in rows:
-        tone, label, notes = judge(row.item)
-        said = [note for note in notes if note]
-        lines.append(Line(row.url, row.stored_at, tone, label, said, _found_on(site, row)))
-    return sorted(lines, key=lambda line: (_TONES.index(line.tone), line.url))
+def ai_access(standing: Standing, rows: list[Any]) -> list[Any]:
+    checked = {visit.url for visit in standing.visits if visit.task == "kody_ai_access"}
+    own = (row for row in rows if row.kind == "ai_access" and redact(row.url) in checked)
+    return list({row.url: row for row in own}.values())
 
 
-def _link(item: dict[str, Any]) -> Verdict:
-    return Verdict("error", "dead", [item["reason"]])
+def _line(standing: Standing, visit: Any, row: Any, word: Callable[[Item], Wording]) -> Line:
+    state = standing.state_at(visit)
+    said = word(row.item) if row and row.run == visit.run else Wording("not read", [visit.reason])
+    tone = "warning" if said.needs_a_look and state is State.FINE else _TONES[state]
+    return Line(visit.url, visit.at, tone, said.label, list(filter(None, said.notes)), [])
 
 
-def _advert(item: dict[str, Any]) -> Verdict:
+def _advert(item: Item) -> Wording:
     price = [
         f"its price is {x['amount']} {x['currency'] or ''}".strip() for x in item["prices"][:1]
     ]
+    opens = "changed" if item["changes"] else "opens"
+    label = {None: "unknown", False: "unreachable", True: opens}[item["reachable"]]
     notes = [item["reason"], *item["changes"], *item["notes"], *price]
-    if item["reachable"] is None:
-        return Verdict("unknown", "unknown", notes)
-    if not item["reachable"]:
-        return Verdict("error", "unreachable", notes)
-    return (
-        Verdict("warning", "changed", notes) if item["changes"] else Verdict("good", "opens", notes)
-    )
+    return Wording(label, notes, bool(item["changes"]))
 
 
-def _pixel(item: dict[str, Any]) -> Verdict:
-    state = item["state"]
-    return Verdict(_PIXEL_TONES.get(state, "unknown"), state.replace("_", " "), [item["reason"]])
+def _pixel(item: Item) -> Wording:
+    return Wording(item["state"].replace("_", " "), [item["reason"]], not item["sent"])
 
 
-def _ranking(item: dict[str, Any]) -> Verdict:
+def _ranking(item: Item) -> Wording:
     moved = f"it redirects to {item['final_url']}" if item["redirects"] else None
     clicks = f"{count(item['clicks'], 'click')} from Google" if item["clicks"] else None
-    notes = [item["reason"], moved, clicks]
-    if not item["indexable"]:
-        return Verdict("error", "not indexable", notes)
-    return Verdict("warning", "moved", notes) if moved else Verdict("good", "indexable", notes)
+    label = "not indexable" if not item["indexable"] else "moved" if moved else "indexable"
+    return Wording(label, [item["reason"], moved, clicks], bool(moved) or not item["indexable"])
+
+
+_LISTED: dict[str, tuple[str, str, Callable[[Item], Wording]]] = {
+    "kody_destination_check": (
+        "Advert pages",
+        "Whether the pages that adverts lead to open.",
+        _advert,
+    ),
+    "kody_pixel_check": (
+        "Pixel",
+        "Whether the pixel reports a visit to an advertised page.",
+        _pixel,
+    ),
+    "todas_ranking_pages": (
+        "Ranking pages",
+        "Whether pages that rank in Google can stay there.",
+        _ranking,
+    ),
+}
+DETAILED = (*_LISTED, "kody_ai_access")
+"""The tasks whose stored results a report shows."""

@@ -1,4 +1,4 @@
-"""The report on one site, for its owner."""
+"""The report on one client, for that client."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,91 +6,88 @@ from typing import NamedTuple
 
 from kodybot.config import Config
 from kodybot.errors import WrongCall
+from kodybot.operations.verdicts import Standing, State, standings
 from kodybot.reports import charts, results, stored
 from kodybot.reports.rendering import render
-from kodybot.reports.stored import OpenPeriod, Visit
-from kodybot.storage import registry
+from kodybot.storage.causes import Cause
 from kodybot.storage.database import Database
 from kodybot.utils.terminal import count
 from kodybot.web.urls import site_of
 
+_HEADLINES = {
+    State.UNREAD: "The site could not be read.",
+    State.UNCONFIRMED: "Something failed once, and is not confirmed yet.",
+    State.PARTLY_READ: "Nothing to fix was found in what could be read.",
+    State.STALE: "The site has not been checked lately.",
+    State.UNCHECKED: "The site has not been checked yet.",
+    State.FINE: "Nothing to fix was found.",
+}
+
 
 class Tally(NamedTuple):
-    open: list[OpenPeriod]
+    severities: Counter[str]
+    advice: int
     new: int
-    resolved: list[OpenPeriod]
-    """Within the period, the latest first."""
+    resolved: int
 
     @classmethod
-    def of(cls, periods: Iterable[OpenPeriod], since: float) -> "Tally":
-        ordered = sorted(
-            periods, key=lambda period: (period.rank, period.row.check, period.row.url)
-        )
-        still = [period for period in ordered if period.ended is None]
-        back = {period.key for period in still}
-        ended = (each for each in ordered if (each.ended or 0) >= since and each.key not in back)
-        resolved = sorted(ended, key=lambda period: -(period.ended or 0))
-        return cls(still, sum(period.began >= since for period in still), resolved)
-
-    @property
-    def severities(self) -> Counter[str]:
-        return Counter(period.row.severity for period in self.open)
+    def of(cls, clients: Iterable[Standing], since: float) -> "Tally":
+        severities, advice, new, resolved = Counter[str](), 0, 0, 0
+        for each in clients:
+            severities += each.severities
+            advice += len(each.advice)
+            new += sum(cause.began >= since for cause in each.to_fix)
+            resolved += len(each.resolved_since(since))
+        return cls(severities, advice, new, resolved)
 
 
-def site_report(config: Config, database: Database, site: str, days: int) -> str:
+def site_report(config: Config, database: Database, typed: str, days: int) -> tuple[str, str]:
+    """The client's name, and its report."""
     now = database.now()
     with database.reading() as connection:
-        periods, muted = stored.periods(connection, site, now)
-        rows, visits = stored.results_for(connection, site), stored.last_visits(connection, site)
-        first_visit = stored.first_visit(connection, site)
-        registered = any(site_of(entry.url) == site for entry in registry.entries(connection))
+        if not (found := standings(connection, now, typed)):
+            raise WrongCall(f"Nothing is stored about {typed}. `scrapy report` lists the sites.")
+        [standing] = found
+        subjects = {each.subject for each in (*standing.visits, *standing.cases)}
+        links = stored.links_of(connection, subjects)
+        rows = stored.results_of(connection, results.DETAILED, set(map(site_of, subjects)))
     since = now - days * 86400
-    tally, sections = Tally.of(periods, since), list(results.sections(site, rows))
-    unread, ai_access = results.unread(site, rows, visits), results.ai_access(site, rows)
-    examined = bool(periods or muted or sections or ai_access or any(v.pages_read for v in visits))
-    if not (examined or unread or visits or registered):
-        raise WrongCall(f"Nothing is stored about {site}. `scrapy report` lists the sites.")
-    to_fix = len(tally.open) + sum(results.to_fix(sections).values())
-    return render(
+    first_check = min((visit.at for visit in standing.visits), default=None)
+    return standing.client, render(
         "site",
         config.time_zone,
-        site=site,
+        site=standing.client,
         now=now,
         since=since,
         days=days,
-        headline=_headline(tally, to_fix, examined, bool(unread or (visits and not examined))),
-        has_findings=bool(periods or muted or any(map(_gives_findings, visits))),
-        tally=tally,
-        groups=_grouped(tally.open),
-        muted=muted,
-        chart=charts.findings_by_day(periods, first_visit, now, config.time_zone),
-        sections=sections,
-        ai_access=ai_access,
-        unread=unread,
-        visits=visits,
+        headline=_headline(standing),
+        standing=standing,
+        tally=Tally.of([standing], since),
+        groups=_grouped(cause for cause in standing.to_fix if not results.is_dead_link(cause)),
+        advice=_grouped(standing.advice),
+        resolved=standing.resolved_since(since),
+        is_dead_link=results.is_dead_link,
+        places=results.places(links),
+        chart=charts.findings_by_day(standing.causes, first_check, now, config.time_zone),
+        sections=[*results.dead_links(standing, links), *results.sections(standing, rows)],
+        unconfirmed=results.unconfirmed(standing, links),
+        ai_access=results.ai_access(standing, rows),
+        unread=results.unread(standing),
     )
 
 
-def _gives_findings(visit: Visit) -> bool:
-    is_todas = visit.task.startswith("todas") and visit.task != "todas_ranking_pages"
-    return is_todas and visit.pages_read > 0
+def _headline(standing: Standing) -> str:
+    if not (to_fix := len(standing.to_fix)):
+        return _HEADLINES[standing.state]
+    critical = standing.severities["critical"]
+    urgent = f", {critical:,} of them critical" if to_fix > 1 else ", and it is critical"
+    return f"{count(to_fix, 'thing')} to fix{urgent if critical else ''}."
 
 
-def _headline(tally: Tally, to_fix: int, examined: bool, has_unread: bool) -> str:
-    if to_fix:
-        critical = tally.severities["critical"]
-        urgent = f", {critical:,} of them critical" if to_fix > 1 else ", and it is critical"
-        return f"{count(to_fix, 'thing')} to fix{urgent if critical else ''}."
-    if not examined:
-        return "The site could not be read." if has_unread else "The site has not been checked yet."
-    return f"Nothing to fix was found{' in what could be read' if has_unread else ''}."
-
-
-def _grouped(periods: list[OpenPeriod]) -> list[list[OpenPeriod]]:
+def _grouped(causes: Iterable[Cause]) -> list[list[Cause]]:
     """Findings that share a severity and a fix are shown together."""
-    groups: dict[tuple[str, ...], list[OpenPeriod]] = {}
-    for period in periods:
-        groups.setdefault((period.row.severity, period.row.check, period.row.fix), []).append(
-            period
-        )
+    groups: dict[tuple[str, ...], list[Cause]] = {}
+    for cause in causes:
+        lead = cause.lead
+        groups.setdefault((lead.severity, lead.check, lead.fix), []).append(cause)
     return list(groups.values())

@@ -1,15 +1,18 @@
 """The queue of alerts: each event enters it once, and leaves when it has been delivered."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sqlalchemy import Text, and_, bindparam, cast, exists, func, literal, select
 
-from kodybot.storage import runs
+from kodybot.storage import registry, runs
+from kodybot.storage.causes import Cause, causes_of
+from kodybot.storage.clients import Clients
 from kodybot.storage.database import Transaction
-from kodybot.storage.findings import Mutes
+from kodybot.storage.findings import Mutes, history
 from kodybot.storage.tables import core
 from kodybot.storage.tables.alerts import alerting, alerts
-from kodybot.storage.tables.stores import findings
+from kodybot.storage.tables.verdicts import findings
 
 NEW, RESOLVED, FAILED = "new", "resolved", "failed"
 LOOK_BACK = 7 * 86400
@@ -30,9 +33,15 @@ class Key(NamedTuple):
 
 
 class Alert(NamedTuple):
-    key: Key
+    """One for a cause, however many pages it is on and however many tasks have seen it."""
+
+    event: str
+    keys: list[Key]
     about: Any
-    """A row of `findings`, or a `Run`."""
+    """A `Cause`, or a `Run`."""
+    case: Any = None
+    """The row of `findings` to show."""
+    client: str = ""
 
 
 def collect(tx: Transaction, run: str | None) -> None:
@@ -52,30 +61,48 @@ def collect(tx: Transaction, run: str | None) -> None:
 
 
 def waiting(tx: Transaction) -> list[Alert]:
-    """What is to be sent. Alerts on what has since been muted or removed leave the queue."""
+    """What is to be sent. What is no news, or has since been muted or removed, leaves the queue."""
     if not (unsent := {Key(*row[:3]) for row in tx.execute(select(alerts).where(_UNSENT))}):
         return []
-    found = [
-        Alert(Key(event, str(row.id), getattr(row, moment.name)), row)
-        for event, moment in _MOMENTS.items()
-        for row in tx.execute(select(findings).join(alerts, _stands_for(event)).where(_UNSENT))
-    ]
-    muted = Mutes(tx.connection, {row.subject for _, row in found}, tx.now)
-    due = [
-        Alert(key, row) for key, row in found if not muted.cover(row.subject, row.check, row.url)
-    ]
+    due = list(_about_findings(tx, unsent))
     if starts := [key.at for key in unsent if key.event == FAILED]:
         failed = (
             run for run in runs.since(tx.connection, min(starts) - 1, tx.now) if run.is_failure
         )
-        due += [Alert(_key_of(run), run) for run in failed if _key_of(run) in unsent]
-    dropped = unsent - {alert.key for alert in due}
+        due += [Alert(FAILED, [_key_of(run)], run) for run in failed if _key_of(run) in unsent]
+    dropped = unsent - {key for alert in due for key in alert.keys}
     mark_sent(tx, [key for key in dropped if key.event != FAILED])
     # A run that only seemed to have died may yet fail, and must then be queued again.
     for key in dropped:
         if key.event == FAILED:
             tx.execute(alerts.delete().filter_by(**key._asdict()))
     return due
+
+
+def _about_findings(tx: Transaction, unsent: set[Key]) -> Iterator[Alert]:
+    clients = Clients(registry.entries(tx.connection))
+    queries = (select(findings.c.subject).join(alerts, _stands_for(event)) for event in _MOMENTS)
+    subjects = {each for query in queries for each in tx.connection.scalars(query.where(_UNSENT))}
+    for client in sorted(set(map(clients.of, subjects))):
+        rows = history(tx.connection, clients.sites_of(client))
+        muted = Mutes(tx.connection, {row.subject for row in rows}, tx.now)
+        for cause in causes_of(
+            row
+            for row in rows
+            if clients.of(row.subject) == client
+            and not muted.cover(row.subject, row.check, row.url)
+        ):
+            fresh = _queued(cause, NEW, unsent)
+            if news := cause.news_among(fresh.values()):
+                yield Alert(NEW, list(fresh), cause, news[0], client)
+            if cause.ended and (mended := _queued(cause, RESOLVED, unsent)):
+                yield Alert(RESOLVED, list(mended), cause, cause.lead, client)
+
+
+def _queued(cause: Cause, event: str, unsent: set[Key]) -> dict[Key, Any]:
+    moment = _MOMENTS[event].name
+    keys = {Key(event, str(case.id), getattr(case, moment)): case for case in cause.cases}
+    return {key: case for key, case in keys.items() if key in unsent}
 
 
 def mark_sent(tx: Transaction, keys: list[Key]) -> None:

@@ -1,36 +1,42 @@
-"""Findings over time: each is new, then open, until a check that ran no longer finds it."""
+"""Findings over time. This is where a verdict is made: `settle` opens and resolves."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from kodybot.items.findings import Finding
+from kodybot.items.findings import SEVERITIES, Case, Finding
+from kodybot.storage.causes import TEXTS, causes_of, rank
 from kodybot.storage.database import Transaction
-from kodybot.storage.tables.stores import findings, mutes
-from kodybot.utils.times import iso
+from kodybot.storage.tables.kody import link_answers
+from kodybot.storage.tables.verdicts import findings, mutes
 from kodybot.web.urls import site_of
 
 EVERY_PAGE = ""
 """In place of an address: the check ran, or is muted, for the whole subject."""
+EVERY_CHECK = ""
 
-_TEXTS = ("check", "url", "about", "severity", "message", "evidence", "fix")
-_OPEN = select(findings).where(
-    findings.c.subject.in_(bindparam("subjects", expanding=True)), findings.c.resolved_at.is_(None)
-)
+_FIELDS = (*TEXTS, "cause", "status")
+_ALARMING = SEVERITIES.index("error")
+_AT_ONCE = 500
+_IS_OPEN = findings.c.resolved_at.is_(None)
+_OPEN = select(findings).where(_IS_OPEN).filter_by(subject=bindparam("of"), bot=bindparam("by"))
 _MUTES = select(mutes).where(mutes.c.subject.in_(bindparam("subjects", expanding=True)))
-_UPDATE = findings.update().where(findings.c.id == bindparam("row"))
+_UPDATE = findings.update().where(findings.c.id == bindparam("row"), _IS_OPEN)
 
 
 class Outcome(NamedTuple):
-    """What one run of a task found on one subject, which is a store's or a site's address."""
+    """What one visit found on one subject, which is a store's or a site's address."""
 
     task: str
+    bot: str
     subject: str
-    found: list[Finding]
+    found: list[Case]
     checked: Collection[tuple[str, ...]]
     """Each (check, address) or (check, address, about) that ran. Only those resolve a finding."""
+    opened: Collection[str] = ()
+    """Addresses that gave their page. That resolves any finding, of any bot, that they do not."""
 
 
 class Mutes:
@@ -45,29 +51,26 @@ class Mutes:
 
 
 def settle(tx: Transaction, outcomes: list[Outcome]) -> list[list[Finding]]:
-    """Stores each outcome. Returns its findings with their state, less the muted ones."""
+    """Stores each outcome. Returns what it saw or resolved, one finding for each cause.
+
+    They come worst first, without the muted.
+    """
     muted = Mutes(tx.connection, {outcome.subject for outcome in outcomes}, tx.now)
+    return [_settle(tx, outcome, muted) for outcome in outcomes]
+
+
+def still_open(tx: Transaction, wanted: list[tuple[str, str]]) -> list[list[Case]]:
+    """For each (bot, subject), the muted included."""
     return [
-        [each for each in _settle(tx, one) if not muted.cover(one.subject, each.check, each.url)]
-        for one in outcomes
+        [Case(**{name: getattr(row, name) for name in _FIELDS}) for row in _open(tx, *key).values()]
+        for key in wanted
     ]
 
 
-def still_open(tx: Transaction, wanted: list[tuple[str, str]]) -> list[list[Finding]]:
-    """For each (task, subject), muted findings included."""
-    return [[as_finding(row, "open") for row in _open_rows(tx, *key)] for key in wanted]
-
-
-def history(connection: Connection, site: str | None = None, resolved: bool = True) -> list[Any]:
-    """The rows of `findings`, by subject and then oldest first."""
-    query = select(findings).order_by(findings.c.subject, findings.c.id)
-    query = query.filter_by(site=site) if site else query
-    return list(connection.execute(query if resolved else query.filter_by(resolved_at=None)))
-
-
-def as_finding(row: Any, state: str) -> Finding:
-    texts = {name: getattr(row, name) for name in _TEXTS}
-    return Finding(**texts, state=state, first_seen=iso(row.first_seen))
+def history(connection: Connection, sites: Iterable[str] | None = None) -> list[Any]:
+    """The rows of `findings`, oldest first."""
+    query = select(findings).order_by(findings.c.id)
+    return list(connection.execute(query.where(findings.c.site.in_(sites)) if sites else query))
 
 
 def mute(tx: Transaction, subject: str, check: str, url: str, until: float | None) -> None:
@@ -81,29 +84,79 @@ def unmute(tx: Transaction, subject: str, check: str, url: str) -> int:
     return int(tx.execute(statement.filter_by(url=url) if url else statement).rowcount)
 
 
-def _open_rows(tx: Transaction, task: str, subject: str) -> list[Any]:
-    return [row for row in tx.execute(_OPEN, {"subjects": [subject]}) if row.task == task]
+def digest(*parts: str) -> str:
+    return sha256("\n".join(parts).encode()).hexdigest()[:32]
 
 
-def _settle(tx: Transaction, outcome: Outcome) -> list[Finding]:
-    task, subject, found, checked = outcome
-    known = {(row.check, row.url, row.about): row for row in _open_rows(tx, task, subject)}
-    settled, new, again = [], [], []
-    for key, finding in {(each.check, each.url, each.about): each for each in found}.items():
-        values = {name: getattr(finding, name) for name in _TEXTS} | {"last_seen": tx.now}
-        if row := known.pop(key, None):
-            again.append(dict(values, row=row.id))
-        else:
-            place = dict(task=task, subject=subject, site=site_of(subject))
-            new.append(dict(values, **place, first_seen=tx.now))
-        first_seen = iso(row.first_seen if row else tx.now)
-        settled.append(replace(finding, state="open" if row else "new", first_seen=first_seen))
-    gone = [
-        row
-        for key, row in known.items()
-        if key in checked or key[:2] in checked or (row.check, EVERY_PAGE) in checked
-    ]
-    tx.execute_many(findings.insert(), new)
+def _key(case: Any) -> tuple[str, str, str]:
+    return case.check, case.url, case.about
+
+
+def _open(tx: Transaction, bot: str, subject: str) -> dict[tuple[str, str, str], Any]:
+    return {_key(row): row for row in tx.execute(_OPEN, {"of": subject, "by": bot})}
+
+
+def _settle(tx: Transaction, outcome: Outcome, muted: Mutes) -> list[Finding]:
+    _, bot, subject, found, checked, opened = outcome
+    seen = {_key(case): case for case in found}
+    before = _open(tx, bot, subject)
+    _save(tx, outcome, seen.values(), before)
+    failing = {case.url for case in found if case.status is not None}
+    unseen = (row for key, row in before.items() if key not in seen and _has_run(key, checked))
+    gone = [row for row in unseen if row.status is None or row.url not in failing]
+    gone += _now_opening(tx, [url for url in opened if url not in failing])
+    tx.execute_many(
+        _UPDATE, [dict(row=row.id, resolved_at=tx.now, while_open=None) for row in gone]
+    )
+    if not (before or seen):
+        return []
+    is_touched = findings.c.resolved_at == tx.now
+    query = select(findings).filter_by(subject=subject, bot=bot)
+    rows = tx.execute(query.where(_IS_OPEN | is_touched))
+    settled = []
+    for cause in causes_of(row for row in rows if not muted.cover(subject, row.check, row.url)):
+        if cause.ended:
+            settled.append(cause.as_finding("resolved"))
+        elif own := [case for case in cause.current if _key(case) in seen]:
+            news = cause.news_among(case for case in own if case.first_seen == tx.now)
+            settled.append(cause.as_finding("new" if news else "open", (news or own)[0]))
+    return sorted(settled, key=lambda finding: (finding.state == "resolved", -rank(finding)))
+
+
+def _has_run(key: tuple[str, str, str], checked: Collection[tuple[str, ...]]) -> bool:
+    check, url, _ = key
+    return any(each in checked for each in (key, key[:2], (check, EVERY_PAGE), (EVERY_CHECK, url)))
+
+
+def _save(tx: Transaction, outcome: Outcome, cases: Iterable[Case], known: dict[Any, Any]) -> None:
+    task, bot, subject, *_ = outcome
+    new, again = [], []
+    for case in cases:
+        values = {name: getattr(case, name) for name in _FIELDS}
+        values |= dict(task=task, last_seen=case.seen_at or tx.now, first_seen=tx.now)
+        if not (row := known.get(_key(case))):
+            place = dict(bot=bot, subject=subject, site=site_of(subject))
+            new.append(dict(values, **place, while_open=digest(bot, subject, *_key(case))))
+            continue
+        # A task that sees less of the page must not talk another's finding down.
+        if task != row.task and rank(case) < rank(row):
+            values |= {name: getattr(row, name) for name in ("task", *_FIELDS)}
+        # It is news again when it turns alarming.
+        if not rank(row) < _ALARMING <= rank(case):
+            values["first_seen"] = row.first_seen
+        again.append(dict(values, row=row.id))
+    tx.insert_new(findings, new)
     tx.execute_many(_UPDATE, again)
-    tx.execute_many(_UPDATE, [{"row": row.id, "resolved_at": tx.now} for row in gone])
-    return [*settled, *(as_finding(row, "resolved") for row in gone)]
+
+
+def _now_opening(tx: Transaction, urls: list[str]) -> list[Any]:
+    """The findings that one of these addresses does not open."""
+    rows: list[Any] = []
+    for start in range(0, len(urls), _AT_ONCE):
+        is_one = findings.c.url.in_(urls[start : start + _AT_ONCE])
+        rows += tx.execute(select(findings).where(is_one, _IS_OPEN, findings.c.status.is_not(None)))
+    # Or the link's stored answer would open its finding again.
+    if links := [row.url for row in rows]:
+        dead = link_answers.update().where(link_answers.c.url.in_(links)).filter_by(verdict="dead")
+        tx.execute(dead.values(verdict="alive", status=200, reason=None, checked_at=tx.now))
+    return rows

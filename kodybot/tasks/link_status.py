@@ -1,11 +1,33 @@
 """What an answer says of a link."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from scrapy.http import Response
 
 from kodybot.items.links import LinkAnswer
+from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.web import responses
+
+LINK_DEAD = "A link is dead."
+
+
+@dataclass
+class Link:
+    url: str
+    status: int
+    found_on: str
+    about: str = ""
+
+
+@check("warning", "Correct or remove the link, or redirect its address.")
+def link_dead(link: Link) -> Iterator[Problem]:
+    """A link leads to a page that is gone."""
+    if link.status in responses.GONE:
+        evidence = f"It answered {link.status}. Linked from {link.found_on}"
+        yield Problem(LINK_DEAD, evidence, status=link.status)
+    elif link.status >= 400:
+        raise CannotTell
 
 
 def judge(response: Response, now: str) -> LinkAnswer:

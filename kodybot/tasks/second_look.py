@@ -8,7 +8,7 @@ from typing import NamedTuple
 from scrapy.http import Response
 
 from kodybot.errors import Ending, Unread
-from kodybot.tasks.base import Task
+from kodybot.tasks.clients import ClientTask
 from kodybot.web import responses
 from kodybot.web.urls import site_of
 
@@ -21,14 +21,14 @@ class Look(NamedTuple):
     answer: Response | Unread
     """The last one that says anything."""
     confirmed: bool = True
-    """False for a failure that could not be looked at again. A later run may confirm it."""
+    """False for a failure that could not be looked at again, and that the last run did not see."""
 
     @property
     def ending(self) -> Ending:
         return responses.ending(self.answer)
 
 
-async def look(task: Task, url: str, ask: Ask, again: bool = True) -> Look:
+async def look(task: ClientTask, url: str, ask: Ask, again: bool = True) -> Look:
     """Asks, and if the site fails, once more a little later. It never raises `Unread`.
 
     Both are ordinary requests under the task's policy. A 503 is not asked again, nor is a request
@@ -38,7 +38,7 @@ async def look(task: Task, url: str, ask: Ask, again: bool = True) -> Look:
     if responses.ending(first) is not Ending.SITE_FAILED:
         return Look(first)
     if not again or first.status in responses.BUSY:
-        return Look(first, confirmed=False)
+        return Look(first, await task.failed_before(url, first))
     # Counted from the site's first failure, so that many broken pages cost one pause.
     failing, site = task.runtime.failing_since, site_of(url)
     await asyncio.sleep(failing.setdefault(site, time.monotonic()) + PAUSE - time.monotonic())
@@ -49,7 +49,7 @@ async def look(task: Task, url: str, ask: Ask, again: bool = True) -> Look:
         case Ending.ANSWERED | Ending.WE_FAILED:
             failing.pop(site, None)
             return Look(second)
-    return Look(first, confirmed=False)
+    return Look(first, await task.failed_before(url, first))
 
 
 async def _answer(ask: Ask) -> Response | Unread:

@@ -11,23 +11,24 @@ from collections.abc import (
     Iterator,
 )
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 from scrapy.http import Response
 
 from kodybot.errors import Unread
 from kodybot.items.base import Item
-from kodybot.items.findings import Finding
+from kodybot.items.findings import Case, Finding
 from kodybot.parsing.shop_page import Role, ShopPage
 from kodybot.policy import ANY_TYPE
 from kodybot.storage import findings
 from kodybot.storage.registry import Entry
+from kodybot.tasks.checks import Check, Report
+from kodybot.tasks.clients import ClientTask, settle
 from kodybot.tasks.second_look import PAUSE
 from kodybot.todas import store_notes
-from kodybot.todas.checks.base import Check, Report
 from kodybot.todas.checks.pages import Answered
 from kodybot.todas.checks.store import HomePage
-from kodybot.todas.findings import settle
 from kodybot.todas.frame import Frame
 from kodybot.todas.items import StoreVisit
 from kodybot.todas.market import Market
@@ -38,8 +39,6 @@ from kodybot.todas.terms import Claim, claims_in
 from kodybot.web import responses
 from kodybot.web.urls import path_of
 
-WATCH = "todas_night_watch"
-"""The scope of the night watch's and the checkout test's findings, so that one fault is one."""
 MOST_PAGES = 25
 AUDIT = OWNER.but(reads=ANY_TYPE, keeps=(Finding, StoreVisit))
 SINGLE_PAGES = AUDIT.but(max_pages_per_site=MOST_PAGES)
@@ -53,16 +52,18 @@ class StoreAudit(StoreReader):
     task: "StoreAuditTask"
 
     def __init__(
-        self, task: "StoreAuditTask", store: Entry, notes: dict[str, Any], earlier: list[Finding]
+        self, task: "StoreAuditTask", store: Entry, notes: dict[str, Any], earlier: list[Case]
     ) -> None:
         super().__init__(task, store)
         self.notes = notes
         """Kept from visit to visit."""
         self.earlier = earlier
-        """The findings that were open when the visit began."""
-        self.muted: list[Finding] = []
+        """What was open when the visit began, page by page, whichever task found it."""
+        self.muted: list[Case] = []
         """Those of them that are muted."""
         self.report = Report(task.checks)
+        for case in earlier:
+            self.report.reopened.setdefault(case.url, set()).add(case.check)
         self.root = store.url
         """Where the store's address ends, if that is on one of its own hosts."""
         self.language = self.myshopify_host = ""
@@ -98,7 +99,7 @@ class StoreAudit(StoreReader):
     @contextmanager
     def apart(self) -> Iterator[Report]:
         """What is found meanwhile goes to a report of its own, which may be merged or dropped."""
-        kept, self.report = self.report, Report(self.report.checks)
+        kept, self.report = self.report, replace(self.report, found=[], checked=set())
         try:
             yield self.report
         finally:
@@ -169,9 +170,8 @@ class StoreAudit(StoreReader):
         return (choices[start:] + choices[:start])[:most]
 
 
-class StoreAuditTask(StoreTask):
+class StoreAuditTask(StoreTask, ClientTask):
     checks: ClassVar[tuple[Check, ...]] = ()
-    scope: ClassVar[str] = ""
 
     @abstractmethod
     async def look(self, audit: StoreAudit) -> None:
@@ -181,18 +181,22 @@ class StoreAuditTask(StoreTask):
         """The task's own results, besides findings."""
         return ()
 
+    def subject(self, url: str) -> str:
+        return self.store_of(url).url
+
     async def visit(self, url: str) -> AsyncIterator[Item]:
-        state, store, scope = self.runtime.state, self.store_of(url), self.scope or self.name
+        state = self.runtime.state
         loading = state.run(store_notes.load, url)
-        earlier = await state.run(findings.still_open, (scope, url))
-        audit = StoreAudit(self, store, dict(notes := await loading), earlier)
+        earlier = await state.run(findings.still_open, (self.bot, url))
+        audit = StoreAudit(self, self.store_of(url), dict(notes := await loading), earlier)
         if earlier:
             audit.muted = await state.run(store_notes.muted, (url, earlier))
         await self.look(audit)
         changed = {name: note for name, note in audit.notes.items() if note != notes.get(name)}
+        # Queued together, so they commit together: what is noted has also been judged.
         state.submit(store_notes.save, (url, changed))
-        settled = await settle(self, url, audit.report, scope)
-        for item in (*settled, *audit.items, *self.conclude(audit)):
+        settled = await settle(self, url, audit.report)
+        for item in (*audit.items, *self.conclude(audit)):
             yield item
         if audit.report.checked:
             states = [finding.state for finding in settled]
@@ -209,8 +213,6 @@ class StoreAuditTask(StoreTask):
 
 class WatchTask(StoreAuditTask):
     """A part of the watch, which an owner can have turned off."""
-
-    scope = WATCH
 
     def objection(self, store: Entry) -> str | None:
         return "its watch is turned off" if store.status == "off" else super().objection(store)

@@ -9,8 +9,8 @@ from kodybot.errors import Ending, NotSent, Unread
 from kodybot.items.base import Item, Skipped
 from kodybot.policy import Policy
 from kodybot.storage.registry import Entry
+from kodybot.tasks.clients import ClientTask
 from kodybot.tasks.second_look import Look, look
-from kodybot.todas.store import StoreTask
 from kodybot.web import responses
 from kodybot.web.private_paths import is_private
 from kodybot.web.urls import authority_of, path_of, redact
@@ -36,15 +36,13 @@ def how(answer: Response | Unread) -> str:
 
 
 class StoreReader:
-    def __init__(self, task: StoreTask, store: Entry) -> None:
+    def __init__(self, task: ClientTask, store: Entry) -> None:
         self.task, self.store, self.policy = task, store, task.policy
         self.items: list[Item] = []
         self.statuses: dict[str, int] = {}
         self.unread: set[str] = set()
         self.failures: dict[str, str] = {}
         """Each address that failed twice, with the evidence."""
-        self.unconfirmed: dict[str, str] = {}
-        """Each that failed, and could not be asked again."""
         self.locked: set[str] = set()
         """Those that lead to a login or a password."""
         self._refusals = 0
@@ -84,8 +82,8 @@ class StoreReader:
         return seen.answer
 
     def note_ending(self, url: str, seen: Look) -> None:
-        if seen.ending is Ending.SITE_FAILED:
-            (self.failures if seen.confirmed else self.unconfirmed)[url] = f"It {how(seen.answer)}."
+        if seen.ending is Ending.SITE_FAILED and seen.confirmed:
+            self.failures[url] = f"It {how(seen.answer)}."
         elif isinstance(seen.answer, Locked):
             self.locked.add(url)
 

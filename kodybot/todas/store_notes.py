@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from kodybot.items.findings import Finding
+from kodybot.items.findings import Case
 from kodybot.storage.database import Transaction
 from kodybot.storage.findings import Mutes
 from kodybot.storage.tables.stores import store_notes
@@ -45,7 +45,7 @@ def save(tx: Transaction, changes: list[tuple[str, dict[str, Any]]]) -> None:
     tx.upsert(store_notes, rows)
 
 
-def muted(tx: Transaction, wanted: list[tuple[str, list[Finding]]]) -> list[list[Finding]]:
+def muted(tx: Transaction, wanted: list[tuple[str, list[Case]]]) -> list[list[Case]]:
     """Which of each store's findings are muted."""
     mutes = Mutes(tx.connection, (store for store, _ in wanted), tx.now)
     return [[f for f in found if mutes.cover(store, f.check, f.url)] for store, found in wanted]

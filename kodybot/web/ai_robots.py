@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
+from kodybot.web.content_paths import covering_content
 from kodybot.web.robots import Rules
 
 ALLOWED, PARTLY, SHUT_OUT = "allowed", "partly allowed", "shut out"
@@ -22,11 +23,14 @@ _MOST_TESTED = 50
 class AiRobot:
     token: str
     operator: str
-    purpose: Literal["training", "search", "user", "ads"]
+    purpose: Literal["training", "search", "user", "ads", "grounding"]
     obeys_star: bool = True
+    follows: str = ""
 
     def rules_in(self, robots_txt: bytes) -> Rules:
         rules = Rules.parse(robots_txt, self.token)
+        if self.follows and not rules.named:
+            return Rules.parse(robots_txt, self.follows)
         return rules if rules.named or self.obeys_star else Rules()
 
 
@@ -38,9 +42,12 @@ def known() -> dict[str, AiRobot]:
 
 
 def access(rules: Rules) -> str:
-    """ALLOWED, PARTLY or SHUT_OUT. A rule that another always overrides counts for nothing."""
+    """ALLOWED, PARTLY or SHUT_OUT, as far as content goes: a cart or llms.txt is none.
+
+    A rule that another always overrides counts for nothing.
+    """
     usual = rules.allows(_ANY_PAGE)
-    exceptions = [rule.pattern for rule in rules.rules if rule.allows != usual]
+    exceptions = covering_content([rule.pattern for rule in rules.rules if rule.allows != usual])
     for pattern in exceptions[:_MOST_TESTED]:
         path = pattern.removesuffix("$").replace("*", "~0").removeprefix("/")
         examples = [path] if pattern.endswith("$") else [path, f"{path}~0"]

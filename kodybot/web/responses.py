@@ -100,9 +100,11 @@ def refusal(response: Response) -> str | None:
     return None
 
 
-def trouble(response: Response) -> str:
+def trouble(answer: Response | Unread) -> str:
     """The reason to give for an answer that does not hold what was asked for."""
-    return refusal(response) or f"it answered {describe(response.status)}"
+    if isinstance(answer, Unread):
+        return answer.reason
+    return refusal(answer) or f"it answered {describe(answer.status)}"
 
 
 def unread(response: Response) -> Unread:

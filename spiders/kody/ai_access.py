@@ -1,4 +1,4 @@
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
@@ -7,6 +7,7 @@ from scrapy.http import Response
 
 from kodybot.errors import Unread
 from kodybot.items.base import Item, Reason, Word, kind
+from kodybot.items.findings import AI_SHUT_OUT
 from kodybot.items.limits import Max
 from kodybot.kody.firecrawl import VendorFailed
 from kodybot.kody.link_check import LINK_CHECK
@@ -14,7 +15,10 @@ from kodybot.kody.pages import PageReader
 from kodybot.kody.site_crawl import HOW_TO_REGISTER
 from kodybot.parsing.document import Document
 from kodybot.policy import ANY_TYPE
+from kodybot.storage.clients import subject_of
 from kodybot.tasks.base import Task
+from kodybot.tasks.checks import Problem, check
+from kodybot.tasks.clients import ClientTask
 from kodybot.web import ai_robots, responses
 from kodybot.web.llms_txt import why_not_llms_txt
 from kodybot.web.robots import Rules
@@ -61,14 +65,36 @@ _IF_SHUT_OUT = {
     "ads": "Adverts cannot be approved while robots.txt shuts out {}.",
     "search": "AI answers cannot cite the site while robots.txt shuts out {}.",
     "user": "Assistants may not open the site for a visitor while robots.txt shuts out {}.",
+    "grounding": "Gemini's answers cannot draw on the site while robots.txt closes it to {}, "
+    "which is a token and not a crawler.",
 }
 
 
-class AiAccessCheck(Task):
+@dataclass
+class RobotsRead:
+    url: str
+    robots: list[RobotAccess]
+
+
+@check("error", "Remove the rule from robots.txt, or mute this if it is meant.")
+def ai_robots_shut_out(file: RobotsRead) -> Iterator[Problem]:
+    """robots.txt shuts out a robot for adverts or AI search, or (a warning) one for users."""
+    wanted = [robot for robot in file.robots if robot.purpose in ("ads", "search", "user")]
+    if closed := [robot for robot in wanted if robot.access == ai_robots.SHUT_OUT]:
+        yield Problem(
+            "robots.txt shuts out AI robots that bring customers.",
+            " ".join(_advice(closed)),
+            severity="warning" if all(robot.purpose == "user" for robot in closed) else None,
+            cause=AI_SHUT_OUT,
+        )
+
+
+class AiAccessCheck(ClientTask):
     """Shows which AI robots a site lets in, and whether it has an llms.txt."""
 
     name = "kody_ai_access"
     policy = LINK_CHECK.but(reads=ANY_TYPE, once_per=None, keeps=(AiAccess,))
+    judges = (ai_robots_shut_out,)
     registered_as = "customer"
     how_to_register = HOW_TO_REGISTER
 
@@ -80,14 +106,17 @@ class AiAccessCheck(Task):
         response = await self.robots_file(url)
         status = response.status
         if status == 429 or status >= 500:
-            raise Unread(
-                f"robots.txt answered {responses.describe(status)}, so nothing is read", status
-            )
+            reason = f"robots.txt answered {responses.describe(status)}, so nothing is read"
+            raise Unread(reason, status)
         body, about_robots = await _robots_txt(self.reader, url, response)
         # A bare domain often sends everything on to www, and llms.txt is asked without redirects.
         moved = path_of(response.url) == "/robots.txt" and site_of(response.url) == site_of(url)
         exists, about_llms = await _llms_txt(self, origin_of(response.url if moved else url))
         robots = [_access(robot, body) for robot in ai_robots.known().values()]
+        if body is None:
+            self.doubt(url, about_robots)
+        else:
+            self.examine(RobotsRead(f"{subject_of(url)}robots.txt", robots))
         yield AiAccess(
             url=url,
             robots=robots,

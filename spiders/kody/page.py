@@ -18,6 +18,7 @@ from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, Si
 from kodybot.policy import KODY, Robots, Role
 from kodybot.storage.files import opened_folder, write_whole
 from kodybot.tasks.base import Task
+from kodybot.tasks.clients import ClientTask
 from kodybot.web import responses
 
 IMAGES = KODY.but(role=Role.ASSET, robots=Robots.IGNORE, reads=("image/",))
@@ -26,7 +27,7 @@ MOST_PER_PAGE = 20
 _REMEMBERED = 10_000
 
 
-class Page(Task):
+class Page(ClientTask):
     """Reads what an advert is written from: text, prices, images, buttons and links."""
 
     name = "kody_page"
@@ -39,6 +40,10 @@ class Page(Task):
         images: bool = True
 
     args: Arguments
+
+    def subject(self, url: str) -> str | None:
+        """It reads anyone's page, and that makes no client of them."""
+        return super().subject(url) if self.clients.of(url) in self.clients.registered else None
 
     async def visit(self, url: str) -> AsyncIterator[Item]:
         if self.args.whole_sites:

@@ -1,6 +1,6 @@
 import json
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import parse_qs, urlsplit
@@ -16,7 +16,10 @@ from kodybot.items.limits import Max
 from kodybot.parsing.document import Document
 from kodybot.policy import KODY, Robots
 from kodybot.policy.schedule import Schedule
-from kodybot.web.urls import host_of, path_of
+from kodybot.tasks.checks import CannotTell, Problem, check
+from kodybot.tasks.clients import ClientTask
+from kodybot.utils.terminal import sentence
+from kodybot.web.urls import host_of, path_of, redact
 
 
 @dataclass(kw_only=True)
@@ -77,12 +80,24 @@ _NAME = re.compile(r"[\w:.-]{1,64}").fullmatch
 _HOUSEKEEPING = ("openai::", "oai::")
 
 
-class PixelCheck(BrowserTask):
+@check("error", "Install the pixel on the page, and let it call measure.")
+def pixel_silent(pixel: Pixel) -> Iterator[Problem]:
+    """The pixel on an advertised page is missing, or sends nothing."""
+    if pixel.state == "unknown":
+        raise CannotTell
+    if pixel.state in ("silent", "not_installed"):
+        message = "The pixel does not report visits to an advert's page."
+        yield Problem(message, sentence(pixel.reason), cause=f"pixel {redact(pixel.url)}")
+
+
+class PixelCheck(BrowserTask, ClientTask):
     """Loads an advertised page and sees whether OpenAI's pixel sends anything."""
 
     name = "kody_pixel_check"
     policy = KODY.but(word="pixel-tjek", robots=Robots.IGNORE, renders=True, keeps=(Pixel,))
     schedule = Schedule(hours=(6,), minute=15, needs="advert")
+    judges = (pixel_silent,)
+    stands_alone = True
     how_to_register = "scrapy sites add ADDRESS --bot kody --as advert --pixel"
 
     def registered(self) -> list[str] | None:
@@ -92,7 +107,9 @@ class PixelCheck(BrowserTask):
     async def visit(self, url: str) -> AsyncIterator[Pixel]:
         watch = PixelWatch()
         rendered = await render(self, url, observer=watch)
-        yield watch.result(url, rendered.page)
+        if (pixel := watch.result(url, rendered.page)).sent is None:
+            self.doubt(url, pixel.reason)
+        yield pixel
 
 
 class PixelWatch(Observer):

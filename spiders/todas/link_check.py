@@ -10,10 +10,8 @@ from kodybot.parsing.document import Document
 from kodybot.parsing.text import remove
 from kodybot.policy import NO_BODY
 from kodybot.tasks import arguments
-from kodybot.tasks.link_status import judge
+from kodybot.tasks.link_status import Link, judge, link_dead
 from kodybot.todas.audit import AUDIT, StoreAudit, StoreAuditTask
-from kodybot.todas.checks import store
-from kodybot.todas.checks.store import Link
 from kodybot.todas.store import StoreTask
 from kodybot.utils.files import read_text
 from kodybot.utils.times import iso
@@ -71,7 +69,7 @@ class LinkCheck(StoreAuditTask):
 
     name = "todas_link_check"
     policy = AUDIT.but(word="Lankkontroll", reads=NO_BODY, keeps=(*AUDIT.keeps, LinkAnswer))
-    checks = (store.link_dead,)
+    checks = (link_dead,)
 
     class Arguments(arguments.Arguments):
         text: Path | None = None

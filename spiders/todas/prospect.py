@@ -12,6 +12,7 @@ from kodybot.items.limits import Max
 from kodybot.parsing.shop_page import Role, ShopPage
 from kodybot.policy import TODAS, Policy
 from kodybot.storage.registry import Entry
+from kodybot.tasks.clients import settle
 from kodybot.tasks.sitemaps import for_sitemaps
 from kodybot.todas import offers, shown_price
 from kodybot.todas.audit import StoreAudit, StoreAuditTask
@@ -21,7 +22,6 @@ from kodybot.todas.checks.prices import THE_PAGE, Statement
 from kodybot.todas.checks.search_engines import RobotsFile
 from kodybot.todas.checks.statements import Terms, first_conflict
 from kodybot.todas.checks.store import PolicyAnswer
-from kodybot.todas.findings import settle
 from kodybot.todas.shopify import Product, Variant, shown_currency
 from kodybot.todas.steps.home_page import open_store
 from kodybot.todas.steps.search_engines import read_sitemap
@@ -72,7 +72,8 @@ class Prospecting(StoreAuditTask):
     async def visit(self, url: str) -> AsyncIterator[Item]:
         audit = OutsideAudit(self, url)
         await audit.look_around(self.borrows[0])
-        for item in (*await settle(self, url, audit.report), *audit.items):
+        await settle(self, self.subject(url), audit.report)
+        for item in audit.items:
             yield item
         if audit.report.checked:
             yield audit.overview()

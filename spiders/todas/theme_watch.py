@@ -18,10 +18,10 @@ from kodybot.policy.schedule import Schedule
 from kodybot.storage.locks import locked
 from kodybot.storage.pauses import night_of
 from kodybot.tasks.base import Task
+from kodybot.tasks.checks import Report
+from kodybot.tasks.clients import settle
 from kodybot.todas import store_notes, watched
-from kodybot.todas.checks.base import Report
 from kodybot.todas.checks.platforms import ThemeInUse, theme_behind
-from kodybot.todas.findings import settle
 from kodybot.utils.terminal import count
 
 
@@ -80,8 +80,7 @@ class ThemeWatch(Task):
             )
             report = Report((theme_behind,))
             report.examine(ThemeInUse(store, theme.name, theme.version, latest, behind))
-            for finding in await settle(self, store, report):
-                yield finding
+            await settle(self, store, report)
         facts = ("name", "version", "released", "notes", "previous_version")
         yield ThemeRelease(url=url, stores=users, **{name: release[name] for name in facts})
 

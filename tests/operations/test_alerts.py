@@ -16,7 +16,7 @@ from kodybot.operations.alerts import WEBHOOK, deliver
 from kodybot.services import webhook
 from kodybot.storage import findings, locks, runs
 from kodybot.storage.opening import open_state
-from kodybot.storage.tables import stores
+from kodybot.storage.tables import verdicts
 from tests.support.stored import SHOP, finding, found, ran
 
 SECRET_PATH = "/services/T0/B0/hush-hush"
@@ -70,12 +70,20 @@ def test_a_finding_goes_out_once_when_new_and_once_when_resolved(state, chat):
     assert "1 resolved" in resolved and "Resolved: About noindex." in resolved
 
 
+def test_one_cause_is_one_alert_however_its_pages_come_and_go(state, chat):
+    for pages in ("abc", "abcde", "abf", ""):
+        found(state, *(finding("theme", page) for page in pages), checked=["theme"])
+        deliver(state, 10)
+    new, resolved = chat.texts
+    assert "1 new" in new and f"{SHOP}a and 2 other pages" in new and "1 resolved" in resolved
+
+
 def test_the_first_run_with_a_webhook_sends_its_own_findings_and_no_older_ones(cli, serve, chat):
     store, address = Store("noindex"), cli.env.pop(WEBHOOK)
     url = serve(store.routes).url
     cli.run("sites", "add", url, "--bot", "todas", "--status", "connected")
     assert "noindex" in {item.get("check") for item in cli.crawl("todas_page_audit", url).items}
-    cli.env[WEBHOOK], store.faults = address, {"cart-error"}
+    cli.env[WEBHOOK], store.faults = address, {"noindex", "cart-error"}
     cli.crawl("todas_checkout_test", url)
     [text] = chat.texts
     assert "New critical" in text and "add-to-cart-failed" in text and "noindex" not in text
@@ -87,7 +95,7 @@ def test_muted_and_removed_findings_do_not_alert(state, chat):
     assert deliver(state, 10).left == 2
     with state.writing() as tx:
         findings.mute(tx, SHOP, "muted", findings.EVERY_PAGE, None)
-        tx.execute(stores.findings.delete().filter_by(check="removed"))
+        tx.execute(verdicts.findings.delete().filter_by(check="removed"))
     found(state, finding("heir-to-the-id"))
     assert deliver(state, 10) == (1, 0, None)
     assert "heir-to-the-id" in chat.texts[0]
@@ -115,7 +123,8 @@ def test_senders_side_by_side_send_each_alert_once_in_few_messages(state, databa
     def night(number):
         own, site = open_state(database), f"https://shop{number}.example/"
         faults = [finding(f"check-{number}-{n}", site=site) for n in range(40)]
-        found(own, *faults, *(finding("alike", f"{n}", site=site) for n in range(500)), site=site)
+        alike = (finding("alike", f"{n}", site=site, cause=f"{n}") for n in range(500))
+        found(own, *faults, *alike, site=site)
         sent = deliver(own, 60).sent
         own.close()
         return sent

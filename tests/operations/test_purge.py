@@ -20,7 +20,8 @@ SITES = ("blocked.test", "other.test")
 def test_every_table_about_a_site_is_purged_or_known_to_stay():
     for table in (*STATE.tables.values(), *INDEX.tables.values()):
         if "bot" in table.info:
-            assert table.info["bot"] in FAMILIES and "site" in table.c, table.name
+            is_known = table.info["bot"] in FAMILIES or "bot" in table.c
+            assert is_known and "site" in table.c, table.name
             assert len(table.primary_key), table.name
         elif {"site", "url"} & set(table.c.keys()):
             assert table.name in KEPT | PURGED_BY_NAME

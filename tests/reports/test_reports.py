@@ -10,19 +10,12 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from kodybot.config import Config
-from kodybot.demo.server import Answer, redirect
-from kodybot.items.base import Skipped
-from kodybot.items.links import LinkAnswer
-from kodybot.kody.items import Price
-from kodybot.reports import charts
-from kodybot.reports.site import site_report
-from kodybot.reports.stored import OpenPeriod
+from kodybot.demo.server import Answer, redirect, text_file
+from kodybot.reports import charts, site
 from kodybot.reports.study import QUESTIONS, study_report
-from kodybot.storage import findings
+from kodybot.storage import findings, visits
+from kodybot.storage.causes import Cause
 from kodybot.storage.opening import open_state
-from spiders.kody.ai_access import AiAccess, RobotAccess
-from spiders.kody.destination_check.spider import Destination
-from spiders.kody.pixel_check import Pixel
 from spiders.todas.data_study.study import INDICATORS, Indicators
 from tests.support.cli import ROOT
 from tests.support.stored import SHOP, finding, found, kept, ran
@@ -38,6 +31,10 @@ def state(database):
     state.close()
 
 
+def site_report(*arguments):
+    return site.site_report(*arguments)[1]
+
+
 def texts(report, selector):
     nodes = LexborHTMLParser(report).css(selector)
     return [" ".join(node.text(separator=" ").split()) for node in nodes]
@@ -45,10 +42,6 @@ def texts(report, selector):
 
 def sections(report):
     return dict(zip(texts(report, "h2"), texts(report, "section"), strict=True))
-
-
-def link(url, verdict="dead", *found_on):
-    return LinkAnswer(url=url, verdict=verdict, checked_at="", found_on=list(found_on))
 
 
 def test_a_site_report_has_findings_by_severity_and_what_is_new_and_resolved(database, state):
@@ -80,45 +73,37 @@ def test_a_site_report_has_findings_by_severity_and_what_is_new_and_resolved(dat
     assert "About long-gone" in site_report(database, state, "shop.example", 30)
 
 
-def test_a_site_report_has_the_results_that_its_owner_can_act_on(database, state):
-    kept(state, "kody_link_check", link(SHOP + "taken-out"), days_ago=14)
-    kept(state, "kody_page_check", link(SHOP + "mended"), days_ago=1)
-    away = link("https://away.example/gone", "dead", SHOP + "about", "https://rival.example/")
-    unrelated = link("https://away.example/other", "dead", "https://rival.example/")
-    kept(state, "kody_link_check", away, unrelated, link(SHOP + "mended", "alive"))
-    common = dict(final_url=SHOP, checked_at="", prices=[Price("249", "DKK", "text")])
-    kept(
-        state,
-        "kody_destination_check",
-        Destination(url=SHOP + "sale", reachable=False, reason="it answered 404", **common),
-        Destination(url=SHOP + "busy", reachable=None, reason="it answered 429", **common),
-    )
-    silent = dict(sent=False, loaded=True, pixel_id=None, events=[], consent_tool=None)
-    pixel = Pixel(url=SHOP, final_url=SHOP, state="silent", reason="it sent nothing", **silent)
-    kept(state, "kody_pixel_check", pixel)
-    robots = [RobotAccess("OAI-SearchBot", "OpenAI", "search", "shut out", [])]
-    access = dict(content_signal=[], llms_txt=False, reason="no llms.txt", advice=["let it in"])
-    kept(state, "kody_ai_access", AiAccess(url=SHOP, robots=robots, **access))
+def test_a_site_report_has_the_results_that_its_owner_can_act_on(cli, serve):
+    robots = text_file("User-agent: OAI-SearchBot\nDisallow: /")
+    sale = page("<h1>Kop</h1><p>249 kr.</p>", lang="da")
+    shop = serve({"/robots.txt": robots, "/sale": sale, "/shut": Answer(status=403)})
+    cli.crawl("kody_destination_check", *(f"{shop.url}/{p}" for p in ("sale", "gone", "shut")))
+    cli.crawl("kody_pixel_check", f"{shop.url}/sale", f"{shop.url}/shut")
+    cli.crawl("kody_ai_access", shop.url)
 
-    report = site_report(database, state, "shop.example", 7)
-    shown = sections(report)
+    report = cli.run("report", shop.url, "-o", "-").out
+    shown = {title: text.replace(shop.url[7:], "") for title, text in sections(report).items()}
     assert texts(report, ".lead") == ["3 things to fix."]
-    assert "away.example/gone On shop.example/about" in shown["Dead links"]
-    assert not any(absent in report for absent in ("rival", "taken-out", "mended"))
-    assert (
-        "unreachable shop.example/sale It answered 404. Its price is 249 DKK."
-        in shown["Advert pages"]
-    )
-    assert "unknown shop.example/busy" in shown["Advert pages"]
-    assert "silent shop.example It sent nothing." in shown["Pixel"]
-    assert "shut out AI search OAI-SearchBot Advice Let it in." in shown["AI access"]
+    assert "unreachable /gone It answered 404" in shown["Advert pages"]
+    assert "Its price is 249 DKK." in shown["Advert pages"]
+    assert "unknown /shut" in shown["Advert pages"]
+    assert "not installed /sale" in shown["Pixel"] and "not read /shut" in shown["Pixel"]
+    assert "shut out AI search OAI-SearchBot" in shown["AI access"]
 
 
 def test_text_from_a_page_stays_text_and_the_file_needs_nothing_else(cli):
     state = open_state(config := Config.load(cli.env))
     hostile = dict.fromkeys(("message", "evidence", "fix"), HOSTILE + "\u202e")
     found(state, finding(path='?token=hush&a="><b>', **hostile))
-    kept(state, "todas_audit", Skipped(url=SHOP + "x", reason=HOSTILE))
+    with state.writing() as tx:
+        visits.save(
+            tx,
+            [
+                visits.Visit(
+                    "todas_audit", "todas", "", SHOP, {SHOP: visits.Address("unread", HOSTILE)}
+                )
+            ],
+        )
     report = site_report(config, state, "shop.example", 7)
     tree = LexborHTMLParser(report)
     assert texts(report, ".evidence") == [HOSTILE] and "hush" not in report
@@ -132,7 +117,7 @@ def test_unread_is_reported_as_neither_broken_nor_well_until_it_is_read(cli, ser
     state = open_state(config := Config.load(cli.env))
     report = site_report(config, state, "127.0.0.2", 7)
     assert texts(report, ".lead") == ["The site could not be read."]
-    assert "403" in sections(report)["Not read"] and not texts(report, ".tile, .error")
+    assert "403" in sections(report)["Ranking pages"] and not texts(report, ".tile, .error, .good")
     listed = sections(site_report(config, state, "127.0.0.3", 7))["Ranking pages"]
     assert listed.index("not indexable") < listed.index("moved")
 
@@ -146,16 +131,18 @@ def test_the_overview_lists_the_worst_site_and_the_failing_task_first(cli, state
     cli.run("sites", "add", "new.example", "--bot", "kody")
     found(state, finding(severity="info", site="https://a.example/"), site="https://a.example/")
     found(state, finding(severity="critical"))
-    kept(state, "kody_link_check", link("https://away.example/", "dead", "https://b.example/"))
+    found(state, finding(site="https://b.example/"), site="https://b.example/")
     ran(state, "1", "done", "kody_page")
     ran(state, "2", "failed", "todas_render", error=HOSTILE)
     done = cli.run("report", "-o", file := tmp_path / "made" / "all.html")
     assert done.out == f"{file}\n"
     report = file.read_text()
-    worst, linking, mild, unchecked = texts(report, "tbody tr")
-    assert worst.startswith("shop.example 1 critical") and mild.startswith("a.example 1 info")
-    assert texts(report, ".lead")[0].startswith("Something to fix on 3 of 4 sites. 1 task failing")
-    assert linking.startswith("b.example dead links: 1")
+    worst, second, unchecked, mild = texts(report, "tbody tr")
+    assert worst.startswith("shop.example 1 critical") and mild.startswith("a.example nothing")
+    assert texts(report, ".lead")[0].startswith(
+        "Something to fix on 2 of 4 sites. 1 not checked. 1 task failing"
+    )
+    assert second.startswith("b.example 1 error")
     assert unchecked.startswith("new.example customer not checked")
     assert sections(report)["Tasks"].startswith("Tasks failing todas_render")
     assert "2 runs in the last 7 days, of which 1 failed" in report and "<script" not in report
@@ -200,14 +187,16 @@ HOURS = st.integers(0, 24 * 80)
 
 @given(st.lists(st.tuples(HOURS, st.none() | HOURS), max_size=30))
 def test_each_day_of_the_chart_counts_what_was_open_when_it_ended(spans):
-    start, row = 1_700_006_400, SimpleNamespace(severity="error")
-    periods = [
-        OpenPeriod(row, start + began * 3600, (hours and start + (began + hours) * 3600) or None)
+    start = 1_700_006_400
+    rows = [
+        dict(first_seen=start + began * 3600, resolved_at=hours and start + (began + hours) * 3600)
         for began, hours in spans
     ]
+    periods = [Cause([SimpleNamespace(**row, severity="error", bot="", url="")]) for row in rows]
     chart = charts.findings_by_day(periods, None, start + 81 * 86400, UTC)
     assert charts.FEWEST_DAYS <= len(chart.columns) <= charts.MOST_DAYS
     for day, counts in chart.columns:
         end = datetime.combine(day, datetime.max.time(), UTC).timestamp()
         if counts:
-            assert counts["error"] == sum(period.is_open_at(end) for period in periods) <= chart.top
+            open_ = sum(each.began <= end < (each.ended or end + 1) for each in periods)
+            assert counts["error"] == open_ <= chart.top

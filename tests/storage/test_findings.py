@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kodybot.config import Config
-from kodybot.items.findings import Finding
+from kodybot.items.findings import Case
 from kodybot.storage import findings
 from kodybot.storage.opening import open_state
 from kodybot.storage.pauses import night_of
@@ -14,8 +14,15 @@ STORE = "https://a.example/"
 PAGES = st.sets(st.sampled_from([f"{STORE}{n}" for n in range(3)]))
 
 
-def finding(url):
-    return Finding(url=url, check="c", severity="error", message="m", evidence="e", fix="f")
+def finding(url, **details):
+    texts = dict(severity="error", message="m", evidence="e", fix="f") | details
+    return Case(url=url, check="c", cause=url, **texts)
+
+
+def settle(tx, found, checked=(), task="t"):
+    tx.now += 1
+    [settled] = findings.settle(tx, [findings.Outcome(task, "todas", STORE, found, checked)])
+    return {each.url: each.state for each in settled}
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
@@ -26,17 +33,24 @@ def test_only_a_check_that_ran_changes_a_finding(cli, nights):
         open_ = set()
         for broken, read in nights:
             seen = broken & read
-            outcome = findings.Outcome("t", STORE, [*map(finding, seen)], {("c", u) for u in read})
-            [settled] = findings.settle(tx, [outcome])
-            assert {each.url: each.state for each in settled} == (
+            assert settle(tx, [*map(finding, seen)], {("c", url) for url in read}) == (
                 dict.fromkeys(open_ & read, "resolved")
                 | {url: "open" if url in open_ else "new" for url in seen}
             )
             open_ = (open_ - read) | seen
 
 
+def test_a_warning_that_turns_into_an_error_is_new_once(database):
+    with open_state(database).writing() as tx:
+        seen = [("warning", "audit"), ("error", "watch")] * 2
+        states = [settle(tx, [finding(STORE, severity=s)], task=task)[STORE] for s, task in seen]
+        assert states == ["new", "new", "open", "open"]
+
+
 def test_a_mute_covers_its_page_and_its_days(cli):
-    outcome = findings.Outcome("t", STORE, [finding(f"{STORE}a"), finding(f"{STORE}b")], ())
+    outcome = findings.Outcome(
+        "t", "todas", STORE, [finding(f"{STORE}a"), finding(f"{STORE}b")], ()
+    )
     with open_state(Config.load(cli.env)).writing() as tx:
         findings.mute(tx, STORE, "c", f"{STORE}a", tx.now + 10)
         assert [each.url for each in findings.settle(tx, [outcome])[0]] == [f"{STORE}b"]

@@ -58,6 +58,13 @@ def test_format_1_prints_what_it_did(cli, database, printed):
             for row in rows
         ]
         now = cli.run(*call.split(), "--json").lines
+        if call.startswith("findings"):
+            # Two tasks had each found the same two faults, and KodyBot had no findings.
+            kody = [row for row in now if row["task"].startswith("kody")]
+            assert {row["url"].split("/")[3] for row in kody} == {"gone", "missing", "dead-advert"}
+            now = [row for row in now if row not in kody]
+            price, _, robots, earlier = rows
+            rows = [price, robots | {"first_seen": earlier["first_seen"], "state": "open"}]
         assert len(now) == len(rows), call
         for old, new in zip(rows, now, strict=True):
             names = old.keys() - ignored
@@ -98,4 +105,6 @@ def test_format_1_still_leaves_a_busy_site_alone(cli, serve, printed):
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_format_1_still_reports_a_dead_link(cli, printed):
-    assert "/gone" in cli.run("report", "kunde.example", "-o", "-").out
+    report = cli.run("report", "kunde.example", "-o", "-").out
+    assert "/gone" in report and "3 things to fix." in report
+    assert "Something to fix on 2 of" in cli.run("report", "-o", "-").out

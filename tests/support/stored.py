@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from kodybot.items.findings import Finding
+from kodybot.items.findings import Case
 from kodybot.storage import findings, results, runs
 
 SHOP = "https://shop.example/"
@@ -10,7 +10,7 @@ SHOP = "https://shop.example/"
 
 def finding(check="page-broken", path="", severity="error", site=SHOP, **texts):
     texts = {"message": f"About {check}.", "evidence": "It said so.", "fix": "Mend it."} | texts
-    return Finding(url=site + path, check=check, severity=severity, **texts)
+    return Case(url=site + path, check=check, severity=severity, **{"cause": check} | texts)
 
 
 def found(state, *listed, site=SHOP, checked=(), days_ago=0, task="todas_night_watch"):
@@ -18,7 +18,7 @@ def found(state, *listed, site=SHOP, checked=(), days_ago=0, task="todas_night_w
     everywhere = {(check, findings.EVERY_PAGE) for check in checked}
     with state.writing() as tx:
         tx.now -= days_ago * 86400
-        findings.settle(tx, [findings.Outcome(task, site, list(listed), everywhere)])
+        findings.settle(tx, [findings.Outcome(task, "todas", site, list(listed), everywhere)])
 
 
 def kept(state, task, *items, days_ago=0):

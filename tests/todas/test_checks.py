@@ -10,9 +10,9 @@ from kodybot.demo.shopify import FAULTS
 from kodybot.operations.findings import every_check
 from kodybot.parsing.document import Document
 from kodybot.parsing.shop_page import ShopPage
+from kodybot.tasks.checks import Report
 from kodybot.todas import offers, shopify
 from kodybot.todas.checks import pages, prices, settings
-from kodybot.todas.checks.base import Report
 from kodybot.todas.shopify import Product, Variant
 from kodybot.todas.shown_price import on_page
 from kodybot.todas.view import View

@@ -16,6 +16,7 @@ HISTORY = {
         "state_stories",
         "state_results",
         "state_clock",
+        "state_verdicts",
     ),
     "index": ("index_pages", "index_segments"),
 }

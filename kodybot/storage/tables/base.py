@@ -9,6 +9,8 @@ STATE = MetaData()
 INDEX = MetaData()
 
 Id = BigInteger().with_variant(Integer, "sqlite")
+IN_EACH_ROW = "*"
+"""As a table's `info["bot"]`: its `bot` column says whose each row is."""
 
 
 def key(name: str, type_: Any = Text) -> Column[Any]:

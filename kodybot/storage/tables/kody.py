@@ -1,4 +1,4 @@
-"""What KodyBot remembers between runs: its monthly source checks, and the news it has seen."""
+"""What KodyBot remembers between runs: source checks, the news it has seen, and links."""
 
 from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text
 
@@ -50,4 +50,31 @@ articles_seen = Table(
     Column("feed", Text),
     Index("articles_by_entry", "entry"),
     info={"bot": "kody"},
+)
+
+# A link's answer belongs to its address, whoever links to it.
+link_answers = Table(
+    "link_answers",
+    STATE,
+    key("url"),
+    *map(required, ("site", "verdict")),
+    Column("status", Integer),
+    Column("location", Text),
+    Column("reason", Text),
+    required("checked_at", Double),
+    info={"bot": "kody"},
+)
+
+# Where it stands belongs to each customer. `page` is empty for a link that a call named.
+link_places = Table(
+    "link_places",
+    STATE,
+    # Of the page and the link, which together are too long for a key on PostgreSQL.
+    key("digest"),
+    *map(required, ("subject", "page", "url", "site")),
+    required("seen_at", Double),
+    Index("link_places_by_subject", "subject"),
+    Index("link_places_by_page", "page"),
+    Index("link_places_by_url", "url"),
+    info={"bot": "kody", "addresses": ("page", "url"), "on_any_site": True},
 )

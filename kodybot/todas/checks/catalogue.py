@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from kodybot.parsing.money import plain
-from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.todas.shopify import Variant
 
 SLIP = 10

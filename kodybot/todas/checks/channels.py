@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.utils.loose_json import dig, text
 from kodybot.web import ucp_agent
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from kodybot.items.findings import Severity
 from kodybot.parsing.shop_page import Role
-from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.tasks.checks import CannotTell, Problem, check
 
 Need = Literal["address", "content", "menu", "products", "price", "button"]
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from kodybot.parsing.shop_page import Role, ShopPage
-from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.web.responses import describe
 from kodybot.web.urls import authority_of, path_of, redact, resolve
 
@@ -36,7 +36,8 @@ def page_broken(page: Answered) -> Iterator[Problem]:
     if page.failure or page.status >= 400:
         name = "page" if page.role == "page" else f"{page.role} page"
         evidence = page.failure or f"It answered {describe(page.status)}."
-        yield Problem(f"The {name} does not open.", evidence)
+        status = None if 0 < page.status < 400 else page.status
+        yield Problem(f"The {name} does not open.", evidence, status=status)
 
 
 @check("error", "Remove noindex from the theme, the app or the seo.hidden field that sets it.")
@@ -73,7 +74,9 @@ def theme_error(page: ShopPage) -> Iterator[Problem]:
     anywhere = body.text() if (body := page.document.tree.body) else ""
     suspect = "Liquid " in anywhere or "ranslation missing" in anywhere
     if suspect and (found := THEME_ERROR("\n".join(page.lines))):
-        yield Problem("The page shows an error from the theme.", f"“{found[0]}”")
+        # Its start names the file and the line. The rest may be the page's own words.
+        cause = f"theme-error {found[0][:60]}"
+        yield Problem("The page shows an error from the theme.", f"“{found[0]}”", cause=cause)
 
 
 @check("warning", "Give the page a title that says what it offers.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.tasks.checks import CannotTell, Problem, check
 
 FAILURES_TOLERATED = 2
 

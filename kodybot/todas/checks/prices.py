@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from kodybot.parsing.money import plain
-from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.todas.market import UNKNOWN
 from kodybot.todas.shopify import Product, Variant
 
@@ -68,6 +68,7 @@ def price_differs(statement: Statement) -> Iterator[Problem]:
             f"The price of {statement.listed.title[:100]} differs in {statement.about}.",
             f"{_figure(stated)} in {statement.about}{_which(stated)}, "
             f"but {f'{listed} {statement.currency}'.strip()} in {statement.listed_in}",
+            cause=f"price in {statement.about}",
         )
 
 
@@ -84,6 +85,7 @@ def currency_differs(statement: Statement) -> Iterator[Problem]:
             yield Problem(
                 f"The price of {statement.listed.title[:100]} has the wrong currency.",
                 f"{_figure(stated)} in {statement.about}, but the store asks {statement.currency}",
+                cause=f"currency in {statement.about}",
             )
             return
 
@@ -99,6 +101,7 @@ def stock_differs(statement: Statement) -> Iterator[Problem]:
             yield Problem(
                 f"The stock of {statement.listed.title[:100]} differs in {statement.about}.",
                 f"{said} in {statement.about}{_which(stated)}, but {true} in {statement.listed_in}",
+                cause=f"stock in {statement.about}",
             )
             return
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.items.findings import AI_SHUT_OUT
+from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.todas.items import RankingPage
 from kodybot.web import ai_robots
 from kodybot.web.responses import describe
@@ -80,8 +81,10 @@ def robots_broken(robots: RobotsFile) -> Iterator[Problem]:
 @check("critical", "Remove the rule from templates/robots.txt.liquid.")
 def robots_closes_google(robots: RobotsFile) -> Iterator[Problem]:
     """robots.txt closes the home page, products or collections to Googlebot."""
-    if closing := robots.closing(Rules.parse(robots.body, "Googlebot")):
-        yield Problem("robots.txt shuts Google out.", f"For Googlebot, {closing}")
+    if closing := robots.closing(rules := Rules.parse(robots.body, "Googlebot")):
+        # A rule for every robot is also what shuts the AI robots out.
+        cause = "" if rules.named else AI_SHUT_OUT
+        yield Problem("robots.txt shuts Google out.", f"For Googlebot, {closing}", cause=cause)
 
 
 @check("warning", "Remove the rule from templates/robots.txt.liquid, or mute this if it is meant.")
@@ -98,7 +101,8 @@ def robots_closes_ai(robots: RobotsFile) -> Iterator[Problem]:
     if closed:
         names = ", ".join(closed)
         evidence = f"{next(iter(closed.values()))}. Shut out: {names}"
-        yield Problem("robots.txt shuts AI robots out.", evidence, f"{len(closed)}: {names}")
+        about = f"{len(closed)}: {names}"
+        yield Problem("robots.txt shuts AI robots out.", evidence, about, cause=AI_SHUT_OUT)
 
 
 @check("error", "Open the file in a browser. An app or a redirect may have taken its address.")
@@ -143,7 +147,12 @@ def ranking_page_lost(page: Ranked) -> Iterator[Problem]:
     """A page that ranks in Google is gone, noindex, or redirected to the home page."""
     answer = page.answer
     if answer.status != 200 or answer.noindex:
-        yield Problem("A ranking page cannot be indexed.", f"Now {answer.reason}.{page.traffic}")
+        yield Problem(
+            "A ranking page cannot be indexed.",
+            f"Now {answer.reason}.{page.traffic}",
+            cause=f"ranking {redact(page.url)}",
+            status=answer.status if answer.status >= 400 else None,
+        )
     elif answer.redirects and path_of(answer.final_url) == "/" != path_of(page.url):
         message = "A ranking page redirects to the home page, which Google takes as gone."
         yield Problem(message, f"It leads to {answer.final_url}.{page.traffic}", severity="warning")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.web.responses import GONE, describe
 from kodybot.web.urls import authority_of, origin_of
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from kodybot.parsing.shop_page import role_of
-from kodybot.todas.checks.base import Problem, check
+from kodybot.tasks.checks import Problem, check
 from kodybot.todas.terms import DELIVERY_TIME, SHIPPING_COST, Claim
 from kodybot.web.urls import path_of
 

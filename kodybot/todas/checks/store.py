@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from kodybot.items.findings import OUTAGE
 from kodybot.parsing.shop_page import ShopPage
-from kodybot.todas.checks.base import CannotTell, Problem, check
+from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.todas.shopify import Product
 from kodybot.todas.store_notes import Theme
 from kodybot.utils.times import iso
@@ -67,17 +68,9 @@ class ScriptRun:
     errors: list[str]
 
 
-@dataclass
-class Link:
-    url: str
-    status: int
-    found_on: str
-    about: str = ""
-
-
 def _closed(front: HomePage, state: State, message: str) -> Iterator[Problem]:
     if front.state == state:
-        yield Problem(message, front.evidence)
+        yield Problem(message, front.evidence, cause=OUTAGE)
     elif front.state != "open":
         # One way of being closed hides the others.
         raise CannotTell
@@ -155,7 +148,8 @@ def nothing_in_stock(catalogue: Catalogue) -> Iterator[Problem]:
 def policy_missing(answer: PolicyAnswer) -> Iterator[Problem]:
     """The refund, shipping or privacy policy, or the terms of service, are not published."""
     if answer.status in GONE:
-        yield Problem(f"The {_name(answer.url)} is missing.", f"It answered {answer.status}.")
+        message = f"The {_name(answer.url)} is missing."
+        yield Problem(message, f"It answered {answer.status}.", status=answer.status)
     elif answer.status >= 400:
         raise CannotTell
 
@@ -173,15 +167,6 @@ def script_error(run: ScriptRun) -> Iterator[Problem]:
     if run.errors:
         errors = " | ".join(error[:200] for error in dict.fromkeys(run.errors))
         yield Problem("Scripts on the page fail.", errors)
-
-
-@check("warning", "Correct or remove the link, or redirect its address.")
-def link_dead(link: Link) -> Iterator[Problem]:
-    """A link leads to a page that is gone."""
-    if link.status in GONE:
-        yield Problem("A link is dead.", f"It answered {link.status}. Linked from {link.found_on}")
-    elif link.status >= 400:
-        raise CannotTell
 
 
 def _name(url: str) -> str:

@@ -51,7 +51,9 @@ async def _read_front(audit: StoreAudit) -> tuple[bool, Response | None]:
             return False, None
         audit.is_open()
         # It may have been a passing error. A busy answer gets no second try, though.
-        if confirmed := home.status not in responses.BUSY:
+        if home.status in responses.BUSY:
+            confirmed = await audit.task.failed_before(url, home)
+        else:
             home = await _ask(audit, url)
     audit.note_ending(url, Look(home, confirmed))
     if isinstance(home, Unread):

@@ -1,9 +1,9 @@
 """A round of a store within 25 pages, and the launch checklist that it answers."""
 
 from kodybot.policy import Policy
+from kodybot.tasks.checks import Check
 from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks import pages, search_engines, settings, store
-from kodybot.todas.checks.base import Check
 from kodybot.todas.items import Checklist, Step
 from kodybot.todas.steps.catalogue import read_catalogue
 from kodybot.todas.steps.collections import read_collections

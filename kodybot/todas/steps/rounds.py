@@ -11,8 +11,8 @@ from scrapy.http import Response
 
 from kodybot.errors import Unread
 from kodybot.parsing.shop_page import Role, ShopPage
+from kodybot.tasks.checks import Report
 from kodybot.todas.audit import StoreAudit
-from kodybot.todas.checks.base import Report
 from kodybot.todas.checks.customers import Need, Sight
 from kodybot.todas.checks.pages import noindex, theme_error
 from kodybot.todas.checks.prices import THE_PAGE, Statement

@@ -7,6 +7,7 @@ from scrapy.http import Response
 from kodybot.downloader.request import chain_of
 from kodybot.errors import Ending, Unread
 from kodybot.items.base import Item, Reason, Url, Word, kind
+from kodybot.items.findings import AI_SHUT_OUT
 from kodybot.items.limits import Max
 from kodybot.items.links import Hop
 from kodybot.kody.items import Price
@@ -14,8 +15,10 @@ from kodybot.kody.prices import prices
 from kodybot.policy import KODY, Robots
 from kodybot.policy.schedule import Schedule
 from kodybot.storage import results
-from kodybot.tasks.base import Task
+from kodybot.tasks.checks import Problem, check
+from kodybot.tasks.clients import ClientTask
 from kodybot.tasks.second_look import Look, look
+from kodybot.utils.terminal import sentence
 from kodybot.utils.times import iso
 from kodybot.web import responses
 from kodybot.web.ai_robots import OPENAI_ADS, OPENAI_SEARCH
@@ -56,12 +59,33 @@ Verdict = tuple[bool | None, str]
 _STATES = {True: "reachable", False: "not reachable", None: "unknown"}
 
 
-class DestinationCheck(Task):
+@dataclass
+class Obstacle:
+    """What stands between an advert and its page. Without a `reason`, nothing does."""
+
+    url: str
+    reason: str = ""
+    status: int | None = None
+    by_robots: bool = False
+
+
+@check("error", "Pause the advert, or point it to a page that opens.")
+def advert_unreachable(obstacle: Obstacle) -> Iterator[Problem]:
+    """An advertised page does not open, or robots.txt closes it to OpenAI."""
+    if obstacle.reason:
+        cause = AI_SHUT_OUT if obstacle.by_robots else redact(obstacle.url)
+        evidence, status = sentence(obstacle.reason), obstacle.status
+        yield Problem("An advert's page cannot be reached.", evidence, cause=cause, status=status)
+
+
+class DestinationCheck(ClientTask):
     """Checks that OpenAI can reach an advertised page, and what has changed on it."""
 
     name = "kody_destination_check"
     policy = KODY.but(word="destinationstjek", robots=Robots.IGNORE, keeps=(Destination,))
     schedule = Schedule(hours=(6,), needs="advert")
+    judges = (advert_unreachable,)
+    stands_alone = True
     registered_as = "advert"
     how_to_register = "scrapy sites add ADDRESS --bot kody --as advert"
 
@@ -71,12 +95,14 @@ class DestinationCheck(Task):
 
     async def visit(self, url: str) -> AsyncIterator[Destination]:
         before = await self.runtime.state.run(results.latest, (url, "destination"))
-        found = await self._look(url, bool(before and (before["status"] or 0) >= 500))
+        found = await self._look(url)
         if found.reachable is False:
             self.worst_finding = "error"
+        elif found.reachable is None:
+            self.doubt(url, found.reason)
         yield _with_changes(before, found) if before else found
 
-    async def _look(self, url: str, failed_before: bool) -> Destination:
+    async def _look(self, url: str) -> Destination:
         now = iso(self.runtime.now())
         found = Destination(url=url, final_url=url, reachable=None, reason="", checked_at=now)
 
@@ -85,25 +111,39 @@ class DestinationCheck(Task):
             return {}
 
         seen = await look(self, url, lambda: self.fetch(url, on_redirect=note_target))
-        is_confirmed = seen.confirmed or failed_before
-        if isinstance(response := seen.answer, Unread):
-            reachable, reason = _by_ending(seen, is_confirmed)
-            return replace(found, reachable=reachable, reason=reason, status=response.status)
-        chain = chain_of(response)
-        found.status, found.chain = response.status, [Hop(redact(u), s) for u, s in chain]
-        is_page = seen.ending is Ending.ANSWERED and 200 <= response.status < 300
-        found.reachable, found.reason = (
-            self._by_page(response, found) if is_page else _by_ending(seen, is_confirmed)
-        )
+        response, found.status = seen.answer, seen.answer.status
+        found.chain = _hops(response) if isinstance(response, Response) else []
+        if (
+            isinstance(response, Response)
+            and seen.ending is Ending.ANSWERED
+            and response.status < 300
+        ):
+            found.reachable, found.reason = self._by_page(response, found)
+            obstacle = Obstacle(url, "" if found.reachable else found.reason)
+        else:
+            found.reachable, found.reason = _by_ending(seen)
+            obstacle = Obstacle(url, responses.trouble(response), found.status or 0)
+        if isinstance(response, Response):
+            await self._examine_way(response, found, obstacle)
+        if found.reachable is not None:
+            self.examine(obstacle)
+        return found
+
+    async def _examine_way(
+        self, response: Response, found: Destination, obstacle: Obstacle
+    ) -> None:
+        """What robots.txt and the redirects add to the page's own answer."""
+        url = found.url
         if found.reachable is not False and response.status not in responses.BUSY:
-            verdict = await self._by_robots([each for each, _ in chain], found.notes)
-            if verdict and (is_page or verdict[0] is False):
+            verdict = await self._by_robots([each for each, _ in chain_of(response)], found.notes)
+            if verdict and verdict[0] is False:
+                obstacle.reason, obstacle.status, obstacle.by_robots = verdict[1], None, True
+            if verdict and (found.reachable or verdict[0] is False):
                 found.reachable, found.reason = verdict
         if site_of(response.url) != site_of(url):
             found.notes.append(f"it ends on another site, {site_of(response.url)}")
         elif path_of(response.url) == "/" != path_of(url):
             found.notes.append("it redirects to the front page, so the advertised page may be gone")
-        return found
 
     def _by_page(self, response: Response, found: Destination) -> Verdict:
         if responses.is_html(response):
@@ -144,6 +184,10 @@ class DestinationCheck(Task):
         return self._rules[origin]
 
 
+def _hops(response: Response) -> list[Hop]:
+    return [Hop(redact(url), status) for url, status in chain_of(response)]
+
+
 def _rules_in(response: Response) -> dict[str, Rules] | str:
     if responses.refusal(response) or response.status >= 500:
         return responses.trouble(response)
@@ -151,17 +195,17 @@ def _rules_in(response: Response) -> dict[str, Rules] | str:
     return {token: Rules.parse(body, token) for token in (OPENAI_ADS, OPENAI_SEARCH)}
 
 
-def _by_ending(seen: Look, is_confirmed: bool) -> Verdict:
+def _by_ending(seen: Look) -> Verdict:
     """For anything but a page. Raises `Unread` again where we chose not to ask or read."""
     answer = seen.answer
-    reason = answer.reason if isinstance(answer, Unread) else responses.trouble(answer)
+    reason = responses.trouble(answer)
     match seen.ending:
         case Ending.REFUSED:
             return None, f"{reason}, which does not tell whether {OPENAI_ADS} is let in"
         case Ending.WE_FAILED:
             return None, reason
         case Ending.SITE_FAILED:
-            return (False, reason) if is_confirmed else (None, f"{reason}; not confirmed yet")
+            return (False, reason) if seen.confirmed else (None, f"{reason}; not confirmed yet")
     if isinstance(answer, Unread) and answer.status not in responses.REDIRECTS:
         raise answer
     return False, reason

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from kodybot.kody.images import image_address, is_counting_pixel
 from kodybot.kody.items import Heading, Image
-from kodybot.kody.link_check import _LINKS
+from kodybot.kody.page_links import LINKS
 from kodybot.parsing.document import Document, check_depth, squeeze
 from kodybot.parsing.sentences import sentences
 from kodybot.parsing.shop_page import ShopPage
@@ -95,7 +95,7 @@ def links_in_text(page: Document, targets: Collection[str]) -> list[LinkInText]:
     body = visible_copy(page)
     check_depth(body)
     found: dict[str, LinkInText] = {}
-    for node in body.css(_LINKS):
+    for node in body.css(LINKS):
         url = resolve(node.attrs.sget("href"), page.base)
         if url and url in targets and url not in found:
             image = node.css_first("img[alt]")

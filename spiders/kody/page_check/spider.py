@@ -5,20 +5,20 @@ from typing import Literal
 
 from kodybot.errors import Unread, WrongCall
 from kodybot.items.links import LinkAnswer
+from kodybot.kody import stored_links
 from kodybot.kody.link_check import (
     LINK_CHECK,
     last_answer,
-    linked_addresses,
     probe,
-    probe_and_store,
 )
+from kodybot.kody.page_links import anchors, linked_addresses, own_files
 from kodybot.kody.site_crawl import HOW_TO_REGISTER
 from kodybot.parsing.document import Document
 from kodybot.parsing.shell import is_empty_shell
 from kodybot.parsing.shop_page import ShopPage
 from kodybot.policy import KODY, Redirects
 from kodybot.tasks import arguments
-from kodybot.tasks.base import Task
+from kodybot.tasks.clients import ClientTask
 from kodybot.utils.terminal import count
 from kodybot.web.private_paths import is_action
 from kodybot.web.urls import site_of
@@ -47,7 +47,7 @@ class PageArguments(arguments.Arguments):
         return addresses
 
 
-class PageCheckTask(Task):
+class PageCheckTask(ClientTask):
     """Reads a customer's pages afresh, and says whether a proposed task still applies."""
 
     name = "kody_page_check"
@@ -65,6 +65,9 @@ class PageCheckTask(Task):
 
     async def visit(self, url: str) -> AsyncIterator[PageCheck]:
         page = self.page_in(await self.fetch(url))
+        if not is_empty_shell(page):
+            links = {*linked_addresses(page), *own_files(page), *anchors(page)}
+            await self.runtime.state.run(stored_links.drop_others, (page.url, links))
         for task in [self.args.task] if self.args.task else TASKS:
             yield await self.check(task, url, page)
 
@@ -116,7 +119,7 @@ class PageCheckTask(Task):
         if site_of(link) == site_of(page):
             return await self._ask_again(link)
         try:
-            return await probe_and_store(self, link)
+            return await probe(self, link)
         except Unread as unread:
             return _unasked(link, unread)
 

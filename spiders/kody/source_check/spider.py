@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from kodybot.errors import NotSent, Unread
 from kodybot.items.base import Item, Skipped
 from kodybot.items.limits import within_limits
-from kodybot.kody.link_check import LINK_CHECK, probe_and_store
+from kodybot.kody.link_check import LINK_CHECK, probe
 from kodybot.policy import KODY, Busy, Redirects
 from kodybot.services import model
 from kodybot.storage.locks import locked
@@ -101,7 +101,7 @@ def _stored(cited: str, last: storage.Reading, age: float) -> Source:
 
 async def _must_answer(task: Task, url: str, name: str) -> None:
     try:
-        answer = await probe_and_store(task, url)
+        answer = await probe(task, url)
         # A stored answer may be days old, and the month should not go on a site that is closed now.
         await task.check_allowed(url, SOURCE_PAGES)
     except Unread as unread:

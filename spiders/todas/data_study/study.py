@@ -257,6 +257,6 @@ def _shut_out(robots_txt: bytes) -> list[str]:
     return [
         token
         for token, robot in ai_robots.known().items()
-        if (star or token.lower().encode() in text)
+        if (star or robot.follows or token.lower().encode() in text)
         and ai_robots.access(robot.rules_in(robots_txt)) == ai_robots.SHUT_OUT
     ]

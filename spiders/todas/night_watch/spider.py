@@ -3,6 +3,7 @@ from functools import cached_property, partial
 
 from kodybot.policy.schedule import Schedule
 from kodybot.tasks import arguments
+from kodybot.tasks.link_status import link_dead
 from kodybot.tasks.sitemaps import for_sitemaps
 from kodybot.todas.audit import AUDIT, StoreAudit, WatchTask
 from kodybot.todas.checks import (
@@ -51,7 +52,7 @@ class NightWatch(WatchTask):
         *(*customers.NEEDS, *catalogue.CHANGES),
         *(*search_engines.ROBOTS, *search_engines.SITEMAP),
         *(*channels.FEEDS, channels.search_broken, *channels.AGENTS, *channels.PURCHASE),
-        *(store.link_dead, store.script_error, statements.contradiction),
+        *(link_dead, store.script_error, statements.contradiction),
     )
 
     class Arguments(arguments.Arguments):

@@ -8,8 +8,9 @@ from kodybot.browser.rendering import render
 from kodybot.errors import Unread
 from kodybot.policy import NO_BODY
 from kodybot.storage.pauses import night_of
+from kodybot.tasks.link_status import Link, link_dead
 from kodybot.todas.audit import AUDIT, StoreAudit
-from kodybot.todas.checks.store import Link, ScriptRun, link_dead
+from kodybot.todas.checks.store import ScriptRun
 from kodybot.web import responses
 from kodybot.web.private_paths import is_private
 from kodybot.web.urls import path_of, redact

@@ -16,11 +16,11 @@ from kodybot.storage.blocks import Blocked
 from kodybot.storage.locks import locked
 from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
+from kodybot.tasks.checks import Report
+from kodybot.tasks.clients import settle
 from kodybot.tasks.table import read_table
 from kodybot.todas import watched
-from kodybot.todas.checks.base import Report
 from kodybot.todas.checks.platforms import SourceHealth, source_failing
-from kodybot.todas.findings import settle
 from kodybot.todas.watched import Notes
 from kodybot.web import responses
 from kodybot.web.urls import path_of
@@ -62,8 +62,7 @@ class PlatformWatch(Task):
             health = await self.follow(url)
         report = Report((source_failing,))
         report.examine(health)
-        for finding in await settle(self, url, report):
-            yield finding
+        await settle(self, url, report)
 
     async def follow(self, url: str) -> SourceHealth:
         key = watched.Key(self.name, url)

@@ -1,18 +1,13 @@
 from kodybot.demo.server import Answer, redirect, text_file
 from tests.support.markers import DEBUG, assert_not_kept
 from tests.support.postgres import free_port
-from tests.support.wire import page, paths
+from tests.support.wire import in_turn, page, paths
 
 TASK = "kody_destination_check"
 
 
 def product(price):
     return page(f"<h1>MARKER</h1><p>{price} kr.</p><p>MARKER</p>", "MARKER", lang="da")
-
-
-def in_turn(*answers):
-    left = list(answers)
-    return lambda seen: left.pop(0)
 
 
 def closed_to(token):

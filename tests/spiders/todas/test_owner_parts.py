@@ -152,7 +152,8 @@ def test_the_sitemap_and_page_audits_read_25_pages(cli, serve):
 
     shop.seen.clear()
     done = cli.crawl("todas_page_audit", *(f"{shop.url}/products/fat-{n}" for n in range(4, 31)))
-    assert len(shop.seen) == len(items(done, shop)) == 25
+    [finding] = items(done, shop)
+    assert len(shop.seen) == len(finding["pages"]) == finding["page_count"] == 25
     assert found(done, shop) == {"alt-text-missing"} and len(items(done, shop, "skipped")) == 2
 
 

@@ -1,15 +1,18 @@
 """What a check is, and how the checks that a spider lists are run."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, get_type_hints
 
-from kodybot.items.findings import Finding, Severity
-from kodybot.storage.findings import EVERY_PAGE
+from kodybot.items.findings import Case, Severity
+from kodybot.storage.findings import EVERY_CHECK, EVERY_PAGE
 from kodybot.web.urls import redact
 
 MOST_PER_FACT = 25
 LONGEST_ABOUT = 300
+
+_NUMBERS = re.compile(r"\d+")
 
 
 class Problem(NamedTuple):
@@ -19,6 +22,10 @@ class Problem(NamedTuple):
     """Tells apart several problems of one check on one page, and stays the same between runs."""
     severity: Severity | None = None
     """In place of the check's own."""
+    cause: str = ""
+    """What it shares with problems on other pages. By default: check, `about` and message."""
+    status: int | None = None
+    """If the problem is that the address does not open: what it answered, or 0 for nothing."""
 
 
 class CannotTell(Exception):
@@ -60,42 +67,49 @@ class Report:
     """What a run found on one subject, and what it really checked."""
 
     checks: tuple[Check, ...] = ()
-    found: list[Finding] = field(default_factory=list)
+    found: list[Case] = field(default_factory=list)
     checked: set[tuple[str, ...]] = field(default_factory=set)
     """Each (check, address), perhaps with an `about`. `EVERY_PAGE` stands for the whole subject."""
+    reopened: dict[str, set[str]] = field(default_factory=dict)
+    """By address, the checks with an open finding there. They run too, whichever task found it."""
 
     def wants(self, kind: type) -> bool:
         return any(issubclass(kind, each.reads) for each in self.checks)
 
     def examine(self, fact: Any) -> None:
-        """Runs each listed check that reads this type of fact."""
+        """Runs each check that reads this type of fact."""
         url, about = redact(fact.url), getattr(fact, "about", "")[:LONGEST_ABOUT]
-        for each in self.checks:
-            if isinstance(fact, each.reads):
-                try:
-                    problems = list(each.rule(fact))
-                except CannotTell:
-                    continue
-                if len(problems) <= MOST_PER_FACT:
-                    self.checked.add((each.id, url, about) if about else (each.id, url))
-                self.found += (_finding(each, url, about, one) for one in problems[:MOST_PER_FACT])
+        others = (CATALOGUE[id_] for id_ in self.reopened.get(url, ()) if id_ in CATALOGUE)
+        checks = [c for c in dict.fromkeys((*self.checks, *others)) if isinstance(fact, c.reads)]
+        for each in checks:
+            try:
+                problems = list(each.rule(fact))
+            except CannotTell:
+                continue
+            if len(problems) <= MOST_PER_FACT:
+                self.checked.add((each.id, url, about) if about else (each.id, url))
+            self.found += (case_of(each, url, one, about) for one in problems[:MOST_PER_FACT])
 
     def merge(self, other: "Report") -> None:
         self.found += other.found
         self.checked |= other.checked
 
     def close(self, url: str = EVERY_PAGE, checks: Iterable[Check] | None = None) -> None:
-        """Counts checks as run on a page that is known to need them no more."""
-        self.checked.update((each.id, redact(url)) for each in checks or self.checks)
+        """Counts checks as run on a page that is known to need them no more. By default, all."""
+        ids = [each.id for each in checks or self.checks] if checks or not url else [EVERY_CHECK]
+        self.checked.update((id_, redact(url)) for id_ in ids)
 
 
-def _finding(source: Check, url: str, about: str, problem: Problem) -> Finding:
-    return Finding(
+def case_of(source: Check, url: str, problem: Problem, about: str = "") -> Case:
+    about = about or problem.about
+    return Case(
         url=url,
         check=source.id,
         severity=problem.severity or source.severity,
         message=problem.message,
         evidence=problem.evidence,
-        about=about or problem.about,
+        about=about,
         fix=source.fix,
+        cause=problem.cause or f"{source.id} {about} {_NUMBERS.sub('', problem.message)}",
+        status=problem.status,
     )

@@ -1,3 +1,4 @@
+import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
@@ -5,17 +6,21 @@ from functools import cached_property
 
 from pydantic import Field
 
-from kodybot.errors import Excluded, NotSent, RobotsDisallowed, Unread
+from kodybot.errors import Ending, Excluded, NotSent, RobotsDisallowed, Unread
 from kodybot.items.base import Item, Skipped, Word
 from kodybot.items.links import MOST_PLACES, LinkAnswer, Places, on_pages
-from kodybot.kody.link_check import LINK_CHECK, linked_addresses, probe, stored_answer
+from kodybot.kody import stored_links
+from kodybot.kody.link_check import LINK_CHECK, probe, stored_answer, unknown
 from kodybot.kody.pages import PAGES, PageReader
 from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, SiteCrawl
 from kodybot.policy import DEFAULT_GAP, Busy
+from kodybot.storage.clients import subject_of
 from kodybot.storage.robots import Key
-from kodybot.tasks.base import Task
+from kodybot.tasks.clients import ClientTask
+from kodybot.web import responses
 from kodybot.web.private_paths import is_action
 from kodybot.web.urls import origin_of, site_of
+from spiders.kody.link_check.review import MOST_LINKS, Review
 
 
 @dataclass(kw_only=True)
@@ -29,10 +34,9 @@ class UncheckedLink(Skipped):
 
 REVIEW_PAGES = PAGES.but(when_busy=Busy.LEAVE_SITE)
 REVIEW_SITEMAPS = SITEMAPS.but(when_busy=Busy.LEAVE_SITE)
-MOST_LINKS = 20_000
 
 
-class LinkCheck(Task):
+class LinkCheck(ClientTask):
     """Asks whether links still work: those named, or all on a customer's site."""
 
     name = "kody_link_check"
@@ -49,6 +53,10 @@ class LinkCheck(Task):
     args: Arguments
 
     collecting = False
+
+    def subject(self, url: str) -> str | None:
+        """A link's answer is judged for whoever links to it, so its own site gets no visit."""
+        return super().subject(url) if self.collecting else None
 
     async def visit(self, url: str) -> AsyncIterator[Item]:
         if self.collecting:
@@ -81,17 +89,41 @@ class LinkCheck(Task):
 
     async def collect(self, site: str) -> AsyncIterator[Item]:
         """Notes the links on a site's pages, and yields the pages that could not be read."""
-        walk, new = SiteCrawl(self.reader, site, self.args.max_pages, lambda url: "other"), 0
+        state, review = self.runtime.state, Review(self.runtime.now)
+        # Only reading a page again shows that a dead link has left it.
+        first = await state.run(stored_links.pages_with_dead_links, subject := subject_of(site))
+        walk = SiteCrawl(self.reader, site, self.args.max_pages, lambda url: "other", first)
         async for url, read in walk.by_links(REVIEW_SITEMAPS):
             if not isinstance(read, Unread):
-                if new < MOST_LINKS:
-                    new += self._note(linked_addresses(read.page)[:MOST_LINKS], read.page.url)
+                if len(review.places) < MOST_LINKS:
+                    review.note_page(url, read)
                     continue
                 read = Unread(f"the site has more than the {MOST_LINKS:,} links of one review")
+            review.note_unread(url, read)
             # A dead or closed address is reported once, as the link that it is.
-            if url not in self.places or not isinstance(read, RobotsDisallowed | Excluded):
+            is_link = url != site and (url in review.places or url in first)
+            if not (is_link and isinstance(read, RobotsDisallowed | Excluded)):
                 reason = f"the page's links were not collected: {read.reason}"
                 yield UncheckedLink(url=url, reason=reason, status=read.status)
+        for url, target in walk.moved.items():
+            review.note_move(url, target)
+        stored = await asyncio.gather(
+            *(state.run(stored_links.answers, url) for url in review.seen)
+        )
+        anchors = list(review.anchor_answers())
+        is_open = self._is_open
+        links = {
+            page: [*filter(is_open, urls)] for page, urls in review.links.items() if is_open(page)
+        }
+        answers = [each for each in (*review.corrections(stored), *anchors) if is_open(each.url)]
+        await state.run(stored_links.save_pages, stored_links.Pages(subject, links, answers))
+        for link, pages in review.places.items():
+            if "#" not in link:
+                self.places[link] = [*self.places.get(link, ()), *pages][:MOST_PLACES]
+        for anchor in anchors:
+            if anchor.verdict == "dead":
+                self.worst_finding = "error"
+                yield replace(anchor, found_on=review.places[anchor.url])
         if walk.unread:
             self.logger.warning(
                 "%s has at least %d more pages than were read (-a max_pages=%d).",
@@ -100,9 +132,15 @@ class LinkCheck(Task):
 
     async def check(self, url: str) -> LinkAnswer | UncheckedLink:
         found_on = self.places.get(url, [])
+        state = self.runtime.state
+        if not found_on and self._is_open(url):
+            named = stored_links.Pages(subject_of(url), {stored_links.NAMED: [url]})
+            await state.run(stored_links.save_pages, named)
         try:
             answer = await stored_answer(self, url) or await self._ask(url)
         except Unread as unread:
+            if responses.ending(unread) in (Ending.SITE_FAILED, Ending.REFUSED):
+                await state.run(stored_links.save_answers, unknown(self, url, unread.reason))
             return UncheckedLink(
                 url=url, reason=unread.reason, status=unread.status, found_on=found_on
             )
@@ -128,10 +166,5 @@ class LinkCheck(Task):
                 self.delays[site] += delay
         return await probe(self, url, self.policy)
 
-    def _note(self, links: list[str], page: str) -> int:
-        """How many of them are new."""
-        known = len(self.places)
-        for link in links:
-            if len(pages := self.places.setdefault(link, [])) < MOST_PLACES:
-                pages.append(page)
-        return len(self.places) - known
+    def _is_open(self, url: str) -> bool:
+        return not self.runtime.blocks.find(self.policy.bot, url.partition("#")[0])

@@ -1,0 +1,131 @@
+"""One cause is one finding: joins the stored cases that share one, across pages, tasks and bots."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+from kodybot.items.findings import ADVICE, MOST_PAGES, OUTAGE, SEVERITIES, Finding
+from kodybot.utils.times import iso
+from kodybot.web.canonical import page_key
+from kodybot.web.responses import GONE
+
+TEXTS = ("check", "url", "about", "severity", "message", "evidence", "fix")
+_WIDESPREAD = 3
+
+
+@dataclass
+class Cause:
+    """From when it was first found until the last of its pages was mended."""
+
+    cases: list[Any]
+    """Rows of `findings`, oldest first."""
+
+    @property
+    def began(self) -> float:
+        return float(self.cases[0].first_seen)
+
+    @property
+    def ended(self) -> float | None:
+        last = max(map(_end, self.cases))
+        return None if last == inf else last
+
+    @property
+    def current(self) -> list[Any]:
+        """The cases that are open, or all once none is. The worst first."""
+        cases = [case for case in self.cases if not case.resolved_at] or self.cases
+        return sorted(cases, key=lambda case: (-rank(case), case.bot != "todas", case.url))
+
+    @property
+    def lead(self) -> Any:
+        return self.current[0]
+
+    @property
+    def last_seen(self) -> float:
+        return float(max(case.last_seen for case in self.current))
+
+    @property
+    def pages(self) -> list[str]:
+        return list(dict.fromkeys(case.url for case in self.current))
+
+    @property
+    def is_advice(self) -> bool:
+        return bool(self.lead.severity == ADVICE)
+
+    def news_among(self, fresh: Iterable[Any]) -> list[Any]:
+        """The fresh cases that tell something new: it is worse, or on a page of its own.
+
+        Once it is on a few pages, it is taken to be on all, and further ones are only counted.
+        """
+        ids = {case.id for case in fresh}
+        known = [case for case in self.cases if case.id not in ids]
+        pages, worst = {page_key(case.url) for case in known}, max(map(rank, known), default=-1)
+        return [
+            case
+            for case in self.current
+            if case.id in ids
+            and (
+                rank(case) > worst or (len(pages) < _WIDESPREAD and page_key(case.url) not in pages)
+            )
+        ]
+
+    def as_finding(self, state: str, lead: Any = None) -> Finding:
+        lead, pages = lead or self.lead, self.pages
+        return Finding(
+            **{name: getattr(lead, name) for name in TEXTS},
+            state=state,
+            first_seen=iso(self.began),
+            pages=pages[:MOST_PAGES],
+            page_count=len(pages),
+        )
+
+
+def rank(case: Any) -> int:
+    return SEVERITIES.index(case.severity)
+
+
+def causes_of(cases: Iterable[Any]) -> list[Cause]:
+    """Of one client's cases. Two are joined if they share a mark and were open at the same time."""
+    ordered = sorted(cases, key=lambda case: (case.first_seen, case.id))
+    parents = list(range(len(ordered)))
+
+    def root(n: int) -> int:
+        while parents[n] != n:
+            parents[n] = parents[parents[n]]
+            n = parents[n]
+        return n
+
+    latest: dict[str, int] = {}
+    outages = [n for n, case in enumerate(ordered) if case.cause == OUTAGE]
+    for n, case in enumerate(ordered):
+        others = outages[:] if case.bot != "todas" and _has_failed(case) else []
+        for mark in _marks(case):
+            others.append(other := latest.setdefault(mark, n))
+            latest[mark] = max(other, n, key=lambda each: _end(ordered[each]))
+        for other in others:
+            if _overlap(case, ordered[other]):
+                parents[root(n)] = root(other)
+    joined: dict[int, list[Any]] = {}
+    for n, case in enumerate(ordered):
+        joined.setdefault(root(n), []).append(case)
+    return sorted(map(Cause, joined.values()), key=lambda cause: -rank(cause.lead))
+
+
+def _marks(case: Any) -> Iterator[str]:
+    if case.status is not None:
+        yield f"address {page_key(case.url)}"
+    # Each page that is gone needs a redirect of its own.
+    if case.status not in GONE:
+        yield f"cause {case.cause}"
+
+
+def _has_failed(case: Any) -> bool:
+    return case.status is not None and not 0 < case.status < 500
+
+
+def _end(case: Any) -> float:
+    return float(case.resolved_at or inf)
+
+
+def _overlap(one: Any, other: Any) -> bool:
+    return bool(max(one.first_seen, other.first_seen) < min(_end(one), _end(other)))
