@@ -7,6 +7,7 @@ from kodybot.items.findings import AI_SHUT_OUT
 from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.todas.items import RankingPage
 from kodybot.web import ai_robots
+from kodybot.web.canonical import same_address
 from kodybot.web.responses import describe
 from kodybot.web.robots import Rules
 from kodybot.web.urls import path_of, redact
@@ -162,7 +163,7 @@ def ranking_page_lost(page: Ranked) -> Iterator[Problem]:
 def ranking_page_moved(page: Ranked) -> Iterator[Problem]:
     """A page that ranks redirects, or names another canonical address."""
     target = page.answer.canonical or page.answer.final_url
-    if page.answer.status == 200 and target != page.url:
+    if page.answer.status == 200 and not same_address(target, page.url):
         yield Problem("A ranking page has moved.", f"It is now {redact(target)}.{page.traffic}")
 
 
