@@ -1,5 +1,6 @@
 """One database, SQLite or PostgreSQL, behind one kind of transaction."""
 
+import json
 import logging
 import secrets
 import time
@@ -25,6 +26,8 @@ T = TypeVar("T")
 PATIENCE = 30
 """Seconds that a database is waited for, be it locked or restarting."""
 
+# An item goes in as it is, with the dataclasses in it.
+_AS_JSON = json.JSONEncoder(default=vars).encode
 _RETRY_EVERY, _WARN_AFTER = 0.2, 10
 # Without these, a server that vanishes from the network is waited for until TCP gives up.
 _POSTGRESQL = dict(
@@ -94,7 +97,9 @@ class Database:
         self.name = name
         self.is_sqlite = url.drivername == "sqlite"
         options = {"timeout": PATIENCE} if self.is_sqlite else _POSTGRESQL | url.query
-        self._engine = create_engine(url, connect_args=options, hide_parameters=True)
+        self._engine = create_engine(
+            url, connect_args=options, hide_parameters=True, json_serializer=_AS_JSON
+        )
         event.listen(self._engine, "connect", self._prepare)
         self._clock = Clock()
         self._writer = f"writer {secrets.token_hex(8)}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kodybot.downloader.runtime import Runtime
@@ -45,7 +45,7 @@ class Keeper:
         """For an allowed item. Not even `skipped` is stored for a blocked address."""
         if not self.stores or self.block_on(item):
             return None
-        record = asdict(item)
+        record = vars(item)
         return results.row(self.task, record | dict.fromkeys(record.keys() & self.withholds))
 
 
