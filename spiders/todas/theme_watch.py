@@ -82,7 +82,8 @@ class ThemeWatch(Task):
             report.examine(ThemeInUse(store, theme.name, theme.version, latest, behind))
             await settle(self, store, report)
         facts = ("name", "version", "released", "notes", "previous_version")
-        yield ThemeRelease(url=url, stores=users, **{name: release[name] for name in facts})
+        item = ThemeRelease(url=url, stores=users, **{name: release[name] for name in facts})
+        await self.keep_with(watched.save, (self._key(url), release | {"told": latest}), [item])
 
     def prepare(self) -> None:
         self._theme_store = service_address("SHOPIFY_THEME_STORE_URL", "https://themes.shopify.com")
@@ -111,11 +112,14 @@ class ThemeWatch(Task):
     def users_of(self, url: str) -> dict[str, store_notes.Theme]:
         return self._users.get(slug, {}) if (slug := _slug_in(url)) else {}
 
+    def _key(self, url: str) -> watched.Key:
+        found = _SLUG(url)
+        return watched.Key(self.name, url[: found.end()] if found else url)
+
     async def tonights_release(self, url: str) -> watched.Notes:
         """From the theme store once a night, whatever it answers, and from the notes after that."""
         state, night = self.runtime.state, night_of(self.runtime.now())
-        found = _SLUG(url)
-        key = watched.Key(self.name, url[: found.end()] if found else url)
+        key = self._key(url)
         async with locked(state, f"{self.name} {key.url}"):
             notes = await state.run(watched.load, key)
             if notes.get("night") != night:
@@ -127,9 +131,10 @@ class ThemeWatch(Task):
                 except Unread as unread:
                     await state.run(watched.save, (key, notes | {"failure": unread.reason}))
                     raise
-                last = notes.get("version")
+                # A version is new until an item has told of it.
+                last = notes.get("told", notes.get("version"))
                 previous = None if last == release["version"] else last
-                notes = release | dict(night=night, previous_version=previous)
+                notes = release | dict(night=night, previous_version=previous, told=last)
                 await state.run(watched.save, (key, notes))
         if failure := notes.get("failure"):
             raise Unread(f"it is asked once a night, and {failure}")
