@@ -25,6 +25,7 @@ _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CSS_BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _DISPLAY = re.compile(r"(?<![\w-])display\s*:\s*([\w-]+)")
 _PLAIN_SELECTOR = re.compile(r"""[\w\s.#>\[\]="'*^$/-]{1,200}""").fullmatch
+_SELECTOR_PARTS = re.compile(r"(>?)\s*((?:\[[^\]]*\]|[^\s>\[])+)").findall
 _CENTS = re.compile(r"\d\d").fullmatch
 _MOST_RULES = 100
 
@@ -104,8 +105,28 @@ def _apply_styles(document: Document) -> None:
     selectors = [each for hiding, _ in rules for each in hiding if _subject(each) not in shown]
     for selector in selectors[:_MOST_RULES]:
         with suppress(SelectolaxError):
-            for node in document.tree.css(selector):
+            for node in _matching(document, selector):
                 node.attrs["hidden"] = ""
+
+
+def _matching(document: Document, selector: str) -> list[LexborNode]:
+    """Part by part: given the whole, lexbor tries every choice of ancestors, and may never end."""
+    nodes: list[LexborNode] = []
+    for number, (is_child, part) in enumerate(_SELECTOR_PARTS(selector)):
+        outer = {node.mem_id for node in nodes}
+        found = document.tree.css(part)
+        nodes = [node for node in found if not number or _is_within(node, outer, bool(is_child))]
+        if not nodes:
+            break
+    return nodes
+
+
+def _is_within(node: LexborNode, outer: set[int], directly: bool) -> bool:
+    while (parent := node.parent) is not None:
+        if parent.mem_id in outer or directly:
+            return parent.mem_id in outer
+        node = parent
+    return False
 
 
 @lru_cache(maxsize=64)

@@ -10,6 +10,7 @@ from kodybot.demo.server import Answer
 from kodybot.errors import TooCostly
 from kodybot.parsing import bounded
 from kodybot.parsing.document import Document
+from kodybot.todas.view import View
 from kodybot.utils import watchdog
 from tests.support.wire import page
 
@@ -24,6 +25,12 @@ COSTLY = {
 OPTIONS = "<select>" + "".join(f"<option value={n}>Option {n}</option>" for n in range(40_000))
 LONG = "".join(f"<p>Sentence {n} has <b>a few</b> ordinary words in it.</p>" for n in range(40_000))
 PANIC = Answer("<html><head><title>x</title><meta", type="text/html")
+
+
+def test_a_page_s_own_selectors_cannot_take_for_ever():
+    hiding = f".no {'div ' * 15}, main > div [title='a b'] i, main > p"
+    body = f"<main>{'<div>' * 80}<p title='a b'>Shown <b><i>hidden</i></b>"
+    assert View(Document(f"<style>{hiding} {{display: none}}</style>{body}", "")).lines == ["Shown"]
 
 
 def test_large_pages_take_turns_in_memory(monkeypatch):
