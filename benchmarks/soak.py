@@ -181,7 +181,9 @@ def in_the_results(soak: Soak) -> dict[str, int]:
     def keys(findings) -> Counter:
         return Counter((each["url"], each["check"], each["first_seen"]) for each in findings)
 
-    opened = keys(cli.run("findings", "--all", "--json").lines)
+    # KodyBot exports the item that a finding was drawn from, and not the finding.
+    listed = cli.run("findings", "--all", "--json").lines
+    opened = keys(each for each in listed if each["task"].startswith("todas"))
     told = keys(each for each in stored if each["kind"] == "finding" and each["state"] == "new")
     counts["findings"] = opened.total()
     counts["! findings that no run's results have as new"] = (opened - told).total()
