@@ -77,6 +77,8 @@ class Purge:
         c = results.c
         parts = (c.id, c.task, c.url, c.final_url, c.item["pages"], c.item["images"])
         query = select(*parts).where(c.site.in_(self._sites) | c.final_site.in_(self._sites))
+        drew_on_pages = c.item["pages"].as_string().is_not(None)
+        query = query.where(self._blocks.may_cover(c.url, c.final_url) | drew_on_pages)
         doomed: list[list[int]] = []
         with self._state.reading() as connection:
             rows = connection.execute(query.execution_options(yield_per=_AT_ONCE))
@@ -134,7 +136,7 @@ class Purge:
     def _find(self, database: Database, table: Table, wanted: list[Any]) -> list[Sequence[Any]]:
         names = table.info.get("addresses", _ADDRESS_COLUMNS)
         addresses = [table.c[name] for name in names if name in table.c]
-        query = select(*wanted, table.c.site, *addresses)
+        query = select(*wanted, table.c.site, *addresses).where(self._blocks.may_cover(*addresses))
         if table.info["bot"] == IN_EACH_ROW:
             query = query.where(table.c.bot == self._family)
         if "final_url" not in table.c and not table.info.get("on_any_site"):

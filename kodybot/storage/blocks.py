@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Self
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, and_, false, func, or_, select, true
 
 from kodybot.errors import NotSent
 from kodybot.policy.bots import Bot
@@ -22,6 +22,8 @@ MAX_AGE = 1.0
 
 _WHOLE_SITE = ""
 _IS_ADDRESS = re.compile(r"https?://(?:[^/\[]+|\[[^/]+\][^/]*)/").match
+_WORDS = re.compile(r"(?<![%\w])[A-Za-z0-9]+").findall
+_FEW = 20
 _VERSION = select(func.count(), func.max(blocks.c.added_at))
 
 
@@ -99,6 +101,21 @@ class Blocks:
             return None
         on_site = self._by_site.get((family, site_of(url)))
         return (on_site.get(_WHOLE_SITE) or on_site.get(page_key(url))) if on_site else None
+
+    def may_cover(self, *addresses: ColumnElement[str]) -> ColumnElement[bool]:
+        """True of every row that `find` would take, and of few others on a large site.
+
+        However a page's address is spelt, it holds the words of its key, unless they are escaped.
+        """
+        pages = [page for on_site in self._by_site.values() for page in on_site]
+        words = [_WORDS(page.partition("/")[2]) for page in pages]
+        if len(pages) > _FEW or not all(words):
+            return true()
+        return or_(
+            false(),
+            *(each.contains("%", autoescape=True) for each in addresses),
+            *(and_(*map(each.contains, own[-3:])) for each in addresses for own in words),
+        )
 
 
 class Blocklist:

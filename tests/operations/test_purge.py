@@ -11,6 +11,7 @@ from kodybot.storage.blocks import FAMILIES, Block
 from kodybot.storage.opening import open_state
 from kodybot.storage.tables import INDEX, STATE
 from kodybot.storage.tables.kody import sources
+from tests.support.library import Library
 
 KEPT = {"ledger", "paces", "pauses", "asked", "backoffs", "registered", "blocks", "notices"}
 PURGED_BY_NAME = {"results", "robots"}
@@ -103,3 +104,19 @@ def test_personal_data_is_due_in_a_calendar_month(received, due):
         return datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp()
 
     assert notices.due("personal-data", moment(received)) == moment(due)
+
+
+def test_a_page_block_finds_every_spelling_of_its_address(database):
+    library = Library(database)
+    spellings = {
+        "a.test/caf%C3%A9/menu-2?b=1&a=x+y": ["www.a.test/cafe%CC%81/menu-2/?a=x%20y&b=1&utm_id=1"],
+        "a.test/big_sale?b=1&a=2": [
+            "a.test/%62ig_sale?b=1&a=2",
+            "a.test:80/big_sale;jsessionid=1?a=2&b=1",
+        ],
+        "a.test/": ["www.a.test/?gclid=1"],
+    }
+    for blocked, others in spellings.items():
+        search = library(*((name, "tram", None) for name in (blocked, *others, "a.test/big_sale")))
+        removal.block(database, open_state(database), [Block.of("codai", f"https://{blocked}")])
+        assert search("tram") == ["a.test/big_sale"]
