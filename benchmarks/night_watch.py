@@ -24,7 +24,7 @@ BREAKAGES = (
     *faults.STOP_SALES,
     *"down password home-error product-gone collection-error noindex page-price page-stock".split(),
     *"sold-out search-empty cart-error checkout-error checkout-empty".split(),
-    *"600+sold-out 600+price-zero 600+products-lost 600+form-gone 600+stock-lost".split(),
+    *"600+sold-out 600+price-zero 600+products-lost 600+form-gone".split(),
     *"shop-pay+checkout-error shop-pay-always+checkout-error subscriptions+cart-error".split(),
     *"markets+page-price markets+feed-price markets-unpinned+page-price".split(),
     *"markets-pages-only+page-price markets-pages-only+no-meta+page-price".split(),
@@ -33,6 +33,7 @@ BREAKAGES = (
 HARMLESS = (
     *(*faults.MEANT, *faults.SHOPIFYS, *faults.HARMLESS),
     *"no-meta+markets-pages-only fixed-prices+markets-pages-only".split(),
+    "600+nearly-sold-out",
     *"no-meta+fixed-prices+markets-pages-only no-meta+markets-unpinned".split(),
     *"half-price+classes-renamed half-price+banners 600+half-price 600+third-retired".split(),
 )

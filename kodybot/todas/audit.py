@@ -2,14 +2,7 @@
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import (
-    AsyncIterator,
-    Awaitable,
-    Callable,
-    Collection,
-    Iterable,
-    Iterator,
-)
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
@@ -158,7 +151,8 @@ class StoreAudit(StoreReader):
         self.examine(page)
         if self.reads_terms:
             self.claims += claims_in(page.lines, url)
-        if (self.reads_terms or page.role == "home") and len(self.links) < _MOST_LINKS:
+        has_links = self.report.checks and (self.reads_terms or page.role == "home")
+        if has_links and len(self.links) < _MOST_LINKS:
             for link in filter(self.owns, page.links[:_MOST_LINKS]):
                 self.links.setdefault(link, url)
         return page

@@ -2,16 +2,15 @@ from collections.abc import Iterator
 
 from kodybot.items.base import Item
 from kodybot.policy.schedule import Schedule
-from kodybot.todas.audit import AUDIT, StoreAudit
-from kodybot.todas.items import AiClaim, StoreClaim
-from kodybot.todas.steps.ai_claims import AiClaimsTask, ai_claim, store_claims
+from kodybot.todas.audit import StoreAudit
+from kodybot.todas.steps.ai_claims import AI_VISIBILITY, AiClaimsTask, ai_claim, store_claims
 
 
 class AiVisibility(AiClaimsTask):
     """Compares what a store says on returns and shipping with what AI services say."""
 
     name = "todas_ai_visibility"
-    policy = AUDIT.but(word="AI-synlighet", keeps=(*AUDIT.keeps, StoreClaim, AiClaim))
+    policy = AI_VISIBILITY
     schedule = Schedule(hours=(6,), minute=30, weekday=0, needs="store")
 
     def conclude(self, audit: StoreAudit) -> Iterator[Item]:

@@ -56,9 +56,12 @@ def test_it_does_its_job_under_its_own_name_and_passes_the_audit(cli, serve, nam
     seen = [each for site in sites for each in site.seen]
     assert seen or name == "codai_search"
     buys = name in ("todas_night_watch", "todas_checkout_test")
-    borrowed = {"kody_source_check": "kody_link_check", "todas_night_watch": "todas_checkout_test"}
+    borrowed = {
+        "kody_source_check": ["kody_link_check"],
+        "todas_night_watch": ["todas_checkout_test", "todas_ai_visibility"],
+    }
     for each in seen:
-        assert each.agent.endswith((AGENTS[name], AGENTS[borrowed.get(name, name)]))
+        assert each.agent.endswith(tuple(AGENTS[n] for n in (name, *borrowed.get(name, ()))))
         assert bool(each.headers["Signature"]) == name.startswith("todas")
         assert buys or (each.method in ("GET", "HEAD") and not each.headers["Cookie"])
     is_owners = all_tasks()[name].policy.robots is Robots.OWNER

@@ -31,7 +31,7 @@ def _with_sample(product: Product) -> Product:
 _FIRST, _LAST = slice(1), slice(-1, None)
 _CHANGES: dict[str, Change] = {
     "sold-out": _each(_sold_out),
-    "stock-lost": _each(_sold_out, slice(1, None)),
+    "nearly-sold-out": _each(_sold_out, slice(-1)),
     "products-lost": lambda products: products[: -(-len(products) // 6)],
     "price-zero": _each(lambda product: product.changed(cents=0), _LAST),
     "prices-zero": _each(lambda product: product.changed(cents=0, former_cents=None)),

@@ -66,12 +66,11 @@ _STOP_SALES = {
     "currency-changed": "currency-changed",
     "checkout-failed": "checkout-blank",
     "products-lost": "products-lost",
-    "stock-lost": "stock-lost",
 }
 STOP_SALES = {fault: check for check, faults in _STOP_SALES.items() for fault in faults.split()}
 """Some show only in a store of six products or more."""
 NEED_A_HEALTHY_NIGHT = (
-    "price-zero variant-zero price-hundredth prices-hundredfold products-lost stock-lost menu-gone "
+    "price-zero variant-zero price-hundredth prices-hundredfold products-lost menu-gone "
     "collection-empty collection-only-suggestions cards-zero cart-price currency-changed "
     "checkout-blank"
 ).split()
@@ -103,10 +102,10 @@ HARMLESS = ("shop-pay", "headless", "api-throttled", "challenge", "rate-limited"
 """Ways that a healthy store may behave, or refuse a robot."""
 
 MEANT = (
-    "half-price clearance prices-raised one-price one-sold-out half-sold-out sold-out-bare "
-    "one-retired third-retired one-renamed one-hidden free-product free-variant on-request "
-    "collection-retired collection-to-come home-redesigned banners classes-renamed other-theme "
-    "choose-first drawn subscriptions structured-title languages"
+    "half-price clearance prices-raised one-price one-sold-out half-sold-out nearly-sold-out "
+    "sold-out-bare one-retired third-retired one-renamed one-hidden free-product free-variant "
+    "on-request collection-retired collection-to-come home-redesigned banners classes-renamed "
+    "other-theme choose-first drawn subscriptions structured-title languages"
 ).split()
 """What merchants do on purpose."""
 SHOPIFYS = (

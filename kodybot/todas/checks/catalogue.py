@@ -111,9 +111,9 @@ def products_lost(sizes: Sizes) -> Iterator[Problem]:
         yield Problem("Many products are gone from the store.", evidence)
 
 
-@check("error", f"Check the inventory sync and the locations that ship orders. {_IF_MEANT}")
+@check("warning", f"Check the inventory sync and the locations that ship orders. {_IF_MEANT}")
 def stock_lost(sizes: Sizes) -> Iterator[Problem]:
-    """Three in four of the products that were in stock have sold out within a week."""
+    """Three in four products have sold out within a week, by demand or by mistake."""
     if not sizes.now.in_stock:
         raise CannotTell
     if sizes.has_sold_out:

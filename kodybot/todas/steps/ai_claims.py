@@ -9,14 +9,21 @@ from kodybot.errors import WrongCall
 from kodybot.items.base import Item
 from kodybot.parsing.shop_page import role_of
 from kodybot.tasks import arguments
+from kodybot.tasks.checks import Report
 from kodybot.todas.ai_answers import AiAnswer, read_answers
-from kodybot.todas.audit import StoreAudit, StoreAuditTask
+from kodybot.todas.audit import AUDIT, StoreAudit, StoreAuditTask
 from kodybot.todas.checks.statements import ServiceClaim, ai_answer_wrong, stand_of
 from kodybot.todas.items import AiClaim, CitedSource, StoreClaim
 from kodybot.todas.steps.pages import RETURNS_AND_SHIPPING, read_policies
 from kodybot.todas.terms import TOPICS, Claim, claims_in
 from kodybot.web.responses import GONE, describe
 from kodybot.web.urls import redact
+
+AI_VISIBILITY = AUDIT.but(
+    word="AI-synlighet",
+    purpose="what the store says on returns and shipping",
+    keeps=(*AUDIT.keeps, StoreClaim, AiClaim),
+)
 
 
 class Judged(NamedTuple):
@@ -45,13 +52,7 @@ class AiClaimsTask(StoreAuditTask):
             raise WrongCall("The answers are about one store. Name it with -a url=ADDRESS.")
 
     async def look(self, audit: StoreAudit) -> None:
-        audit.reads_terms = True
-        await audit.page(audit.store.url, "home")
-        await read_policies(audit, RETURNS_AND_SHIPPING)
-        for url, status in audit.statuses.items():
-            # A policy that is not published says nothing, which is an answer too.
-            if status >= 400 and (status not in GONE or url == audit.store.url):
-                audit.skip(url, f"it answered {describe(status)}", status)
+        await _read_terms(audit)
         if audit.unread:
             return
         conflicts: dict[tuple[str, str], tuple[Claim, Claim] | None] = {}
@@ -73,6 +74,30 @@ class AiClaimsTask(StoreAuditTask):
                 yield Judged(answer, claim, verdict, words)
             if not claims:
                 yield Judged(answer, None, "unconfirmed", None)
+
+
+async def read_for_ai_visibility(watch: StoreAudit) -> None:
+    """As part of another task's visit. What did not open for that is not asked under this name."""
+    if watch.has_read([watch.store.url]):
+        audit = StoreAudit(watch.task, watch.store, {}, [])
+        audit.policy, audit.report, audit.root = AI_VISIBILITY, Report(), watch.root
+        audit.unread = {*watch.unread, *watch.failures}.intersection(_pages(audit))
+        await _read_terms(audit)
+        watch.items += (*audit.items, *store_claims(audit))
+
+
+async def _read_terms(audit: StoreAudit) -> None:
+    audit.reads_terms = True
+    await audit.page(audit.store.url, "home")
+    await read_policies(audit, RETURNS_AND_SHIPPING)
+    for url, status in audit.statuses.items():
+        # A policy that is not published says nothing, which is an answer too.
+        if status >= 400 and (status not in GONE or url == audit.store.url):
+            audit.skip(url, f"it answered {describe(status)}", status)
+
+
+def _pages(audit: StoreAudit) -> list[str]:
+    return [audit.at(f"/policies/{name}") for name in RETURNS_AND_SHIPPING]
 
 
 def store_claims(audit: StoreAudit) -> Iterator[Item]:

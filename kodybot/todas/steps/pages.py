@@ -10,6 +10,7 @@ from kodybot.errors import Unread
 from kodybot.parsing.document import Document
 from kodybot.parsing.shop_page import Role, role_of
 from kodybot.todas.audit import StoreAudit
+from kodybot.todas.checks.catalogue import PRICES
 from kodybot.todas.checks.customers import Sight
 from kodybot.todas.checks.store import PolicyAnswer
 from kodybot.todas.frame import frame_of
@@ -22,10 +23,12 @@ RETURNS_AND_SHIPPING = ("refund-policy", "shipping-policy")
 POLICIES = (*RETURNS_AND_SHIPPING, "privacy-policy", "terms-of-service")
 MOST_REOPENED, _MOST_IN_AN_AUDIT = 250, 3
 
+_NOT_OF_THE_PAGE = {"link-dead", *(each.id for each in PRICES)}
+
 
 def reopened(audit: StoreAudit, role: Role, besides: Collection[str]) -> list[str]:
     """Pages with open findings, which would otherwise stay open until their turn comes again."""
-    urls = (finding.url for finding in audit.earlier if finding.check != "link-dead")
+    urls = (finding.url for finding in audit.earlier if finding.check not in _NOT_OF_THE_PAGE)
     own = [url for url in dict.fromkeys(urls) if role_of(url) == role and audit.owns(url)]
     others = [url for url in own if url not in besides]
     most = _MOST_IN_AN_AUDIT if audit.policy.max_pages_per_site else MOST_REOPENED

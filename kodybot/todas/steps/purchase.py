@@ -26,6 +26,7 @@ from kodybot.web.urls import origin_of, path_of, resolve
 
 TEST_PURCHASE = AUDIT.but(
     word="Nattvakt kassaprov",
+    purpose="the test purchase",
     redirects=Redirects.NONE,
     post_paths=r"/cart/add\.js",
     extra_headers=("Cookie",),

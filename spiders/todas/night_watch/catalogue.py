@@ -13,11 +13,11 @@ from kodybot.todas.checks import catalogue as checks
 from kodybot.todas.checks.catalogue import Currencies, PriceChange, Priced, Size, Sizes
 from kodybot.todas.shopify import Product, handle_in
 from kodybot.todas.steps.catalogue import LAST_PAGE, read_catalogue
-from kodybot.todas.steps.products import MOST_DISAGREEMENTS
 from kodybot.todas.store_notes import digest
 
 READ_WHOLE, IN_ROTATION, MOST_CHANGED = 30, 10, 10
 
+_MOST_REPORTED = 1000
 _WEEK = 7 * 86400
 
 Prices = dict[str, str]
@@ -83,7 +83,7 @@ def _compare_prices(audit: StoreAudit) -> Changes:
     free = sum(not any(product.prices) and bool(product.prices) for product in for_sale)
     most_are_free = free >= 3 and free * 2 > len(for_sale)
     checked = {each.id for each in checks.PRICES}
-    flagged = {handle_in(each.url) for each in audit.earlier if each.check in checked}
+    flagged = {handle_in(each.url): each.url for each in audit.earlier if each.check in checked}
     changes, reported = Changes([], [], []), 0
     # A list that has lost most of its products may get them back.
     is_complete = audit.has_all_products and len(products) * 2 > len(before)
@@ -103,8 +103,10 @@ def _compare_prices(audit: StoreAudit) -> Changes:
         if is_wrong and not _is_accepted(audit, url):
             after[key] = old or {}
         reported += is_wrong
-        if product.handle in flagged or (is_wrong and reported <= MOST_DISAGREEMENTS):
+        if product.handle in flagged or (is_wrong and reported <= _MOST_REPORTED):
             audit.examine(priced)
+    for handle in flagged.keys() - audit.products.keys() if audit.has_all_products else ():
+        audit.report.close(flagged[handle], checks.PRICES)
     if products:
         audit.notes |= {"prices": after, "prices in": market}
         _compare_currency(audit, bool(before) and len(changes.repriced) * 2 < len(products))

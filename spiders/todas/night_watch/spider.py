@@ -16,6 +16,8 @@ from kodybot.todas.checks import (
     statements,
     store,
 )
+from kodybot.todas.items import StoreClaim
+from kodybot.todas.steps.ai_claims import AI_VISIBILITY, read_for_ai_visibility
 from kodybot.todas.steps.collections import in_menu, read_collections
 from kodybot.todas.steps.contradictions import find_contradictions
 from kodybot.todas.steps.home_page import note_market, read_home_page, read_meta
@@ -43,8 +45,8 @@ class NightWatch(WatchTask):
     """Watches connected stores every night, and reports what is new, still open or resolved."""
 
     name = "todas_night_watch"
-    policy = AUDIT.but(word="Nattvakt", renders=True)
-    borrows = (FILES, QUERIES, LINKS, TEST_PURCHASE)
+    policy = AUDIT.but(word="Nattvakt", renders=True, keeps=(*AUDIT.keeps, StoreClaim))
+    borrows = (FILES, QUERIES, LINKS, AI_VISIBILITY, TEST_PURCHASE)
     schedule = Schedule(hours=(4,), minute=10, needs="store")
     checks = (
         *(*store.OPEN, store.certificate_expiring, store.theme_changed),
@@ -89,6 +91,7 @@ class NightWatch(WatchTask):
         ):
             await audit.twice(step)
         note_market(audit)
+        await read_for_ai_visibility(audit)
         await buy(audit)
         if audit.reads_terms and home:
             await find_contradictions(audit)

@@ -23,7 +23,7 @@ def test_each_fault_gives_its_finding_alone_and_is_resolved_once_it_is_gone(cli,
     shops = {fault: open_shop(cli, serve, feed=True) for fault in NIGHTLY}
     healthy = open_shop(cli, serve, feed=True)
     first = night(cli)
-    assert {item["kind"] for item in first.items} == {"store"}
+    assert {item["kind"] for item in first.items} == {"store", "claim"}
 
     for fault, shop in shops.items():
         shop.store.faults = {fault}
@@ -75,7 +75,11 @@ def test_on_the_wire_it_keeps_the_owners_promises(cli, serve, authority):
     assert {seen.agent for seen in purchase} == {
         "TodasBot/1.0 (Nattvakt kassaprov; +https://todas.se/robotar)"
     }
-    assert {seen.agent for seen in shop.seen[:-3]} == {
+    assert [(seen.path, seen.agent) for seen in shop.seen[-6:-3]] == [
+        (path, "TodasBot/1.0 (AI-synlighet; +https://todas.se/robotar)")
+        for path in ("/", "/policies/refund-policy", "/policies/shipping-policy")
+    ]
+    assert {seen.agent for seen in shop.seen[:-6]} == {
         "TodasBot/1.0 (Nattvakt; +https://todas.se/robotar)"
     }
     assert [seen for seen in shop.seen if seen.headers["Cookie"]] == purchase[1:]
@@ -134,7 +138,7 @@ def test_the_weekly_night_finds_links_scripts_and_contradictions(cli, serve):
     for shop in shops.values():
         shop.store.faults.clear()
     cli.move_clock(days=6)
-    assert {item["kind"] for item in cli.crawl(WATCH).items} == {"store"}
+    assert {item["kind"] for item in cli.crawl(WATCH).items} == {"store", "claim"}
     cli.move_clock(days=7, hours=1.1)
     done = cli.crawl(WATCH)
     assert {fault: states(done, shop) for fault, shop in shops.items()} == {

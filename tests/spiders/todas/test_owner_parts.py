@@ -55,6 +55,7 @@ def test_the_test_purchase_sees_behind_shop_pay_and_adds_one_item_in_all(cli, se
     assert found(done, lasting) == {"add-to-cart-failed"}
     assert requests(lasting).count("POST /cart/add.js") == 2
     assert found(done, empty) == {"nothing-in-stock"}
+    assert found(cli.crawl("todas_checkout_test", dropped.url), dropped) == {"add-to-cart-failed"}
 
 
 def test_the_audit_finds_each_fault_within_25_pages_and_without_a_post(cli, serve):

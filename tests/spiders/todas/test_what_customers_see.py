@@ -11,6 +11,7 @@ TOGETHER = (
     "one-retired free-product collection-retired collection-to-come choose-first",
     "one-renamed on-request prices-raised subscriptions other-theme",
     "third-retired one-price one-sold-out",
+    "nearly-sold-out",
 )
 
 
@@ -36,6 +37,7 @@ def test_what_stops_sales_is_an_error_and_what_merchants_mean_is_not(cli, serve)
         # A parked domain has the same page everywhere, so it may also count as empty.
         unnamed = {n for n in changed & STOP_SALES.keys() if STOP_SALES[n] not in raised[n]}
         assert unnamed <= {"parked"}
+    assert found(done, shops["nearly-sold-out"]) == {"stock-lost"}
     assert cli.files_holding("drejad och glaserad") == []
 
 
@@ -43,7 +45,7 @@ def test_a_fault_never_becomes_the_norm_unless_it_is_muted(cli, serve):
     faults = ("price-zero", "products-lost", "collection-empty", "price-hundredth")
     shops = [open_shop(cli, serve, products=6) for _ in faults]
     large, everywhere = open_shop(cli, serve, products=520), open_shop(cli, serve, products=25)
-    assert not any(found(night(cli), shop) for shop in shops[:1])
+    assert not any(item["kind"] == "finding" for item in night(cli).items)
     for shop, fault in zip(
         (*shops, large, everywhere), (*faults, "price-zero", "form-gone"), strict=True
     ):
@@ -112,3 +114,5 @@ def test_one_bad_answer_alarms_nobody_and_a_refusal_is_not_tried_under_another_n
     assert not any(items(done, shop, "skipped") for shop in passing)
     assert found(done, silent) == {"search-broken"}
     assert [paths(busy).count(path) for path in once] == [1, 1, 1]
+    [lasting] = items(cli.crawl("todas_night_watch", busy.url, weekly="no"), busy)
+    assert (lasting["check"], lasting["url"]) == ("page-broken", f"{busy.url}/collections/dukning")
