@@ -41,6 +41,7 @@ _KEYS = {
     "chromium_sandbox",
     "time_zone",
     "embedding_model",
+    "vendor_country",
     "details",
     "bots",
 }
@@ -63,6 +64,7 @@ class Config:
     """None stands for this machine's."""
     embedding_model: str
     """A name on the Hugging Face Hub, or the absolute path of a folder."""
+    vendor_country: str | None
     details: Mapping[str, Any]
     """What the bot pages say about the operator."""
     bots: Mapping[str, Mapping[str, str]]
@@ -90,6 +92,7 @@ class Config:
             chromium_sandbox=str(value("chromium_sandbox")).lower() not in ("0", "false"),
             time_zone=_time_zone(value("time_zone")),
             embedding_model=_model(str(value("embedding_model") or EMBEDDING_MODEL)),
+            vendor_country=_country(value("vendor_country")),
             details=file.get("details", {}),
             bots=_bots(file.get("bots", {})),
         )
@@ -134,6 +137,12 @@ def _home(environ: Mapping[str, str]) -> Path:
 def _model(name: str) -> str:
     folder = Path(name).expanduser()
     return str(folder.absolute()) if name.startswith((".", "~")) or folder.is_dir() else name
+
+
+def _country(code: object) -> str | None:
+    if code and not re.fullmatch(r"[A-Za-z]{2}", str(code)):
+        raise WrongCall(f"vendor_country is a two-letter code, such as SE, not {code!r}.")
+    return str(code) if code else None
 
 
 def _time_zone(name: object) -> ZoneInfo | None:

@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from kodybot.kody.location import location
 from kodybot.web.responses import describe
 from kodybot.web.retry_after import seconds_to_wait
 
@@ -59,8 +60,9 @@ class Scraped:
 
 
 class Firecrawl:
-    def __init__(self) -> None:
+    def __init__(self, country: str | None = None) -> None:
         self._key = os.environ.get("FIRECRAWL_API_KEY", "").strip()
+        self._country = country
         self._client: asyncio.Future[Any] | None = None
         self._slots = asyncio.Semaphore(AT_A_TIME)
         self._failures = 0
@@ -77,7 +79,7 @@ class Firecrawl:
 
     async def scrape(self, url: str, record_for_vendor: HandOver) -> Scraped:
         async def call(client: Any) -> Scraped:
-            document = await client.scrape(url, **_OPTIONS)
+            document = await client.scrape(url, location=location(url, self._country), **_OPTIONS)
             facts = document.metadata
             status = int(facts.status_code)
             if status < 300 and document.raw_html is None:

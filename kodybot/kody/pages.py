@@ -29,7 +29,8 @@ class Read:
 
 class PageReader:
     def __init__(self, task: ClientTask, policy: Policy) -> None:
-        self.task, self.policy, self.vendor = task, policy, Firecrawl()
+        self.task, self.policy = task, policy
+        self.vendor = Firecrawl(task.runtime.config.vendor_country)
 
     async def read(self, url: str) -> Read:
         reason = None

@@ -5,7 +5,8 @@ import pytest
 
 from kodybot.demo.server import Answer, text_file
 from kodybot.kody import firecrawl as client
-from tests.support.firecrawl import Firecrawl, error, reply, scraped
+from kodybot.kody.location import location
+from tests.support.firecrawl import Firecrawl, country_of, error, reply, scraped
 from tests.support.markers import DEBUG, assert_not_kept
 from tests.support.wire import in_turn, page, paths
 
@@ -43,6 +44,40 @@ def test_the_vendor_gets_only_open_pages_several_at_a_time(cli, serve):
     ledger = cli.run("ledger", site.url, "--json").lines
     assert sorted(row["url"] for row in ledger if row["role"] == "vendor") == sorted(pages)
     assert_not_kept(cli, done)
+
+
+def test_the_vendor_sees_the_prices_that_the_sites_own_visitors_see(cli, serve):
+    def by_country(seen):
+        price = {"DK": "149 DKK", "SE": "229 SEK"}.get(country_of(seen), "$25")
+        return scraped(page(f"<h1>Krus</h1><p>{price}</p>"))
+
+    def currencies():
+        items = cli.crawl("kody_page", *urls).by_path
+        return [items[path]["prices"][0]["currency"] for path in ("/krus", "/sv-se/krus")]
+
+    site = serve({})
+    urls = [f"{site.url}/krus", f"{site.url}/sv-se/krus"]
+    Firecrawl(cli, serve, dict.fromkeys(urls, by_country))
+    assert currencies() == ["DKK", "SEK"]
+    cli.env["KODYBOT_VENDOR_COUNTRY"] = "se"
+    assert currencies() == ["SEK", "SEK"]
+    cli.env["KODYBOT_VENDOR_COUNTRY"] = "Sverige"
+    assert "vendor_country" in cli.crawl("kody_page", *urls, code=2).err
+
+
+@pytest.mark.parametrize(
+    ("url", "country", "language"),
+    [
+        ("https://shop.com/", "DK", "da"),
+        ("https://shop.io/go-to/", "DK", "da"),
+        ("https://shop.dk/do-it/", "DK", "da"),
+        ("https://shop.se/a", "SE", "sv"),
+        ("https://shop.co.uk/", "GB", "en"),
+        ("https://shop.se/en-DK/a", "DK", "en"),
+    ],
+)
+def test_the_address_tells_the_country(url, country, language):
+    assert location(url, None) == {"country": country, "languages": [language]}
 
 
 def test_a_page_that_the_vendor_fails_on_is_read_directly_and_says_so(cli, serve):

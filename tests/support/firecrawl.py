@@ -22,6 +22,11 @@ def scraped(html, url=None, status=200, type_="text/html", delay=0):
     return reply({"success": True, "data": data}, delay=delay)
 
 
+def country_of(seen):
+    """Where the vendor's browser stands."""
+    return json.loads(seen.body).get("location", {}).get("country", "US")
+
+
 class Firecrawl:
     """Starts the service and points `cli` at it.
 
