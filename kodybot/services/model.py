@@ -18,12 +18,15 @@ from kodybot.web.responses import describe
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropic
+    from anthropic.types import OutputConfigParam
 
 T = TypeVar("T", bound=BaseModel)
 
 DEFAULT_MODEL = "claude-sonnet-5-6"
-MAX_SECONDS = 60
+MAX_SECONDS = 90
 """For one question, second tries and their waits included."""
+MAX_TOKENS = 6000
+"""Our answers are short, but a model may think unasked, and that counts too."""
 MAX_CHARACTERS = 100_000
 
 _AT_A_TIME = 4
@@ -51,7 +54,6 @@ async def ask(
     instructions: str,
     data: Mapping[str, object],
     answer: type[T],
-    max_tokens: int = 1024,
     max_seconds: float = MAX_SECONDS,
 ) -> T:
     """`instructions` are ours alone. Whatever comes from a page belongs in `data`.
@@ -67,15 +69,21 @@ async def ask(
         import anthropic
 
         schema = anthropic.transform_schema(answer)
+        plain: OutputConfigParam = {"format": {"type": "json_schema", "schema": schema}}
+        brief: OutputConfigParam = {**plain, "effort": "low"}
         try:
             async with asyncio.timeout(max_seconds):
-                reply = await client.messages.create(
-                    model=os.environ.get("KODYBOT_MODEL", "").strip() or DEFAULT_MODEL,
-                    max_tokens=max_tokens,
-                    system=f"{instructions}\n\n{_GROUND_RULE}",
-                    messages=[{"role": "user", "content": document}],
-                    output_config={"format": {"type": "json_schema", "schema": schema}},
-                )
+                # Not every model takes an effort, so it is named only to one that thought too long.
+                for output_config in (plain, brief):
+                    reply = await client.messages.create(
+                        model=os.environ.get("KODYBOT_MODEL", "").strip() or DEFAULT_MODEL,
+                        max_tokens=MAX_TOKENS,
+                        system=f"{instructions}\n\n{_GROUND_RULE}",
+                        messages=[{"role": "user", "content": document}],
+                        output_config=output_config,
+                    )
+                    if getattr(reply, "stop_reason", None) != "max_tokens":
+                        break
         except (TimeoutError, anthropic.APITimeoutError):
             raise NoModel(f"the model did not answer within {max_seconds:g} s") from None
         except anthropic.APIStatusError as error:
