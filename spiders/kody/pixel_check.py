@@ -76,11 +76,11 @@ _MENTION = re.compile(r"\boaiq\s*\(|/oaiq(?:\.min)?\.js").search
 _ID = re.compile(r"""\bpixelId\\?["']?\s*:\s*\\?["']([\w-]{1,64})""").search
 _REFUSES_CONSENT = re.compile(r"""oaiq\(\s*["']consent["']\s*,\s*(?:false|!1)""").search
 _NAME = re.compile(r"[\w:.-]{1,64}").fullmatch
-# The script sends these by itself. They prove that it loaded, not that it measures.
+# The script sends these by itself. They prove that it works, not that it measures.
 _HOUSEKEEPING = ("openai::", "oai::")
 
 
-@check("error", "Install the pixel on the page, and let it call measure.")
+@check("error", "Install the pixel on the page, and let it call init.")
 def pixel_silent(pixel: Pixel) -> Iterator[Problem]:
     """The pixel on an advertised page is missing, or sends nothing."""
     if pixel.state == "unknown":
@@ -117,6 +117,7 @@ class PixelWatch(Observer):
         self._id: str | None = None
         self._events: dict[str, None] = {}
         self._loaded = self._mentioned = self._consent_refused = False
+        self._started = self._sent_unread = False
         self._script_failure: Unread | None = None
         self._unread_scripts = False
 
@@ -129,7 +130,9 @@ class PixelWatch(Observer):
             query = parse_qs(urlsplit(call.url).query)
             self._loaded = True
             self._id = next(filter(_NAME, query.get("pid", ())), self._id)
-            names = filter(_NAME, (*query.get("event", ()), *_event_types(call.body)))
+            names = [*filter(_NAME, (*query.get("event", ()), *_event_types(call.body)))]
+            self._started |= bool(names)
+            self._sent_unread |= not names
             self._events |= {name: None for name in names if not name.startswith(_HOUSEKEEPING)}
         return Response(call.url, 202)
 
@@ -186,15 +189,21 @@ class PixelWatch(Observer):
         pixel = f"pixel {self._id}" if self._id else "the pixel"
         if self._events:
             return "sent", f"{pixel} sent {', '.join(list(self._events)[:5])}"
+        asker = tool or "the page's consent banner"
+        if self._sent_unread:
+            return "sent", f"{pixel} sent a report whose events could not be read"
+        if self._started:
+            # A landing page may only start it, to keep the click for a purchase on a later page.
+            waits = f", and may be waiting for consent in {asker}" * self._consent_refused
+            return "sent", f"{pixel} reported its start, but measured no event on this page{waits}"
         withheld = not self._loaded and (held_back or (tool and not self._script_failure))
         if self._consent_refused or (withheld and self._mentioned):
-            asker = tool or "the page's consent banner"
             return (
                 "waiting_for_consent",
                 f"{pixel} is waiting for consent in {asker}, which we never give",
             )
         if self._loaded:
-            return "silent", f"{pixel} loaded but sent no event; check that the page calls measure"
+            return "silent", f"{pixel} loaded but sent nothing; check that the page calls init"
         if self._script_failure:
             return (
                 "unknown",

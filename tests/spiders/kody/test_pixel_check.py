@@ -28,7 +28,8 @@ def test_the_four_states_are_told_apart_and_no_report_is_delivered(cli, serve):
             "P2",
             None,
         ),
-        (snippet(INIT), "silent", False, "P1", None),
+        (snippet(INIT), "sent", True, "P1", None),
+        (snippet(""), "silent", False, None, None),
         (
             snippet(INIT + MEASURE, 'type="text/plain" data-cookieconsent="marketing"'),
             *("waiting_for_consent", False, "P1", "Cookiebot"),
@@ -64,10 +65,12 @@ def test_the_four_states_are_told_apart_and_no_report_is_delivered(cli, serve):
     done = cli.start_crawl("kody_pixel_check", options=["-L", "DEBUG"]).wait(timeout=240)
 
     items = {item["url"].rstrip("/"): item for item in done.items}
-    for site, (_, *expected) in zip(sites, cases, strict=True):
+    for site, (html, *expected) in zip(sites, cases, strict=True):
         item = items[site.url]
         assert [item[name] for name in ("state", "sent", "pixel_id", "consent_tool")] == expected
-        assert item["events"] == ["page_viewed"] * bool(item["sent"])
+        only_starts = html == snippet(INIT)
+        assert item["events"] == ["page_viewed"] * bool(item["sent"] and not only_starts)
+        assert ("measured no event on this page" in item["reason"]) == only_starts
         assert requests(site) == ["GET /"]
     assert reports.seen == [] and "/sdk/oaiq.min.js" in paths(cdn)
     agents = {seen.agent for site in (*sites, cdn) for seen in site.seen}
