@@ -82,10 +82,11 @@ def _order(alert: Alert) -> tuple[bool, int, str, str]:
 
 
 def _listed(alike: list[Alert]) -> Iterator[Message]:
-    for event, keys, cause, case, _ in alike[:MOST_ALIKE]:
-        said = f"{inert(case.message, 200)} ({case.check})\n      {_address(case)}"
-        if others := len(cause.pages) - 1:
-            said += f" and {count(others, 'other page')}"
+    for event, keys, cause, case, _, pages in alike[:MOST_ALIKE]:
+        said = f"{inert(case.message, 200)} ({case.check})"
+        said += f"\n      {_pages(case, case.url, len(cause.pages))}"
+        if pages:
+            said += f"\n      On {_pages(case, pages[0], len(pages))}"
         if event == NEW:
             evidence = f"\n      {inert(case.evidence)}" if case.evidence else ""
             kind = "advice" if case.severity == ADVICE else case.severity
@@ -98,11 +99,12 @@ def _listed(alike: list[Alert]) -> Iterator[Message]:
         yield Message(said, [key for alert in rest for key in alert.keys], len(rest))
 
 
-def _address(finding: Any) -> str:
+def _pages(case: Any, first: str, number: int) -> str:
     """Only a page on the site itself may become a link."""
-    url = redact(finding.url)
+    url = redact(first)
     link = _escaped(url.translate(_MARKUP_IN_ADDRESS))
-    return link if len(link) <= 500 and site_of(url) == finding.site else inert(url, 150)
+    shown = link if len(link) <= 500 and site_of(url) == case.site else inert(url, 150)
+    return f"{shown} and {count(number - 1, 'other page')}" if number > 1 else shown
 
 
 def _escaped(text: str) -> str:

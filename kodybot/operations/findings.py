@@ -5,6 +5,8 @@ from difflib import get_close_matches
 from inspect import getdoc
 from typing import Any
 
+from sqlalchemy import Connection
+
 from kodybot.errors import WrongCall
 from kodybot.operations.verdicts import standings
 from kodybot.storage import findings, registry
@@ -38,7 +40,7 @@ def catalogue(as_json: bool) -> list[str]:
 def listing(database: Database, typed: str | None, resolved: bool, as_json: bool) -> list[str]:
     listed = _causes(database, typed, resolved)
     listed.sort(key=lambda each: (each[0].lead.subject, bool(each[0].ended), -rank(each[0].lead)))
-    records = [_record(*each) for each in listed]
+    records = _records(database, listed)
     if as_json:
         return list(map(json_line, records))
     return [*map(_as_text, records), f"{count(len(records), 'finding')}."]
@@ -50,7 +52,8 @@ def page(
     """Oldest first, and the `after` of the next page if there is one."""
     listed = {each[0].cases[0].id: each for each in _causes(database, typed, resolved)}
     ids = sorted(id_ for id_ in listed if id_ > after)
-    return [_record(*listed[id_]) for id_ in ids[:most]], ids[most - 1] if ids[most:] else None
+    records = _records(database, [listed[id_] for id_ in ids[:most]])
+    return records, ids[most - 1] if ids[most:] else None
 
 
 def _causes(database: Database, typed: str | None, resolved: bool) -> list[tuple[Cause, bool]]:
@@ -91,11 +94,17 @@ def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int
     return f"Muted: {where}{f' until {iso(until)[:10]}' if until else ''}"
 
 
-def _record(cause: Cause, muted: bool) -> dict[str, Any]:
+def _records(database: Database, listed: list[tuple[Cause, bool]]) -> list[dict[str, Any]]:
+    with database.reading() as connection:
+        return [_record(connection, cause, muted) for cause, muted in listed]
+
+
+def _record(connection: Connection, cause: Cause, muted: bool) -> dict[str, Any]:
     state = "resolved" if cause.ended else "new" if cause.began >= cause.last_seen else "open"
     return asdict(cause.as_finding(state)) | {
         "last_seen": iso(cause.last_seen),
         "resolved_at": cause.ended and iso(cause.ended),
+        "found_on": findings.linked_from(connection, cause.lead),
         "muted": muted,
         "subject": cause.lead.subject,
         "task": cause.lead.task,
@@ -107,11 +116,12 @@ def _as_text(record: dict[str, Any]) -> str:
     state = (
         f"{'resolved' if record['resolved_at'] else 'since'} {when}{', muted' * record['muted']}"
     )
-    pages = ", ".join(record["pages"][:5]) + " …" * bool(record["pages"][5:])
+    where = f"On {record['page_count']:,} pages" if record["pages"][1:] else "On"
+    pages = record["pages"] if record["pages"][1:] else record["found_on"]
     lines = (
         f"{record['severity']}  {record['check']}  {record['url']}  ({record['task']}, {state})",
         f"    {record['message']}",
-        *([f"    On {record['page_count']:,} pages: {pages}"] if record["pages"][1:] else []),
+        *([f"    {where}: {', '.join(pages[:3])}{' …' * bool(pages[3:])}"] if pages else []),
         f"    {record['evidence']}",
         f"    Fix: {record['fix']}",
     )

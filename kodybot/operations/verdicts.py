@@ -9,12 +9,11 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from kodybot.errors import WrongCall
 from kodybot.items.findings import OUTAGE
 from kodybot.storage import findings, registry, visits
 from kodybot.storage.causes import Cause, causes_of
 from kodybot.storage.clients import Clients
-from kodybot.tasks.arguments import address
+from kodybot.tasks.arguments import address_named
 from kodybot.utils.terminal import count
 from kodybot.web.urls import site_of
 
@@ -87,7 +86,10 @@ class Standing:
     @cached_property
     def checked_at(self) -> float | None:
         """When a check last got through."""
-        seen = (case.resolved_at or case.last_seen for case in self.cases)
+        tasks = {visit.task for visit in self.visits}
+        # The theme watch has findings, and never visits the store.
+        cases = (case for case in self.cases if case.task in tasks or not tasks)
+        seen = (case.last_seen for case in cases)
         return max(filter(None, (*(visit.read_at for visit in self.visits), *seen)), default=None)
 
     @cached_property
@@ -116,7 +118,7 @@ class Standing:
             return State.UNREAD
         if self.unconfirmed:
             return State.UNCONFIRMED
-        if visits.TROUBLED in states:
+        if states & {visits.TROUBLED, visits.PENDING}:
             return State.PARTLY_READ
         if not self.checked_at:
             return State.UNCHECKED
@@ -148,10 +150,10 @@ class Standing:
 
 
 def standings(connection: Connection, now: float, typed: str | None = None) -> list[Standing]:
-    """Of every client, or of the one that a name or an address means."""
+    """Of every client, or of the one that is named. A bare domain that is none names all in it."""
     clients = Clients(registry.entries(connection))
-    url = typed and address(typed)
-    sites = clients.sites_of(clients.of(url)) if url else None
+    url = typed and address_named(typed)
+    sites = clients.sites_with(url) if url else None
     found: dict[str, Standing] = {}
 
     def of(subject: str) -> Standing:
@@ -168,8 +170,10 @@ def standings(connection: Connection, now: float, typed: str | None = None) -> l
         (of(case.subject).muted if is_muted else of(case.subject).cases).append(case)
     for visit in visits.last(connection, sites):
         of(visit.subject).visits.append(visit)
-    if url:
-        return _meant(found, clients.of(url), site_of(url))
+    if url and (name := clients.of(url)) in found:
+        return [found[name]]
+    if url and name != site_of(url):
+        return []
     return [found[name] for name in sorted(found)]
 
 
@@ -193,15 +197,6 @@ def _urgency(standing: Standing) -> tuple[int, ...]:
     is_unread = standing.doubt is State.UNREAD
     worst = (counts["critical"], counts["error"], is_unread, counts["warning"])
     return (*(-number for number in worst), states.index(standing.state))
-
-
-def _meant(found: dict[str, Standing], name: str, site: str) -> list[Standing]:
-    """A bare domain also stands for the one client that it holds."""
-    if name in found or name != site:
-        return [found[name]] if name in found else []
-    if len(found) > 1:
-        raise WrongCall(f"{site} has several clients. Name one: {', '.join(sorted(found))}.")
-    return list(found.values())
 
 
 def _is_closed(case: Any) -> bool:

@@ -47,7 +47,10 @@ def site_report(config: Config, database: Database, typed: str, days: int) -> tu
     with database.reading() as connection:
         if not (found := standings(connection, now, typed)):
             raise WrongCall(f"Nothing is stored about {typed}. `scrapy report` lists the sites.")
-        [standing] = found
+        standing, *others = found
+        if others:
+            names = ", ".join(each.client for each in found)
+            raise WrongCall(f"{typed} has several clients. Name one: {names}.")
         subjects = {each.subject for each in (*standing.visits, *standing.cases)}
         links = stored.links_of(connection, subjects)
         rows = stored.results_of(connection, results.DETAILED, set(map(site_of, subjects)))

@@ -1,6 +1,6 @@
 """The queue of alerts: each event enters it once, and leaves when it has been delivered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Text, and_, bindparam, cast, exists, func, literal, select
@@ -9,7 +9,7 @@ from kodybot.storage import registry, runs
 from kodybot.storage.causes import Cause, causes_of
 from kodybot.storage.clients import Clients
 from kodybot.storage.database import Transaction
-from kodybot.storage.findings import Mutes, history
+from kodybot.storage.findings import Mutes, history, linked_from
 from kodybot.storage.tables import core
 from kodybot.storage.tables.alerts import alerting, alerts
 from kodybot.storage.tables.verdicts import findings
@@ -42,6 +42,7 @@ class Alert(NamedTuple):
     case: Any = None
     """The row of `findings` to show."""
     client: str = ""
+    linked_from: Sequence[str] = ()
 
 
 def collect(tx: Transaction, run: str | None) -> None:
@@ -83,8 +84,8 @@ def _about_findings(tx: Transaction, unsent: set[Key]) -> Iterator[Alert]:
     clients = Clients(registry.entries(tx.connection))
     queries = (select(findings.c.subject).join(alerts, _stands_for(event)) for event in _MOMENTS)
     subjects = {each for query in queries for each in tx.connection.scalars(query.where(_UNSENT))}
-    for client in sorted(set(map(clients.of, subjects))):
-        rows = history(tx.connection, clients.sites_of(client))
+    for client, subject in sorted({clients.of(each): each for each in subjects}.items()):
+        rows = history(tx.connection, clients.sites_with(subject))
         muted = Mutes(tx.connection, {row.subject for row in rows}, tx.now)
         for cause in causes_of(
             row
@@ -94,7 +95,8 @@ def _about_findings(tx: Transaction, unsent: set[Key]) -> Iterator[Alert]:
         ):
             fresh = _queued(cause, NEW, unsent)
             if news := cause.news_among(fresh.values()):
-                yield Alert(NEW, list(fresh), cause, news[0], client)
+                pages = linked_from(tx.connection, news[0])
+                yield Alert(NEW, list(fresh), cause, news[0], client, pages)
             if cause.ended and (mended := _queued(cause, RESOLVED, unsent)):
                 yield Alert(RESOLVED, list(mended), cause, cause.lead, client)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from typing import Any
 
@@ -25,12 +26,12 @@ class Cause:
     def began(self) -> float:
         return float(self.cases[0].first_seen)
 
-    @property
+    @cached_property
     def ended(self) -> float | None:
         last = max(map(_end, self.cases))
         return None if last == inf else last
 
-    @property
+    @cached_property
     def current(self) -> list[Any]:
         """The cases that are open, or all once none is. The worst first."""
         cases = [case for case in self.cases if not case.resolved_at] or self.cases
@@ -108,7 +109,9 @@ def causes_of(cases: Iterable[Any]) -> list[Cause]:
     joined: dict[int, list[Any]] = {}
     for n, case in enumerate(ordered):
         joined.setdefault(root(n), []).append(case)
-    return sorted(map(Cause, joined.values()), key=lambda cause: -rank(cause.lead))
+    return sorted(
+        map(Cause, joined.values()), key=lambda cause: (-rank(cause.lead), cause.lead.check)
+    )
 
 
 def _marks(case: Any) -> Iterator[str]:

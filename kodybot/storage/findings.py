@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select
 from kodybot.items.findings import SEVERITIES, Case, Finding
 from kodybot.storage.causes import TEXTS, causes_of, rank
 from kodybot.storage.database import Transaction
-from kodybot.storage.tables.kody import link_answers
+from kodybot.storage.tables.kody import link_answers, link_places
 from kodybot.storage.tables.verdicts import findings, mutes
 from kodybot.web.urls import site_of
 
@@ -20,6 +20,8 @@ EVERY_CHECK = ""
 _FIELDS = (*TEXTS, "cause", "status")
 _ALARMING = SEVERITIES.index("error")
 _AT_ONCE = 500
+# A check of one bot that finds all that a check of the other would.
+_COVERS = {"robots-closes-ai": "ai-robots-shut-out"}
 _IS_OPEN = findings.c.resolved_at.is_(None)
 _OPEN = select(findings).where(_IS_OPEN).filter_by(subject=bindparam("of"), bot=bindparam("by"))
 _MUTES = select(mutes).where(mutes.c.subject.in_(bindparam("subjects", expanding=True)))
@@ -73,6 +75,12 @@ def history(connection: Connection, sites: Iterable[str] | None = None) -> list[
     return list(connection.execute(query.where(findings.c.site.in_(sites)) if sites else query))
 
 
+def linked_from(connection: Connection, case: Any) -> list[str]:
+    """The subject's pages that a review has found the case's address on."""
+    query = select(link_places.c.page).filter_by(subject=case.subject, url=case.url)
+    return list(filter(None, connection.scalars(query.order_by("page"))))
+
+
 def mute(tx: Transaction, subject: str, check: str, url: str, until: float | None) -> None:
     row = dict(subject=subject, check=check, url=url, site=site_of(subject), until=until)
     tx.upsert(mutes, [row])
@@ -105,6 +113,7 @@ def _settle(tx: Transaction, outcome: Outcome, muted: Mutes) -> list[Finding]:
     unseen = (row for key, row in before.items() if key not in seen and _has_run(key, checked))
     gone = [row for row in unseen if row.status is None or row.url not in failing]
     gone += _now_opening(tx, [url for url in opened if url not in failing])
+    gone += _vouched_for(tx, found, checked)
     tx.execute_many(
         _UPDATE, [dict(row=row.id, resolved_at=tx.now, while_open=None) for row in gone]
     )
@@ -147,6 +156,20 @@ def _save(tx: Transaction, outcome: Outcome, cases: Iterable[Case], known: dict[
         again.append(dict(values, row=row.id))
     tx.insert_new(findings, new)
     tx.execute_many(_UPDATE, again)
+
+
+def _vouched_for(
+    tx: Transaction, found: list[Case], checked: Collection[tuple[str, ...]]
+) -> list[Any]:
+    at_fault = {case.url for case in found}
+    return [
+        row
+        for check, url, *_ in checked
+        if check in _COVERS and url not in at_fault
+        for row in tx.execute(
+            select(findings).filter_by(check=_COVERS[check], url=url).where(_IS_OPEN)
+        )
+    ]
 
 
 def _now_opening(tx: Transaction, urls: list[str]) -> list[Any]:

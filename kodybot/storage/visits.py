@@ -10,8 +10,8 @@ from kodybot.storage.tables.verdicts import visits
 from kodybot.web.urls import site_of
 
 # These are stored, so they cannot change.
-READ, UNREAD = "read", "unread"
-"""Of the address that the visit was for."""
+READ, UNREAD, PENDING = "read", "unread", "pending"
+"""Of the address that the visit was for. A pending check goes on after its visit."""
 TROUBLED, LEFT = "troubled", "left"
 """Of another address on the way: it was refused or failed, or we chose not to read it."""
 UNCONFIRMED, FAILED = "unconfirmed", "failed"
@@ -52,6 +52,13 @@ def save(tx: Transaction, done: list[Visit]) -> None:
         lasting = (READ, UNREAD) if stands_alone else (READ,)
         earlier = of_subject.filter_by(task=task).where(visits.c.run != run)
         tx.execute(earlier.where(visits.c.state.not_in(lasting)))
+
+
+def finish(tx: Transaction, done: list[tuple[str, str]]) -> None:
+    """For each (run, subject), what was pending is done."""
+    for run, subject in done:
+        pending = visits.update().filter_by(run=run, subject=subject, state=PENDING)
+        tx.execute(pending.values(state=READ, reason="", read_at=tx.now))
 
 
 def has_failed(tx: Transaction, wanted: list[tuple[str, str, str]]) -> list[bool]:

@@ -89,8 +89,12 @@ def address(typed: str) -> str:
 
 def site_named(typed: str) -> str:
     """The site of a name or an address."""
+    return site_of(address_named(typed))
+
+
+def address_named(typed: str) -> str:
     bare_ipv6 = typed.count(":") > 1 and "/" not in typed and "[" not in typed
-    return site_of(address(f"[{typed}]" if bare_ipv6 else typed))
+    return address(f"[{typed}]" if bare_ipv6 else typed)
 
 
 def _without_secrets(typed: str) -> str:

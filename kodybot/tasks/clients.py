@@ -39,6 +39,7 @@ class Progress:
     troubled: dict[str, Address] = field(default_factory=dict)
     skipped: dict[str, Address] = field(default_factory=dict)
     has_result: bool = False
+    pending: str = ""
 
     def note_trouble(self, url: str, reason: str, failure: str | None = None) -> None:
         if failure is None:
@@ -54,7 +55,8 @@ class Progress:
         }
         others = dict(islice((troubled | self.skipped | troubled).items(), _MOST_UNREAD))
         doubt = troubled.get(self.url) or (not self.has_result and self.skipped.get(self.url))
-        own = doubt._replace(state=visits.UNREAD) if doubt else Address(visits.READ)
+        read = Address(visits.PENDING if self.pending else visits.READ, self.pending)
+        own = doubt._replace(state=visits.UNREAD) if doubt else read
         return others | {self.url: own}
 
 
@@ -142,6 +144,11 @@ class ClientTask(Task):
         """For an address that could not be judged, whatever it answered."""
         if progress := _progress.get():
             progress.note_trouble(redact(url), reason)
+
+    def leave_pending(self, reason: str) -> None:
+        """The check goes on after this visit, and is not done until `visits.finish`."""
+        if progress := _progress.get():
+            progress.pending = reason
 
     async def keep(self, item: Item) -> None:
         if not isinstance(item, Skipped):

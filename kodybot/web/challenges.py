@@ -4,10 +4,11 @@ An article may quote any of these marks, so they count only as markup, on a page
 """
 
 import re
+from itertools import islice
 
 HEADERS = frozenset((b"cf-mitigated", b"x-vercel-mitigated", b"x-amzn-waf-action", b"sg-captcha"))
 
-_LARGEST = 64_000
+_LARGEST, _MOST_LINKS = 256_000, 20
 _MOST_TEXT, _LITTLE_TEXT = 3000, 600
 _SCRIPT = rb"<script\b(?![^<>]{0,200}json)[^<>]{0,200}>(?:[^<]|<(?!/?script))*?"
 
@@ -34,11 +35,13 @@ _WORDS = (
     rb"|Checking your browser(?: before accessing)?|Attention Required! \| Cloudflare|DDoS-Guard)"
 )
 _TITLE = re.compile(rb"<title>\s*%s(?:\.|\xe2\x80\xa6|\s)*</title>" % _WORDS)
+_LINK = re.compile(rb"<a ")
 _NOT_TEXT = re.compile(rb"<(script|style|svg)\b.*?(?:</\1|\Z)|<[^<>]*>|\s+", re.I | re.S)
 
 
 def is_challenge_page(html: bytes) -> bool:
-    if len(html) > _LARGEST:
+    # An ordinary page is known by its menu, long before all of it has been searched.
+    if len(html) > _LARGEST or next(islice(_LINK.finditer(html), _MOST_LINKS, None), None):
         return False
     if any(_stands_in(html, mark, places) for mark, places in _PLACES.items() if mark in html):
         return len(_text(html)) < _MOST_TEXT

@@ -3,6 +3,8 @@
 import json
 
 from kodybot.demo.server import Answer, text_file
+from kodybot.storage.clients import Clients
+from kodybot.storage.registry import Entry
 from tests.support.postgres import free_port
 from tests.support.stores import open_shop, states
 from tests.support.wire import links, page, paths
@@ -40,6 +42,7 @@ def test_a_review_follows_own_pages_files_and_anchors_from_dead_to_mended(cli, s
     assert {item["url"] for item in done.items if item["verdict"] == "dead"} == dead
     assert open_findings(cli) == {("link-dead", url) for url in dead}
     shown = report(cli, site.url)
+    assert f"{site.url}/gone\n      On {site.url}/" in sent()
     assert "5 things to fix." in shown and "/terms#returns" in shown
     unconfirmed = shown.partition("<h2>Not confirmed")[2]
     assert "answered 500" in unconfirmed and "connection was refused" in unconfirmed
@@ -56,6 +59,27 @@ def test_a_review_follows_own_pages_files_and_anchors_from_dead_to_mended(cli, s
     cli.run("block", f"{site.url}/a.css", "--bot", "kody")
     assert len(open_findings(cli)) == 1 and "a.css" not in report(cli, site.url)
     cli.run("audit")
+
+
+def test_a_review_that_we_could_not_finish_is_not_green(cli, serve):
+    away = serve({"/": page()}, name="away.test")
+    site, there = serve({"/": links(away.url)}), cli.hosts["away.test"]
+    cli.hosts["away.test"] = "fails"
+    cli.crawl(LINKS, site=site.url, code=1)
+    assert ">partly read<" in report(cli)
+    cli.hosts["away.test"] = there
+    cli.crawl(LINKS, site=site.url)
+    assert ">nothing<" in report(cli)
+
+
+def test_shops_on_two_ports_are_two_clients_and_a_store_s_other_host_is_its_own():
+    first, second = "http://127.0.0.1:1/", "http://127.0.0.1:2/"
+    shop = Entry("store", "https://www.shop.se/", hosts=["https://x.myshopify.com"])
+    clients = Clients([Entry("store", first), Entry("customer", second), shop])
+    assert clients.of(first) != clients.of(second)
+    assert clients.of("https://x.myshopify.com/a") == clients.of("http://shop.se:81/") == "shop.se"
+    assert clients.sites_with("https://x.myshopify.com/") == {"shop.se", "x.myshopify.com"}
+    assert clients.of("https://blog.shop.se/") == "blog.shop.se"
 
 
 def test_a_stored_answer_keeps_its_date(cli, serve):
@@ -84,12 +108,16 @@ def test_one_404_is_one_finding_for_both_bots_and_either_resolves_it(cli, serve,
 
 def test_what_one_task_found_another_resolves(cli, serve):
     shop = open_shop(cli, serve, "no-description", "noindex")
+    robots, shop.routes["/robots.txt"] = dict(shop.routes), text_file("User-agent: *\nDisallow: /")
+    cli.crawl("kody_ai_access", shop.url)
+    shop.routes = robots
+    assert open_findings(cli) == {("ai-robots-shut-out", f"{shop.url}/robots.txt")}
     found = {check for check, _ in states(cli.crawl("todas_audit"), shop)}
     assert {"description-missing", "noindex"} <= found
     assert ("noindex", "open") in states(cli.crawl("todas_night_watch", weekly="no"), shop)
     shop.store.faults.clear()
     cli.crawl("todas_night_watch", weekly="no")
-    assert not {"description-missing", "noindex"} & {check for check, _ in open_findings(cli)}
+    assert not open_findings(cli)
 
 
 def test_what_allows_no_second_look_is_confirmed_by_the_next_run(cli, serve):

@@ -14,6 +14,7 @@ from kodybot.kody.link_check import LINK_CHECK, probe, stored_answer, unknown
 from kodybot.kody.pages import PAGES, PageReader
 from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, SiteCrawl
 from kodybot.policy import DEFAULT_GAP, Busy
+from kodybot.storage import visits
 from kodybot.storage.clients import subject_of
 from kodybot.storage.robots import Key
 from kodybot.tasks.clients import ClientTask
@@ -76,20 +77,29 @@ class LinkCheck(ClientTask):
         return defaultdict(float)
 
     @cached_property
+    def let_down(self) -> set[str]:
+        """The clients with a link that a failure of ours has left unasked."""
+        return set()
+
+    @cached_property
     def reader(self) -> PageReader:
         return PageReader(self, REVIEW_PAGES)
 
     async def run(self) -> None:
-        self.collecting = self.args.whole_sites
+        self.collecting, sites = self.args.whole_sites, self.queued()
         await super().run()
         if self.collecting:
             self.collecting, self.total = False, 0
             self.enqueue(self.places)
             await self.pool.run()
+            done = (site for site in sites if self.clients.of(site) not in self.let_down)
+            calls = ((self.run_id, subject_of(site)) for site in done)
+            await asyncio.gather(*(self.runtime.state.run(visits.finish, each) for each in calls))
 
     async def collect(self, site: str) -> AsyncIterator[Item]:
         """Notes the links on a site's pages, and yields the pages that could not be read."""
         state, review = self.runtime.state, Review(self.runtime.now)
+        self.leave_pending("the review has not asked all its links")
         # Only reading a page again shows that a dead link has left it.
         first = await state.run(stored_links.pages_with_dead_links, subject := subject_of(site))
         walk = SiteCrawl(self.reader, site, self.args.max_pages, lambda url: "other", first)
@@ -107,28 +117,27 @@ class LinkCheck(ClientTask):
                 yield UncheckedLink(url=url, reason=reason, status=read.status)
         for url, target in walk.moved.items():
             review.note_move(url, target)
-        stored = await asyncio.gather(
-            *(state.run(stored_links.answers, url) for url in review.seen)
-        )
-        anchors = list(review.anchor_answers())
-        is_open = self._is_open
-        links = {
-            page: [*filter(is_open, urls)] for page, urls in review.links.items() if is_open(page)
-        }
-        answers = [each for each in (*review.corrections(stored), *anchors) if is_open(each.url)]
-        await state.run(stored_links.save_pages, stored_links.Pages(subject, links, answers))
-        for link, pages in review.places.items():
-            if "#" not in link:
-                self.places[link] = [*self.places.get(link, ()), *pages][:MOST_PLACES]
-        for anchor in anchors:
-            if anchor.verdict == "dead":
-                self.worst_finding = "error"
-                yield replace(anchor, found_on=review.places[anchor.url])
+        for anchor in await self._save(subject, review):
+            self.worst_finding = "error"
+            yield replace(anchor, found_on=review.places[anchor.url])
         if walk.unread:
             self.logger.warning(
                 "%s has at least %d more pages than were read (-a max_pages=%d).",
                 *(site, walk.unread, self.args.max_pages),
             )
+
+    async def _save(self, subject: str, review: Review) -> list[LinkAnswer]:
+        """Returns the dead anchors. The other links are left to be asked."""
+        state, is_open = self.runtime.state, self._is_open
+        stored = await asyncio.gather(*(state.run(stored_links.answers, u) for u in review.seen))
+        anchors = list(review.anchor_answers())
+        answers = [each for each in (*review.corrections(stored), *anchors) if is_open(each.url)]
+        links = {p: [*filter(is_open, urls)] for p, urls in review.links.items() if is_open(p)}
+        await state.run(stored_links.save_pages, stored_links.Pages(subject, links, answers))
+        for link, pages in review.places.items():
+            if "#" not in link:
+                self.places[link] = [*self.places.get(link, ()), *pages][:MOST_PLACES]
+        return [anchor for anchor in anchors if anchor.verdict == "dead"]
 
     async def check(self, url: str) -> LinkAnswer | UncheckedLink:
         found_on = self.places.get(url, [])
@@ -141,6 +150,8 @@ class LinkCheck(ClientTask):
         except Unread as unread:
             if responses.ending(unread) in (Ending.SITE_FAILED, Ending.REFUSED):
                 await state.run(stored_links.save_answers, unknown(self, url, unread.reason))
+            elif unread.ending is Ending.WE_FAILED:
+                self.let_down.update(map(self.clients.of, found_on))
             return UncheckedLink(
                 url=url, reason=unread.reason, status=unread.status, found_on=found_on
             )

@@ -8,7 +8,7 @@ from pydantic import Field
 from scrapy.http import Response
 from sqlalchemy import select
 
-from kodybot.errors import Excluded, NotSent, RobotsDisallowed, Unread
+from kodybot.errors import Excluded, NotSent, OwnFailure, RobotsDisallowed, Stalled, Unread
 from kodybot.items.base import Item, Line, Reason, Skipped, Url, Word, kind
 from kodybot.items.limits import Max
 from kodybot.parsing.article import take_article
@@ -107,7 +107,13 @@ class News(Task):
             async with locked(state, f"article {each.seen.page}"):
                 if (article := await state.run(recall, each)).done:
                     continue
-                items = await reader.read(each, last_try=article.tries + 1 >= MOST_TRIES)
+                try:
+                    items = await reader.read(each, last_try=article.tries + 1 >= MOST_TRIES)
+                except (OwnFailure, Stalled) as ours:
+                    # It uses up none of the article's tries.
+                    finished = False
+                    yield Skipped(url=each.entry.url, reason=ours.reason)
+                    continue
                 done = any(isinstance(item, Article) for item in items)
                 await self._keep_once(article._replace(tries=article.tries + 1, done=done), items)
                 finished &= done
@@ -172,6 +178,8 @@ class _Reader:
                 if url != self._found_at:
                     await self._task.check_allowed(url)
                 article.text = in_feed or "\n".join(text_lines(entry.summary[:_MOST_CONTENT]))
+        except (OwnFailure, Stalled):
+            raise
         except Unread as unread:
             skipped = Skipped(url=url, reason=unread.reason, status=unread.status)
             is_final = isinstance(unread, RobotsDisallowed | Excluded)

@@ -4,7 +4,7 @@ from importlib.resources import files
 from scrapy.http import Response, TextResponse
 
 from kodybot.config import service_address
-from kodybot.errors import Unread
+from kodybot.errors import OwnFailure, Stalled, Unread
 from kodybot.items.base import Item, Skipped
 from kodybot.items.findings import Finding
 from kodybot.parsing.feeds import feed_entries
@@ -70,7 +70,7 @@ class PlatformWatch(Task):
         notes, health = before.get("read", {}), SourceHealth(url, 0)
         try:
             reading = await self.read(url, notes)
-        except Blocked:
+        except (Blocked, OwnFailure, Stalled):
             raise
         except Unread as unread:
             health = SourceHealth(url, before.get("failures", 0) + 1, unread.reason)
