@@ -17,6 +17,10 @@ _STYLE_SHEETS = 'link[rel~="stylesheet" i][href]'
 # What a browser handles itself, a script's routes and state, and placeholders.
 _NO_PLACE = re.compile(r"(?i)top|0|_|void|none|null|close|#*|.*[/=&?!:;,()].*", re.S).fullmatch
 _FOR_A_SCRIPT = re.compile(r"on\w+|role|aria-(?:controls|haspopup|expanded)|data-.*|x-.*|[@:].*")
+_WIDGET = re.compile(
+    r"(?i)\bjs-|accordion|\btabs?\b|tabs?[-_]|modal|popup|lightbox|toggle|drawer|reply|consent"
+    r"|cookie.?(?:settings|pref)|elementor-action"
+).search
 _SCRIPTS = 'script:not([type*="ld+json"])'
 _QUOTED = re.compile(r"""["'`#]([\w.-]{1,100})(?=["'`\\])""")
 _IN_DATA = re.compile(r' data-[\w-]{1,50}="#?([\w.-]{1,100})"')
@@ -58,8 +62,8 @@ def _anchors(page: Document) -> Iterator[str]:
 
 
 def _has_a_script(link: LexborNode) -> bool:
-    is_hook = any(name.startswith("js-") for name in link.attrs.sget("class").split())
-    return is_hook or any(map(_FOR_A_SCRIPT.fullmatch, link.attributes))
+    names = f"{link.attrs.sget('class')} {link.attrs.sget('href').partition('#')[2]}"
+    return bool(_WIDGET(names)) or any(map(_FOR_A_SCRIPT.fullmatch, link.attributes))
 
 
 @dataclass(frozen=True)

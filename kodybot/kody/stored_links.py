@@ -1,6 +1,6 @@
 """Links between runs. An answer belongs to its address, and where it stands to each customer."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from kodybot.items.limits import within_limits
 from kodybot.items.links import LinkAnswer
 from kodybot.storage import findings
 from kodybot.storage.database import Transaction
+from kodybot.storage.findings import in_parts
 from kodybot.storage.tables.kody import link_answers, link_places
 from kodybot.tasks.checks import Problem, case_of
 from kodybot.tasks.link_status import LINK_DEAD, link_dead
@@ -25,13 +26,13 @@ NAMED = ""
 
 _TASK, _BOT = "kody_link_check", "kody"
 _ANSWER = ("url", "verdict", "status", "location", "reason")
-_AT_ONCE = 500
 _place = link_places.c
 _ANSWERS = select(link_answers).where(link_answers.c.url.in_(bindparam("urls", expanding=True)))
 _LINKED = (
-    select(_place.url, *(link_answers.c[name] for name in (*_ANSWER[1:], "checked_at")))
+    select(
+        _place.subject, _place.url, *(link_answers.c[name] for name in (*_ANSWER[1:], "checked_at"))
+    )
     .outerjoin(link_answers, link_answers.c.url == _place.url)
-    .where(_place.subject == bindparam("subject"))
     .distinct()
 )
 
@@ -47,7 +48,7 @@ class Pages(NamedTuple):
 
 def answers(tx: Transaction, urls: list[str]) -> list[LinkAnswer | None]:
     """The last one for each, however old."""
-    rows = {row.url: row for some in _parts(urls) for row in tx.execute(_ANSWERS, {"urls": some})}
+    rows = {row.url: row for some in in_parts(urls) for row in tx.execute(_ANSWERS, {"urls": some})}
     return [_as_item(rows[url], tx.now) if url in rows else None for url in urls]
 
 
@@ -68,7 +69,7 @@ def save_pages(tx: Transaction, readings: list[Pages]) -> None:
             for page, urls in links.items()
             for url in urls
         ]
-        for some in _parts(pages):
+        for some in in_parts(pages):
             tx.execute(link_places.delete().where(_place.page.in_(some)))
         tx.upsert(link_places, rows)
         subjects |= _subjects(tx, _place.url, _store(tx, given))
@@ -81,7 +82,7 @@ def drop_others(tx: Transaction, pages: list[tuple[str, set[str]]]) -> None:
     for page, links in pages:
         rows = tx.execute(select(link_places).filter_by(page=page)).all()
         gone = [row for row in rows if row.url not in links]
-        for some in _parts([row.digest for row in gone]):
+        for some in in_parts([row.digest for row in gone]):
             tx.execute(link_places.delete().where(_place.digest.in_(some)))
         for subject in {row.subject for row in gone}:
             _judge(tx, subject)
@@ -111,16 +112,18 @@ def _store(tx: Transaction, given: Sequence[LinkAnswer]) -> list[str]:
 
 
 def _subjects(tx: Transaction, column: Any, values: list[str]) -> set[str]:
-    queries = (select(_place.subject).where(column.in_(some)).distinct() for some in _parts(values))
+    queries = (
+        select(_place.subject).where(column.in_(some)).distinct() for some in in_parts(values)
+    )
     return {subject for query in queries for subject in tx.execute(query).scalars()}
 
 
 def _judge(tx: Transaction, subject: str, only: Collection[str] | None = None) -> None:
     """Brings the subject's dead links up to date: all, or those to some addresses."""
-    query = _LINKED if only is None else _LINKED.where(_place.url.in_(only))
-    linked = {redact(row.url): row for row in tx.execute(query, {"subject": subject})}
-    [earlier] = findings.still_open(tx, [(_BOT, subject)])
-    known = {case.url for case in earlier if case.check == link_dead.id}
+    query = _LINKED.where(_place.subject == subject if only is None else _place.url.in_(only))
+    linked = {redact(row.url): row for row in tx.execute(query) if row.subject == subject}
+    earlier = findings.open_rows(tx, _BOT, subject, None if only is None else linked)
+    known = {row.url for row in earlier if row.check == link_dead.id}
     is_stale = tx.now - WEEK.total_seconds()
     found = [
         _case(url, row)
@@ -133,7 +136,7 @@ def _judge(tx: Transaction, subject: str, only: Collection[str] | None = None) -
     removed = known - linked.keys() if only is None else set()
     checked = {(link_dead.id, url) for url in mended | removed}
     if found or checked:
-        findings.settle(tx, [findings.Outcome(_TASK, _BOT, subject, found, checked)])
+        findings.record(tx, findings.Outcome(_TASK, _BOT, subject, found, checked))
 
 
 def _case(url: str, answer: Any) -> Case:
@@ -152,7 +155,3 @@ def _as_item(row: Any, now: float) -> LinkAnswer:
         stored=True,
         age_seconds=int(now - row.checked_at),
     )
-
-
-def _parts(values: list[str]) -> Iterator[list[str]]:
-    return (values[start : start + _AT_ONCE] for start in range(0, len(values), _AT_ONCE))

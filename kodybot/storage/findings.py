@@ -1,6 +1,6 @@
-"""Findings over time. This is where a verdict is made: `settle` opens and resolves."""
+"""Findings over time. This is where a verdict is made: `record` opens and resolves."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ _AT_ONCE = 500
 _COVERS = {"robots-closes-ai": "ai-robots-shut-out"}
 _IS_OPEN = findings.c.resolved_at.is_(None)
 _OPEN = select(findings).where(_IS_OPEN).filter_by(subject=bindparam("of"), bot=bindparam("by"))
+_OPEN_AT = select(findings).where(_IS_OPEN, findings.c.url.in_(bindparam("urls", expanding=True)))
 _MUTES = select(mutes).where(mutes.c.subject.in_(bindparam("subjects", expanding=True)))
 _UPDATE = findings.update().where(findings.c.id == bindparam("row"), _IS_OPEN)
 
@@ -53,20 +54,49 @@ class Mutes:
 
 
 def settle(tx: Transaction, outcomes: list[Outcome]) -> list[list[Finding]]:
-    """Stores each outcome. Returns what it saw or resolved, one finding for each cause.
+    """Like `record`, and returns what each outcome saw or resolved, one finding for each cause.
 
     They come worst first, without the muted.
     """
     muted = Mutes(tx.connection, {outcome.subject for outcome in outcomes}, tx.now)
-    return [_settle(tx, outcome, muted) for outcome in outcomes]
+    settled = []
+    for outcome in outcomes:
+        record(tx, outcome)
+        settled.append(_as_findings(tx, outcome, muted))
+    return settled
+
+
+def record(tx: Transaction, outcome: Outcome) -> None:
+    """Opens what was found, and resolves what was looked for and not found."""
+    _, bot, subject, found, checked, opened = outcome
+    seen = {_key(case): case for case in found}
+    urls = {key[1] for key in (*seen, *checked)}
+    rows = open_rows(tx, bot, subject, None if EVERY_PAGE in urls else urls)
+    before = {_key(row): row for row in rows}
+    _save(tx, outcome, seen.values(), before)
+    failing = {case.url for case in found if case.status is not None}
+    unseen = (row for key, row in before.items() if key not in seen and _has_run(key, checked))
+    gone = [row for row in unseen if row.status is None or row.url not in failing]
+    gone += _now_opening(tx, set(opened) - failing) + _vouched_for(tx, found, checked)
+    ended = dict(resolved_at=tx.now, while_open=None)
+    tx.execute_many(_UPDATE, [dict(ended, row=row.id) for row in gone])
 
 
 def still_open(tx: Transaction, wanted: list[tuple[str, str]]) -> list[list[Case]]:
     """For each (bot, subject), the muted included."""
     return [
-        [Case(**{name: getattr(row, name) for name in _FIELDS}) for row in _open(tx, *key).values()]
+        [Case(**{name: getattr(row, name) for name in _FIELDS}) for row in open_rows(tx, *key)]
         for key in wanted
     ]
+
+
+def open_rows(
+    tx: Transaction, bot: str, subject: str, urls: Iterable[str] | None = None
+) -> list[Any]:
+    """All of a subject's, or those on some addresses."""
+    if urls is None:
+        return list(tx.execute(_OPEN, {"of": subject, "by": bot}))
+    return [row for row in _open_at(tx, urls) if (row.bot, row.subject) == (bot, subject)]
 
 
 def history(connection: Connection, sites: Iterable[str] | None = None) -> list[Any]:
@@ -92,6 +122,12 @@ def unmute(tx: Transaction, subject: str, check: str, url: str) -> int:
     return int(tx.execute(statement.filter_by(url=url) if url else statement).rowcount)
 
 
+def in_parts(values: Iterable[str]) -> Iterator[list[str]]:
+    """A statement takes only so many values."""
+    listed = list(values)
+    return (listed[start : start + _AT_ONCE] for start in range(0, len(listed), _AT_ONCE))
+
+
 def digest(*parts: str) -> str:
     return sha256("\n".join(parts).encode()).hexdigest()[:32]
 
@@ -100,25 +136,12 @@ def _key(case: Any) -> tuple[str, str, str]:
     return case.check, case.url, case.about
 
 
-def _open(tx: Transaction, bot: str, subject: str) -> dict[tuple[str, str, str], Any]:
-    return {_key(row): row for row in tx.execute(_OPEN, {"of": subject, "by": bot})}
+def _open_at(tx: Transaction, urls: Iterable[str]) -> list[Any]:
+    return [row for some in in_parts(urls) for row in tx.execute(_OPEN_AT, {"urls": some})]
 
 
-def _settle(tx: Transaction, outcome: Outcome, muted: Mutes) -> list[Finding]:
-    _, bot, subject, found, checked, opened = outcome
-    seen = {_key(case): case for case in found}
-    before = _open(tx, bot, subject)
-    _save(tx, outcome, seen.values(), before)
-    failing = {case.url for case in found if case.status is not None}
-    unseen = (row for key, row in before.items() if key not in seen and _has_run(key, checked))
-    gone = [row for row in unseen if row.status is None or row.url not in failing]
-    gone += _now_opening(tx, [url for url in opened if url not in failing])
-    gone += _vouched_for(tx, found, checked)
-    tx.execute_many(
-        _UPDATE, [dict(row=row.id, resolved_at=tx.now, while_open=None) for row in gone]
-    )
-    if not (before or seen):
-        return []
+def _as_findings(tx: Transaction, outcome: Outcome, muted: Mutes) -> list[Finding]:
+    bot, subject, seen = outcome.bot, outcome.subject, set(map(_key, outcome.found))
     is_touched = findings.c.resolved_at == tx.now
     query = select(findings).filter_by(subject=subject, bot=bot)
     rows = tx.execute(query.where(_IS_OPEN | is_touched))
@@ -162,22 +185,14 @@ def _vouched_for(
     tx: Transaction, found: list[Case], checked: Collection[tuple[str, ...]]
 ) -> list[Any]:
     at_fault = {case.url for case in found}
-    return [
-        row
-        for check, url, *_ in checked
-        if check in _COVERS and url not in at_fault
-        for row in tx.execute(
-            select(findings).filter_by(check=_COVERS[check], url=url).where(_IS_OPEN)
-        )
-    ]
+    covered = {(_COVERS[key[0]], key[1]) for key in checked if key[0] in _COVERS}
+    rows = _open_at(tx, {url for _, url in covered} - at_fault)
+    return [row for row in rows if (row.check, row.url) in covered]
 
 
-def _now_opening(tx: Transaction, urls: list[str]) -> list[Any]:
+def _now_opening(tx: Transaction, urls: set[str]) -> list[Any]:
     """The findings that one of these addresses does not open."""
-    rows: list[Any] = []
-    for start in range(0, len(urls), _AT_ONCE):
-        is_one = findings.c.url.in_(urls[start : start + _AT_ONCE])
-        rows += tx.execute(select(findings).where(is_one, _IS_OPEN, findings.c.status.is_not(None)))
+    rows = [row for row in _open_at(tx, urls) if row.status is not None]
     # Or the link's stored answer would open its finding again.
     if links := [row.url for row in rows]:
         dead = link_answers.update().where(link_answers.c.url.in_(links)).filter_by(verdict="dead")

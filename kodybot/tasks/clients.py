@@ -204,4 +204,5 @@ async def settle(task: Task, subject: str, report: Report) -> list[Finding]:
 
 def _conclude(tx: Transaction, calls: list[tuple[visits.Visit, findings.Outcome]]) -> None:
     visits.save(tx, [visit for visit, _ in calls])
-    findings.settle(tx, [each for _, each in calls if each.checked or each.found or each.opened])
+    for _, outcome in calls:
+        findings.record(tx, outcome)
