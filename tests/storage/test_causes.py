@@ -9,7 +9,7 @@ from kodybot.storage.causes import causes_of
 
 def case(id, path, cause, began=1, ended=None, status=None, bot="todas", severity="error"):
     url = f"https://a.example/{path}"
-    return SimpleNamespace(**locals(), first_seen=began, resolved_at=ended)
+    return SimpleNamespace(**locals(), check=cause, first_seen=began, resolved_at=ended)
 
 
 def joined(*cases):
