@@ -15,7 +15,7 @@ _ATTRIBUTES = {
     "Färg": {"slug": "цвет", "terms": {"Mörk blå": "mork-bla", "Röd": "rod", "Svart & vit": "sv"}},
     "Storlek": {
         "slug": "storlek",
-        "terms": {"S": "s", "M": "m", "L": "l", "0": "noll", "5%acryl": "acryl"},
+        "terms": {"S": "s", "M": "m", "L": "l", "0": "noll"},
     },
     "Längd": {"slug": "長さ", "terms": {"1,5 m": "2", "2": "3", "3": "tre"}},
 }
@@ -38,6 +38,10 @@ _TEXTS = [
     '[caption id="attachment_1" width="300"]<img src="/wp-content/uploads/a.jpg"> I ek[/caption]',
     "Se filmen: [embed]https://video.example/1[/embed]",
     f"Öppen text. [kundklubb]Rabattkod {HIDDEN}.[/kundklubb] <!-- {HIDDEN} -->",
+    f'Mönster: [kundklubb]<img src="https://cdn.example/{HIDDEN}.png">[/kundklubb]',
+    'Gore-Tex(tm) :) för < 5 grader och > 20 mm. <iframe src="https://video.example/2"></iframe>',
+    "<style>td { color: red }</style><table><tr><td>[size S=36 M=38]</td><td>2x3 m</td></tr></table>",
+    'Se även [products limit="1" orderby="id"]',
     "",
 ]
 _PAST, _FUTURE = 1_600_000_000, 4_000_000_000
@@ -89,7 +93,6 @@ def _one_by_one() -> list[Product]:
         _variable("Två lika", sizes, [_variation(small, menu_order=2), _variation(small, "250", menu_order=1)]),
         _variable("En utan pris", sizes, [_variation(small, ""), _variation(medium)]),
         _variable("Utgången storlek", {"Storlek": ["S"]}, [_variation(small), _variation(large)]),
-        _variable("Procent", {"Storlek": ["5%acryl"]}, [_variation({"Storlek": "5%acryl"})]),
         _variable("Inga varianter", sizes, []),
         _variable("Fyra val", dict.fromkeys("ABCD", ("1",)), [_variation(dict.fromkeys("ABCD", "1"))]),
         _variable("Många", {"Nr": [str(n) for n in range(105)]}, [_variation({"Nr": str(n)}, f"{n}.90") for n in range(105)]),

@@ -144,4 +144,4 @@ def _in_stock(row: Row) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.lower()))
+    return set(re.findall(r"\w+", text.lower().replace("×", "x")))

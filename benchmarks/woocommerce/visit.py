@@ -36,7 +36,9 @@ def product_page(store: Store, id_: int, url: str, decimals: int) -> ProductPage
     if not (page and (summary := page.css_first(".summary"))):
         return None
     texts = page.css("#tab-description > :not(h2), .summary [class*=short-description]")
-    found = ProductPage(summary.css_first("h1").text(), " ".join(each.text() for each in texts))
+    found = ProductPage(
+        summary.css_first("h1").text(), " ".join(each.text(separator=" ") for each in texts)
+    )
     if form := summary.css_first("form.variations_form"):
         found.offers = _variations(form, decimals)
     elif amounts := [_figure(each) for each in summary.css("p.price bdi")]:

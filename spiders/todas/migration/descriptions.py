@@ -125,9 +125,14 @@ def _settings(piece: re.Match[str]) -> dict[str, str]:
 def _is_shortcode(piece: re.Match[str]) -> bool:
     """One that has no end tag, as against ordinary text in brackets."""
     name, rest = piece["name"], unescape(piece["rest"] or "").strip()
-    if not name[0].islower() or _SETTING.sub("", rest).strip(" /"):
-        return "_" in name and bool(_settings(piece))
-    return bool(rest) or "_" in name or name in _BARE_SHORTCODES
+    if name.islower() and ("_" in name or (not rest and name in _BARE_SHORTCODES)):
+        return True
+    if not rest or _SETTING.sub("", rest).strip(" /"):
+        return False
+    # Without quotes, [size S=36 M=38] must not pass for [table id=3].
+    settings = _SETTING.findall(rest)
+    is_quoted = any(not bare for *_, bare in settings)
+    return is_quoted or all(key.islower() and len(key) > 1 for key, *_ in [(name,), *settings])
 
 
 def _hides(piece: re.Match[str]) -> bool:

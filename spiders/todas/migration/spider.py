@@ -29,6 +29,7 @@ class Migration(StoreTask):
         out: Path | None = None
         weight_unit: Literal["kg", "g", "lbs", "oz"] | None = None
         category_base: str | None = None
+        add_tax: bool | None = None
         auth: Literal["header", "query"] = "header"
 
     args: Arguments
@@ -59,7 +60,7 @@ class Migration(StoreTask):
             async with locked(self.runtime.state, f"{self.name} {store}"):
                 job = MigrationJob(self, self.api, store, self.folder)
                 args = self.args
-                totals = await job.run(args.weight_unit, args.category_base, None)
+                totals = await job.run(args.weight_unit, args.category_base, args.add_tax)
         except Unread as unread:
             self.logger.error("Stopped: %s. The next run goes on from here.", unread.reason)
             raise

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import islice
 from itertools import product as combinations
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from spiders.todas.migration.addresses import slug_of
 from spiders.todas.migration.records import Attribute, Product, Sellable, Variation
@@ -74,11 +73,9 @@ def choices(
 
 
 def _spellings(option: Attribute) -> dict[str, str]:
-    """A variation may give a shared attribute's value as a slug, or with "%ac" decoded."""
-    spellings = {}
-    for value in option.options if option.id else ():
-        spellings[slug_of(value)] = spellings[unquote(value).replace("\ufffd", "?")] = value
-    return spellings | {value: value for value in option.options}
+    """A shared attribute's value may still be a slug, if the store does not tell its terms."""
+    slugs = {slug_of(value): value for value in option.options if option.id}
+    return slugs | {value: value for value in option.options}
 
 
 def _values(

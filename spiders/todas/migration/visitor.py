@@ -9,7 +9,9 @@ from spiders.todas.migration.records import Product, Texts
 from spiders.todas.migration.woocommerce import PRODUCTS, VISITORS_PRODUCTS, Api, Closed
 
 # WordPress makes a player of a bare address, and leaves that out of what it gives a visitor.
-_NOT_WORDS = re.compile(r"<!--.*?(?:-->|\Z)|<[^<>]*>|https?://[^\s<]*", re.DOTALL)
+_NOT_WORDS = re.compile(r"<!--.*?(?:-->|\Z)|</?[a-z][^<>]*>|https?://[^\s<]*", re.DOTALL | re.I)
+_TARGET = re.compile(r"""<(?:a|img)\s[^<>]*?\b(?:href|src)=["']([^"'?<>]*)""")
+_IS_DRAWN = re.compile(r"\[[a-z][\w-]*+[\s\]/]|<!-- wp:", re.IGNORECASE).search
 _EMBEDDED = re.compile(r"\[embed\b[^\[\]]*\]\s*(https?://[^\s\[<]+)")
 
 
@@ -19,7 +21,7 @@ class Visitor:
         self.is_shut_out = False
 
     async def compare(self, products: list[Product]) -> None:
-        """Notes how a visitor sees each, and takes that text where it has other words."""
+        """Notes how a visitor sees each, and takes that text where it says something else."""
         readable = {each.id: each for each in products if not each.unreadable}
         public = {id_: each for id_, each in readable.items() if each.is_public}
         if self.is_shut_out:
@@ -43,7 +45,9 @@ class Visitor:
                 continue
             for name in ("description", "short_description"):
                 text = getattr(seen[product.id], name)
-                if _words(text) != _words(getattr(product, name)):
+                # The Store API strips frames and styles, so its text is only taken if need be.
+                may_differ = _IS_DRAWN(getattr(typed.get(product.id, product), name))
+                if may_differ and _content(text) != _content(getattr(product, name)):
                     setattr(product, name, text)
                     product.to_visitors = "other text"
         for product in readable.values():
@@ -62,6 +66,7 @@ class Visitor:
         return {each.id: each for each in found}
 
 
-def _words(html: str) -> set[str]:
-    # Figures are left out, as WordPress's typography turns 2x3 into 2×3.
-    return set(re.findall(r"[^\W\d_]{2,}|\d{3,}", unescape(_NOT_WORDS.sub(" ", html))))
+def _content(html: str) -> set[str]:
+    # Not the shortest words, as WordPress's typography rewrites 2x3 and (tm).
+    words = re.findall(r"[^\W\d_]{3,}|\d{3,}", unescape(_NOT_WORDS.sub(" ", html)))
+    return {*words, *_TARGET.findall(html)}

@@ -112,7 +112,10 @@ def test_the_files_hold_what_a_visitor_saw_and_paid(cli, connect):
     ]
     store.terms = {7: [{"id": 1, "name": "Mörk blå", "slug": "navy"}]}
     store.to_visitors = {2: {"description": "Öppet."}, 4: None}
-    store.typed = {6: {"description": "[embed]https://v.example/1[/embed]"}}
+    store.typed = {
+        2: {"description": "Öppet. [klubb]Kod KLUBBEN.[/klubb]"},
+        6: {"description": "[embed]https://v.example/1[/embed]"},
+    }
     store.fault = lambda route, page: route == "/wp/v2/product_cat" and Answer(status=401)
     site = connect(store)
     done = migrate(cli, site, options=["-L", "DEBUG"])
@@ -154,6 +157,8 @@ def test_what_the_store_will_not_tell_is_never_assumed_in_silence(cli, connect):
     store.settings["general"]["calc_taxes"] = "yes"
     store.fault = lambda route, page: route == "taxes" and Answer(status=403)
     assert "tax rates" in migrate(cli, site, code=1).err
+    migrate(cli, site, add_tax="no")
+    assert sheet(cli, "products")[0]["Price"] == "400.00"
 
 
 def test_a_page_that_is_too_much_is_read_in_parts(cli, connect):

@@ -238,7 +238,7 @@ def test_a_collections_tag_selects_its_products_and_those_below(tmp_path_factory
 @pytest.mark.parametrize(
     "html",
     [
-        "<p>Ca 3 dl [± 10 %], [sic], [NY], [1], [EU_42], [se bild 2], [a = b och c]</p>\n<p></p>",
+        "<p>Ca 3 dl [± 10 %], [sic], [NY], [1], [EU_42], [size S=36 M=38], [a = b och c]</p>\n<p></p>",
         '<a href="https://other.example/produkt/blå/?a[b_c]=1">x</a> <a href="#upp">y</a>',
         '<a href="mailto:a@s.example">a</a><style>a[data_x] {}</style>',
     ],
@@ -252,7 +252,7 @@ def test_ordinary_text_stays_as_it_is(html):
     [
         ('[vc_row][col w="1/2"]Ull.[/col][col]Lin [sic][/col][/vc_row]', "Ull. Lin [sic]", "shortcodes-removed"),
         ("[tab title=&#8221;Råd &lt;3&#8243;]Tvätta[/tab]", "<strong>Råd &lt;3</strong><br>Tvätta", "shortcodes-removed"),
-        ('<p>[contact-form-7 id="1" title="F"]</p>\n<p>[table id=3 /]A[gallery]</p>', "<p>A</p>", "shortcodes-removed"),
+        ('<p>[contact-form-7 id="1" title="F"]</p>\n<p>[table id=3 /][Map z="1"]A[rev_slider hem][gallery]</p>', "<p>A</p>", "shortcodes-removed"),
         ('<p><!-- wp:block {"ref":5} /--></p>A', "A", "shortcodes-removed"),
         ("A [wcm_restrict]kod[/wcm_restrict]B", "A B", "hidden-text-left-out"),
         ('[row disabled="on"]a[row]b[/row]c[/row]d', "d", "hidden-text-left-out"),
