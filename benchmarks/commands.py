@@ -23,7 +23,8 @@ def grow(config: Config) -> None:
     """Repeats what one link check left, as earlier runs on other addresses, and fills the index."""
     with open_state(config).writing() as tx:
         requests = [dict(row) for row in tx.execute(select(ledger)).mappings()]
-        answers = [dict(row) for row in tx.execute(select(results)).mappings()]
+        stored = select(*(column for column in results.c if column.name != "id"))
+        answers = [dict(row) for row in tx.execute(stored).mappings()]
         for copy in range(1, COPIES):
             earlier = [
                 row
@@ -48,6 +49,7 @@ def time_commands(home: Path, url: str, settings: dict[str, str]) -> dict[str, f
         "prune": ["prune"],
         "report": ["report", "-o", "-"],
         "report SITE": ["report", url, "-o", "-"],
+        "results": ["results", "--site", url, "--json"],
         "search": ["search", "the baceba"],
         "status": ["status"],
         "block": ["block", url, "--bot", "kody"],
