@@ -19,6 +19,7 @@ from kodybot.demo.shopify.themes import THEMES
 from kodybot.operations import sites
 from kodybot.storage.opening import open_state
 
+AT_ONCE = 85
 # The part before a plus is there from the start, and a number is the size of the catalogue.
 BREAKAGES = (
     *faults.STOP_SALES,
@@ -49,7 +50,7 @@ class Case:
 
     def __post_init__(self) -> None:
         *usual, self.change = self.name.split("+")
-        size = int(usual.pop(0)) if usual and usual[0].isdecimal() else 12
+        size = int(usual.pop(0)) if usual and usual[0].isdecimal() else 8
         self.store = Store(*usual, products=size, theme=self.theme)
         self.usual = set(usual)
 
@@ -109,7 +110,9 @@ def main() -> None:
             ]
             for names in (BREAKAGES, HARMLESS)
         )
-        watch([*broken, *harmless])
+        cases = [*broken, *harmless]
+        for start in range(0, len(cases), AT_ONCE):
+            watch(cases[start : start + AT_ONCE])
         missed = [case for case in broken if not is_right(case, True)]
         alarms = [case for case in harmless if not is_right(case, False)]
         later, first = (
