@@ -175,15 +175,16 @@ class _Products(Round):
         self, sight: Sight, view: View, listed: Product, has_price: bool, button: State
     ) -> None:
         title, lines = listed.title[:100], view.lines
-        for_sale = [each for each in listed.variants if each.available]
         sight.spared = {"price", "button"}
-        # A theme may open on a first variant that is sold out, and have no button for that one.
-        is_due = for_sale and (listed.variants[0].available or button is not State.MISSING)
+        # A theme may open on a first variant that is sold out, with no price or button for it.
+        offers_none = button in (State.MISSING, State.SOLD_OUT)
+        if not listed.available or (offers_none and not listed.variants[0].available):
+            return
         # A form that has never had the field may get its variant in a way that we do not know.
         is_unclear = button is State.NO_FIELD and self.before(sight.url).get("button") != SHOWN
-        if is_due and not is_unclear and button is not State.SOLD_OUT:
+        if not is_unclear and button is not State.SOLD_OUT:
             sight.note("button", button.value and f"{title} is in stock, but {button.value}.")
-        if for_sale and all(each.price for each in listed.variants):
+        if all(each.price for each in listed.variants):
             shows = "0" if not has_price and shown_price.shows_zero(lines) else "no price"
             sight.note("price", "" if has_price else f"The page of {title} shows {shows}.")
         if sight.lacks and (error := THEME_ERROR("\n".join(lines))):
