@@ -11,15 +11,15 @@ import random
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate
+from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
 import numpy as np
-import psutil
-from sqlalchemy import func, select
+from sqlalchemy import func, select, text
 
 from benchmarks.measure import database_url, served
 from kodybot.codai import index
@@ -34,6 +34,8 @@ from kodybot.storage.tables.codai import pages, vectors
 _SYLLABLES = "ba ce di fo gu ha je ki lo mu na pe ri so tu va er in on al".split()
 _COMMON = "the of and to a in is that for it with as was on be by at this from or are".split()
 _SITES = 500
+_STORED = {"max_age": 1e9}
+_BACKENDS = text("SELECT pid FROM pg_stat_activity WHERE backend_type = 'client backend'")
 
 
 def fill(database: Database, first: int, count: int, words: int) -> None:
@@ -49,14 +51,14 @@ def fill(database: Database, first: int, count: int, words: int) -> None:
         batch = []
         for number in range(start, min(start + 200, count)):
             url = f"https://site{number % _SITES}.test/{number}"
-            text = " ".join(chance.choices(sentences, k=words // 15))
-            title = " ".join(text.split()[:6])
+            body = " ".join(chance.choices(sentences, k=words // 15))
+            title = " ".join(body.split()[:6])
             page = IndexedPage(
                 url=url,
                 final_url=url,
                 status=200,
                 title=title,
-                text=text,
+                text=body,
                 language="en",
                 published_at=f"{2010 + number % 16}-01-01",
             )
@@ -95,24 +97,35 @@ def kinds(chance: random.Random) -> dict[str, Callable[[list[str]], dict[str, An
     }
 
 
-def search_here(database: Database, config: Config | None, asked: dict) -> tuple[float, float]:
-    """CPU and wall seconds. The CPU time is this process's, so it leaves out PostgreSQL's."""
-    search, cpu, wall = Search(**asked), time.process_time(), time.monotonic()
-    find(database, search, config)
-    return time.process_time() - cpu, time.monotonic() - wall
-
-
 @contextmanager
-def server(settings: dict[str, str]) -> Iterator[Callable[[dict], tuple[float, float]]]:
+def searcher(
+    database: Database, config: Config | None, settings: dict[str, str] | None
+) -> Iterator[tuple[Callable[[dict], object], int]]:
+    """A function that searches, on a server if it has settings, and the process that works."""
+    if not settings:
+        yield lambda asked: find(database, Search(**asked), config), os.getpid()
+        return
     with served(settings) as (http, process):
-        spent = psutil.Process(process).cpu_times
+        yield lambda asked: http.get("/search", params=asked | _STORED).raise_for_status(), process
 
-        def search(asked: dict) -> tuple[float, float]:
-            cpu, wall = sum(spent()[:2]), time.monotonic()
-            http.get("/search", params=dict(asked, max_age=1e9)).raise_for_status()
-            return sum(spent()[:2]) - cpu, time.monotonic() - wall
 
-        yield search
+def timed(database: Database, process: int, work: Callable[[], object]) -> tuple[float, float]:
+    """CPU seconds, PostgreSQL's included, and wall seconds."""
+    processes = [process]
+    if not database.is_sqlite:
+        with database.reading() as connection:
+            processes += connection.scalars(_BACKENDS)
+
+    def cpu() -> dict[Path, int]:
+        files = (
+            file for each in processes for file in Path(f"/proc/{each}").glob("task/*/schedstat")
+        )
+        return {file: int(file.read_text().split()[0]) for file in files}
+
+    before, started = cpu(), time.monotonic()
+    work()
+    wall = time.monotonic() - started
+    return sum(spent - before.get(file, 0) for file, spent in cpu().items()) / 1e9, wall
 
 
 def main() -> None:
@@ -140,13 +153,15 @@ def main() -> None:
             texts = connection.scalars(select(pages.c.text).where(pages.c.id.in_(ids))).all()
         if options.semantic:
             add_vectors(database, config)
-        sentences = [chance.choice(text.lower().split(". ")).split() for text in texts]
+        sentences = [chance.choice(each.lower().split(". ")).split() for each in texts]
         times: dict[str, list[tuple[float, float]]] = {}
-        here = nullcontext(partial(search_here, database, config if options.semantic else None))
-        with server(settings) if options.server else here as search:
-            print(f"The first search takes {search({'query': 'the'})[1]:.1f} s")
+        ways = (config if options.semantic else None, settings if options.server else None)
+        with searcher(database, *ways) as (search, process):
+            first, _ = timed(database, process, partial(search, {"query": "the"}))
+            print(f"The first search takes {first:.1f} CPU s")
             for name, make in kinds(chance).items():
-                times[name] = [search(make(words)) for words in sentences]
+                asking = [partial(search, make(words)) for words in sentences]
+                times[name] = [timed(database, process, each) for each in asking]
     times["all"] = [spent for kind in times.values() for spent in kind]
     print(f"{'ms':14}{'CPU p50':>9}{'CPU p95':>9}{'wall p95':>10}")
     for name, kind in times.items():

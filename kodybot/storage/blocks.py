@@ -22,7 +22,7 @@ MAX_AGE = 1.0
 
 _WHOLE_SITE = ""
 _IS_ADDRESS = re.compile(r"https?://(?:[^/\[]+|\[[^/]+\][^/]*)/").match
-_WORDS = re.compile(r"(?<![%\w])[A-Za-z0-9]+").findall
+_ESCAPE, _WORDS = re.compile("%.."), re.compile("[A-Za-z0-9]+").findall
 _FEW = 20
 _VERSION = select(func.count(), func.max(blocks.c.added_at))
 
@@ -103,19 +103,20 @@ class Blocks:
         return (on_site.get(_WHOLE_SITE) or on_site.get(page_key(url))) if on_site else None
 
     def may_cover(self, *addresses: ColumnElement[str]) -> ColumnElement[bool]:
-        """True of every row that `find` would take, and of few others on a large site.
-
-        However a page's address is spelt, it holds the words of its key, unless they are escaped.
-        """
+        """True of every row that `find` would take, and of few others on a large site."""
         pages = [page for on_site in self._by_site.values() for page in on_site]
-        words = [_WORDS(page.partition("/")[2]) for page in pages]
-        if len(pages) > _FEW or not all(words):
+        if len(pages) > _FEW or _WHOLE_SITE in pages:
             return true()
-        return or_(
-            false(),
-            *(each.contains("%", autoescape=True) for each in addresses),
-            *(and_(*map(each.contains, own[-3:])) for each in addresses for own in words),
-        )
+        odd = (each.contains(mark, autoescape=True) for each in addresses for mark in "%;")
+        return or_(false(), *odd, *(_spelt_as(each, page) for each in addresses for page in pages))
+
+
+def _spelt_as(address: ColumnElement[str], key: str) -> ColumnElement[bool]:
+    """Without escapes or a session, an address has its key's end of path and words of query."""
+    place, _, query = key.partition("?")
+    end = _ESCAPE.split(place.partition("/")[2])[-1]
+    ends = (address.like(f"%{end}{after}") for after in ("", "/%", "?%"))
+    return and_(or_(*ends), *map(address.contains, _WORDS(_ESCAPE.sub(" ", query))[:9]))
 
 
 class Blocklist:

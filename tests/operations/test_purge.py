@@ -114,6 +114,7 @@ def test_a_page_block_finds_every_spelling_of_its_address(database):
             "a.test/%62ig_sale?b=1&a=2",
             "a.test:80/big_sale;jsessionid=1?a=2&b=1",
         ],
+        "a.test/wiki/A:b,c": ["a.test/wiki/A%3Ab,c", "a.test/wiki/A:b,c//?fbclid=1"],
         "a.test/": ["www.a.test/?gclid=1"],
     }
     for blocked, others in spellings.items():
