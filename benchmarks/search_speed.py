@@ -2,7 +2,7 @@
 
 Words follow Zipf's law, and each query takes its words from one page, so common words are asked
 for as often as they are written. With `--semantic` the real model embeds each query, but the pages'
-vectors are random, 24 to a page, as real ones would take a day to make.
+vectors are random, as real ones would take a day to make.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from kodybot.codai import index
 from kodybot.codai.items import IndexedPage
 from kodybot.codai.query import Search
 from kodybot.codai.ranking import find
+from kodybot.codai.scoring import BLOCK
 from kodybot.config import Config
 from kodybot.storage.database import Database
 from kodybot.storage.opening import open_index
@@ -74,11 +75,13 @@ def add_vectors(database: Database, config: Config) -> None:
     size = loaded.passages(["size"]).shape[1]
     with database.reading() as connection:
         held = set(connection.scalars(select(vectors.c.page)))
-        ids = [each for each in connection.scalars(select(pages.c.id)) if each not in held]
-    for start in range(0, len(ids), 200):
+        rows = connection.execute(select(pages.c.id, pages.c.blocks))
+        new = [(page, np.frombuffer(blocks, BLOCK)) for page, blocks in rows if page not in held]
+    for start in range(0, len(new), 200):
         with database.writing() as tx:
-            for page in ids[start : start + 200]:
-                embedding.store(tx, page, loaded.id, chance.random((24, size), np.float32) - 0.5)
+            for page, blocks in new[start : start + 200]:
+                shape = (np.count_nonzero(blocks["is_heading"] == 0), size)
+                embedding.store(tx, page, loaded.id, chance.random(shape, np.float32) - 0.5)
 
 
 def kinds(chance: random.Random) -> dict[str, Callable[[list[str]], dict[str, Any]]]:
