@@ -25,16 +25,14 @@ from kodybot.web.urls import host_of, site_of
 
 _c = pages.c
 _URLS = _c.url.in_(bindparam("urls", expanding=True))
-_KNOWN = (
-    select(_c.id, _c.url, _c.title, _c.text, _c.language, _c.changed_at)
-    .where(_URLS)
-    .order_by(_c.url)
-    .with_for_update()
-)
-_DELETE = pages.delete().where(_URLS).returning(_c.id)
+# In one order, so that two such statements do not wait for each other.
+_LOCKED = select(_c.url).where(_URLS).order_by(_c.url).with_for_update().correlate(None)
+_KNOWN = _LOCKED.add_columns(_c.id, _c.title, _c.text, _c.language, _c.changed_at)
+_DELETE = pages.delete().where(_c.url.in_(_LOCKED)).returning(_c.id)
 _DELETE_VECTORS = vectors.delete().where(vectors.c.page.in_(bindparam("ids", expanding=True)))
 _UPDATE = pages.update().where(_c.url == bindparam("address"))
-_LIMITS = select(_c.url, _c.max_snippet, _c.expires_at).where(_URLS)
+_LIMITS = _LOCKED.add_columns(_c.max_snippet, _c.expires_at)
+_HELD = select(_c.url).where(_URLS)
 _UNANALYSED = select(_c.id, _c.title, _c.text, _c.language).where(_c.terms.is_(None)).limit(500)
 _ANALYSED = pages.update().where(_c.id == bindparam("page"), _c.terms.is_(None))
 _BLOCK = Struct("<3I")
@@ -116,7 +114,7 @@ def confirm(tx: Transaction, batch: list[tuple[str, Directives]]) -> None:
 
 def note_attempt(tx: Transaction, urls: list[str]) -> None:
     """So that pages that never answer do not stay first in line to be checked."""
-    tx.execute_many(_UPDATE, [{"address": url, "checked_at": tx.now} for url in urls])
+    tx.execute(pages.update().where(_c.url.in_(_LOCKED)).values(checked_at=tx.now), {"urls": urls})
 
 
 def remove(tx: Transaction, batches: list[list[str]]) -> None:
@@ -164,7 +162,7 @@ def longest_unchecked(connection: Connection, most: int) -> list[str]:
 
 
 def holds(tx: Transaction, urls: list[str]) -> list[bool]:
-    known = set(tx.execute(_LIMITS, {"urls": urls}).scalars())
+    known = set(tx.execute(_HELD, {"urls": urls}).scalars())
     return [url in known for url in urls]
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kodybot.codai.items import QUOTE_LENGTH
 from kodybot.codai.passages import headings
 from kodybot.codai.terms import each_term, terms
 from kodybot.parsing.sentences import sentence_spans
@@ -31,53 +32,57 @@ class Lead(NamedTuple):
 
 class Wanted(NamedTuple):
     weights: dict[int, float]
-    """By term."""
+    """By term. They add up to about 1, which is also what a phrase is worth."""
     phrases: list[bytes]
 
 
 class _Sentence(NamedTuple):
     start: int
     end: int
-    terms: bytes
     is_heading: bool
+    words: set[int]
+    """The wanted terms that it has."""
+    has_phrase: bool
+    repeats_title: bool
 
 
 class Quoter:
-    def __init__(self, title: str, text: str, language: str, length: int) -> None:
+    def __init__(self, title: str, text: str, language: str, length: int, wanted: Wanted) -> None:
+        self._wanted = wanted
         self._text, self._language, self._length = text, language, length
         self._title = set(each_term(terms(title, language)))
 
-    def quote(self, leads: list[Lead], wanted: Wanted) -> str:
+    def quote(self, leads: list[Lead]) -> str:
         """At most `length` characters, cut at a sentence's end or else at a word's."""
-        starts = (start for lead in leads for start in self._starts(lead, wanted))
+        if not self._length:
+            return ""
+        starts = (start for lead in leads for start in self._starts(lead))
         _, sentences = max(starts, key=lambda start: start[0], default=(0, []))
-        return self._cut(sentences) if sentences and self._length else ""
+        return self._cut(sentences) if sentences else ""
 
-    def _starts(self, lead: Lead, wanted: Wanted) -> Iterator[tuple[float, list[_Sentence]]]:
+    def _starts(self, lead: Lead) -> Iterator[tuple[float, list[_Sentence]]]:
         """What a quote from each sentence of a passage is worth, with the sentences from there."""
-        weights = wanted.weights
         sentences = list(self._sentences(lead.start, lead.end + self._length))
-        held = [weights.keys() & each_term(each.terms) for each in sentences]
         above = self._title.union(each_term(terms(lead.heading, self._language)))
+        given = dict.fromkeys(self._wanted.weights.keys() & above, _ABOVE)
         for first, sentence in enumerate(sentences):
-            if sentence.start >= lead.end:
+            if sentence.start < lead.end:
+                worth = self._worth(sentences[first:], given) + _PASSAGE_SCORE * lead.score
+                yield -1 if sentence.repeats_title else worth, sentences[first:]
+
+    def _worth(self, sentences: list[_Sentence], given: dict[int, float]) -> float:
+        """Each word counts once, and the more the sooner it comes, up to the next heading."""
+        start = sentences[0].start
+        body = next((each.start for each in sentences if not each.is_heading), start)
+        shares, phrase = dict(given), 0.0
+        for each in sentences:
+            if each.start > body and (each.is_heading or each.end - start > self._length):
                 break
-            if self._repeats_title(sentence) and sentence.end < len(self._text):
-                continue
-            shares, body, bonus = dict.fromkeys(weights.keys() & above, _ABOVE), None, 0.0
-            for each, found in zip(sentences[first:], held[first:], strict=True):
-                if each.end - sentence.start > self._length + _WORTH_FILLING * (body is None):
-                    break
-                if each.is_heading and body is not None:
-                    break
-                body = each.start if body is None and not each.is_heading else body
-                share = 1 - (1 - _LATER) * (each.start - (body or each.start)) / self._length
-                for term in found:
-                    shares[term] = max(share, shares.get(term, 0))
-                if found and any(phrase in each.terms for phrase in wanted.phrases):
-                    bonus = max(bonus, share * sum(weights.values()))
-            worth = sum(weights[term] * shares[term] for term in sorted(shares))
-            yield worth + bonus + _PASSAGE_SCORE * lead.score, sentences[first:]
+            share = 1 - (1 - _LATER) * max(0, each.start - body) / self._length
+            for term in each.words:
+                shares[term] = max(share, shares.get(term, 0))
+            phrase = max(phrase, share * each.has_phrase)
+        return phrase + sum(self._wanted.weights[term] * shares[term] for term in sorted(shares))
 
     def _cut(self, sentences: list[_Sentence]) -> str:
         text, length = self._text, self._length
@@ -93,15 +98,13 @@ class Quoter:
             if not rest[0].is_heading and (room >= _WORTH_FILLING or not body):
                 cut = _LAST_WORD.search(text, whole[-1].end, start + length + 1)
                 end = cut.start() if cut else start + length
-        elif (room := length - (end - start)) >= _WORTH_FILLING:
+        elif length > QUOTE_LENGTH or not sentences[0].is_heading:
             # The page ends here, so the room goes to what came before.
+            room = length - (end - start)
             before = self._sentences(max(0, start - room - 1), start)
             fitting = (each for each in before if start - each.start <= room)
-            start = next((each.start for each in fitting if not self._repeats_title(each)), start)
+            start = next((each.start for each in fitting if not each.repeats_title), start)
         return text[start:end].rstrip()
-
-    def _repeats_title(self, sentence: _Sentence) -> bool:
-        return bool(sentence.terms) and self._title.issuperset(each_term(sentence.terms))
 
     def _sentences(self, start: int, end: int) -> Iterator[_Sentence]:
         # A little further, to see what the last line is and whether its sentence goes on.
@@ -111,8 +114,14 @@ class Quoter:
             is_heading = first in in_headings or last in in_headings
             for a, b in self._pieces(part, first, last):
                 if start + a < end:
-                    found = terms(part[a:b], self._language)
-                    yield _Sentence(start + a, start + b, found, is_heading)
+                    yield _Sentence(start + a, start + b, is_heading, *self._read(part[a:b]))
+
+    def _read(self, sentence: str) -> tuple[set[int], bool, bool]:
+        packed = terms(sentence, self._language)
+        held = set(each_term(packed))
+        words = self._wanted.weights.keys() & held
+        has_phrase = bool(words) and any(each in packed for each in self._wanted.phrases)
+        return words, has_phrase, bool(held) and held <= self._title
 
     def _pieces(self, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         """A sentence too long to quote, as runs of words short enough to combine."""

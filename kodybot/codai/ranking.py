@@ -185,11 +185,11 @@ def _hit(match: _Match, row: _Shown, known: Words, query: Query, length: int) ->
         length = min(length, row.max_snippet)
     language = match.page.language
     phrases = [terms(each, language) for each in (query.text, *query.phrases) if " " in each]
-    quoter = Quoter(row.title, row.text, language, length)
+    quoter = Quoter(row.title, row.text, language, length, Wanted(known.by_term(), phrases))
     result = Result(
         url=row.url,
         title=row.title,
-        quote=quoter.quote(list(_leads(match, row.text)), Wanted(known.by_term(), phrases)),
+        quote=quoter.quote(list(_leads(match, row.text))),
         language=language,
         published_at=row.published_at,
         changed_at=iso(row.changed_at),

@@ -262,7 +262,7 @@ def test_writers_that_share_pages_need_no_global_lock(library, monkeypatch):
                     connection, time.time(), 0, *[None] * (len(fields(Transaction)) - 3)
                 )
                 if step % 6 == 5:
-                    index.remove(tx, [[f"https://{some[0]}"]])
+                    index.remove(tx, [[f"https://{name}" for name in some]])
                 else:
                     index.put(
                         tx, [index.analyse(indexed(name, f"tram w{seed}x{step}")) for name in some]

@@ -150,6 +150,8 @@ def test_another_model_from_a_folder_replaces_the_vectors_and_a_bad_one_is_named
     assert "Embedded 4 pages" in cli.run("embed").out and len(stored(library)) == 4
     assert library.search("how to make a loaf") == ["a.test/bread"]
 
+    (folder / "model.safetensors").write_text("version https://git-lfs.test/spec/v1")
+    assert "cannot be read" in cli.run("embed", code=2).err
     (folder / "config.json").write_text(json.dumps({"model_type": "gpt2"}))
     assert "must be a BERT" in cli.run("embed", code=2).err
     done = cli.run("search", "yeast", "--json")

@@ -74,6 +74,13 @@ def test_the_title_is_not_repeated(quote):
     hours = "We welcome " + "readers young and old, " * 11 + "from 9 to 17 daily."
     assert quote(f"{title}\n{hours}", "library opening hours", title) == hours
     assert quote(title, "library", title) == title
+    assert quote(f"{title}. " * 200, "library", title).startswith(title)
+
+
+def test_the_last_answer_of_a_page_stands_alone_unless_more_is_asked_for(quote):
+    text = "Is delivery free?\nYes, above ten euros.\nCan I pay by card?\nYes, any card."
+    assert quote(text, "pay by card") == "Can I pay by card?\nYes, any card."
+    assert quote(text, "pay by card", length=500) == text
 
 
 def test_a_sentence_longer_than_the_quote_gives_the_part_that_was_asked_for(quote):

@@ -13,9 +13,13 @@ from typing import Any
 import numpy as np
 from ctranslate2 import specs
 from ctranslate2.specs.common_spec import Activation, EmbeddingsMerge
+from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from kodybot.errors import Failure, WrongCall
+
+DAMAGED = (KeyError, TypeError, ValueError, SafetensorError)
+"""What files give that are cut short, or are not what their names say."""
 
 # By kind of model, how many of its first positions are not used.
 _UNUSED_POSITIONS = {"bert": 0, "xlm-roberta": 2}

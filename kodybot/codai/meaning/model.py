@@ -111,13 +111,16 @@ def load(config: Config, threads: int = 1) -> Model:
 @cache
 def _load(name: str, folder: Path, threads: int) -> Model:
     if not folder.exists():
-        from kodybot.codai.meaning.conversion import convert
+        from kodybot.codai.meaning.conversion import DAMAGED, convert
 
         with FileLock(f"{folder}.lock"), TemporaryDirectory(dir=folder.parent) as scratch:
             if not folder.exists():
                 (made := Path(scratch, "model")).mkdir()
-                (made / "use.json").write_text(json.dumps(convert(name, made)))
-                model = Model(made, threads)
+                try:
+                    (made / "use.json").write_text(json.dumps(convert(name, made)))
+                    model = Model(made, threads)
+                except DAMAGED as error:
+                    raise WrongCall(f"The model {name} cannot be read: {error!r}") from None
                 made.rename(folder)
                 return model
     return Model(folder, threads)
