@@ -95,4 +95,4 @@ def test_deep_nesting_costs_one_address(cli, serve):
     for task in ("kody_page", "codai_crawler"):
         found = outcomes(cli, serve, task, routes)
         assert found[400] == "read"
-        assert "nested" in found[5000] and "nested" in found[400_000]
+        assert "nested" in found[5000] and "parsing its HTML takes more" in found[400_000]

@@ -71,14 +71,17 @@ def test_a_second_job_leaves_the_export_of_the_first_whole(cli, serve):
 
 def test_each_article_is_stored_once_through_kills_overlaps_and_a_full_export(cli, serve, database):
     papers = [serve({"*": page("<p>Nyt fra byen.</p>")}) for _ in range(6)]
-    articles = [f"{paper.url}/{n}" for paper in papers for n in range(6)]
-    for number, paper in enumerate(papers):
-        paper.routes["/feed"] = feed(*articles[number * 6 :][:6])
     feeds, chance = [f"{paper.url}/feed" for paper in papers], random.Random(1)
 
+    def publish(count):
+        for paper in papers:
+            paper.routes["/feed"] = feed(*(f"{paper.url}/{n}" for n in range(count)))
+        return [f"{paper.url}/{n}" for paper in papers for n in range(count)]
+
+    publish(2)
     full = cli.crawl("kody_news", *feeds, options=["-O", "/dev/full:jsonl"], code=1).err
     assert "No space left" in full and "scrapy results --run" in full and "Traceback" not in full
-    asked = len(papers[0].seen)
+    articles, asked = publish(6), len(papers[0].seen)
     killed = cli.start_crawl("kody_news", *feeds)
     wait_until(lambda: len(papers[0].seen) > asked + 1)
     time.sleep(chance.uniform(0, 0.05))
