@@ -1,0 +1,71 @@
+"""Brings the gettext catalogues up to date with the source, and lists what is left to translate.
+
+    python -m tools.translations [DOMAIN LANGUAGE]
+
+With a domain and a language, it starts a new catalogue.
+"""
+
+import sys
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po, write_po
+
+PACKAGE = Path(__file__).parents[1] / "kodybot"
+SOURCES = {"server": ["server/**", "operations/notice_input"]}
+"""For each domain: patterns for its .py and .html files."""
+
+_HEADER = dict(
+    header_comment="# kodybot's texts. Correct any msgstr, and keep its %(names)s as they are.",
+    last_translator="A language model",
+    language_team="none",
+    msgid_bugs_address="none",
+    project="kodybot",
+    version="",
+    fuzzy=False,
+)
+
+
+def in_source(domain: str) -> Catalog:
+    kinds = {".py": "python", ".html": "jinja2.ext:babel_extract"}
+    methods = [(each + end, kind) for each in SOURCES[domain] for end, kind in kinds.items()]
+    options = {"**.html": {"trimmed": "true", "newstyle_gettext": "true", "silent": "false"}}
+    catalogue = Catalog()
+    for _, _, message, _, context in extract_from_dir(PACKAGE, methods, options):
+        catalogue.add(message, context=context)
+    return catalogue
+
+
+def updated(path: Path) -> Catalog:
+    with path.open("rb") as file:
+        catalogue = read_po(file, path.parts[-3])
+    catalogue.update(in_source(path.stem), no_fuzzy_matching=True, update_creation_date=False)
+    return catalogue
+
+
+def faults(catalogue: Catalog) -> list[str]:
+    """Messages without a translation, or with other placeholders in it."""
+    return [
+        str(each.id)
+        for each in catalogue
+        if each.id and (each.fuzzy or not all(each.string or [""]) or each.check(catalogue))
+    ]
+
+
+def paths() -> list[Path]:
+    return sorted(PACKAGE.glob("locale/*/LC_MESSAGES/*.po"))
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        domain, language = sys.argv[1:]
+        (folder := PACKAGE / "locale" / language / "LC_MESSAGES").mkdir(parents=True, exist_ok=True)
+        with (folder / f"{domain}.po").open("xb") as file:
+            write_po(file, Catalog(language, **_HEADER))
+    for path in paths():
+        catalogue = updated(path)
+        with path.open("wb") as file:
+            write_po(file, catalogue, width=100, ignore_obsolete=True)
+        for fault in faults(catalogue):
+            print(f"{path.relative_to(PACKAGE)}: {fault}")
