@@ -1,6 +1,5 @@
 """What a store looks up to learn who TodasBot is: its signing keys and its UCP profile."""
 
-import json
 from ipaddress import ip_address
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -25,10 +24,9 @@ def key_directory(request: Request, service: TheService) -> Response:
         raise HTTPException(421, "Ask for the key directory by the server's name.")
     with contained():
         # From the files each time, so that a rotation shows at once.
-        keys = Keys(service.config)
-        signer, body = Signer(keys.current()), json.dumps(keys.public_set()).encode()
-        signature = signer.directory_headers(f"https://{request.url.netloc}{DIRECTORY_PATH}", body)
-    return Response(body, headers=signature | _CACHED, media_type=DIRECTORY_TYPE)
+        keys = Keys(service.config).held()
+        body, signatures = Signer.directory(keys, f"https://{request.url.netloc}{DIRECTORY_PATH}")
+    return Response(body, headers=signatures | _CACHED, media_type=DIRECTORY_TYPE)
 
 
 @router.api_route(PROFILE_PATH, methods=["GET", "HEAD"])

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import secrets
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -46,14 +47,16 @@ class Signer:
         self._sign(message, "web-bot-auth", VALID_FOR, ("@authority", component))
         return headers
 
-    def directory_headers(self, url: str, body: bytes) -> dict[str, str]:
-        """Proves that whoever serves this key directory at this host holds the key."""
-        headers: dict[str, str] = {}
+    @classmethod
+    def directory(cls, keys: Sequence[Ed25519PrivateKey], url: str) -> tuple[bytes, dict[str, str]]:
+        """A key directory, with headers that prove its server at this host to hold each key."""
+        body, headers = json.dumps({"keys": list(map(public_jwk, keys))}).encode(), dict[str, str]()
         request = SimpleNamespace(method="GET", url=url, headers={})
         message = SimpleNamespace(status_code=200, url=url, headers=headers, request=request)
-        tag = "http-message-signatures-directory"
-        self._sign(message, tag, _DIRECTORY_VALID_FOR, ('"@authority";req',), body)
-        return headers
+        tag, covered = "http-message-signatures-directory", ('"@authority";req',)
+        for number, key in enumerate(keys, 1):
+            cls(key)._sign(message, tag, _DIRECTORY_VALID_FOR, covered, body, f"sig{number}")
+        return body, headers
 
     def _sign(
         self,
@@ -62,18 +65,21 @@ class Signer:
         valid_for: timedelta,
         components: tuple[str, ...],
         body: bytes | None = None,
+        label: str = LABEL,
     ) -> None:
         now = datetime.now(UTC)
         self._signer.sign(
             message,
             key_id=self._key_id,
-            label=LABEL,
+            label=label,
             tag=tag,
             created=now,
             expires=now + valid_for,
             nonce=base64.b64encode(secrets.token_bytes(64)).decode(),
             covered_component_ids=components,
             body=body,
+            append_if_signature_exists=True,
+            use_existing_digest="Content-Digest" in message.headers,
         )
 
 

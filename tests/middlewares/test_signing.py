@@ -47,6 +47,7 @@ def test_the_key_is_private_and_a_rotated_one_stays_listed_for_a_while(cli):
     assert listed == old != new
     cli.move_clock(days=31)
     assert json.loads(cli.run("keys").out)["keys"] == [new]
+    assert cli.files_holding("PRIVATE KEY") == ["signing-key.pem"]
 
 
 def test_the_key_can_come_from_the_environment(cli):

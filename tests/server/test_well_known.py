@@ -1,26 +1,11 @@
 import base64
 import hashlib
-import json
-import subprocess
 
 from ucp_sdk.models.schemas.profile import PlatformSchema
 
-from tests.support.cli import ROOT
 from tests.support.serving import serving
-from tests.support.signatures import cloudflare_accepts
+from tests.support.signatures import DIRECTORY, cloudflare_accepts, vouched_for
 from tests.support.wire import page
-
-DIRECTORY = "/.well-known/http-message-signatures-directory"
-
-
-def accepted_at(host, answer):
-    given = {
-        "url": f"https://{host}{DIRECTORY}",
-        "headers": dict(answer.headers),
-        "body": answer.text,
-    }
-    script = ROOT / "tests/support/verify_directory.js"
-    return json.loads(subprocess.check_output(["node", script], input=json.dumps(given), text=True))
 
 
 def test_the_directory_is_signed_with_the_key_that_signs_requests(cli, serve):
@@ -35,8 +20,8 @@ def test_the_directory_is_signed_with_the_key_that_signs_requests(cli, serve):
         assert (
             answer.headers["Content-Type"] == "application/http-message-signatures-directory+json"
         )
-        assert accepted_at("portal.todas.se", answer)
-        assert not accepted_at("elsewhere.example", answer)
+        assert vouched_for("portal.todas.se", answer) == [key["kid"]]
+        assert vouched_for("elsewhere.example", answer) == []
         covered = answer.headers["Signature-Input"]
         assert '("@authority";req "content-digest")' in covered
         assert 'tag="http-message-signatures-directory"' in covered and key["kid"] in covered
@@ -50,7 +35,7 @@ def test_the_directory_is_signed_with_the_key_that_signs_requests(cli, serve):
         rotated = server.http.get(DIRECTORY, headers=portal)
         new, old = rotated.json()["keys"]
         assert old == key != new
-        assert accepted_at("portal.todas.se", rotated)
+        assert vouched_for("portal.todas.se", rotated) == [new["kid"], old["kid"]]
 
         profile = server.http.get("/.well-known/ucp")
         assert profile.headers["Cache-Control"] == "public, max-age=3600"
