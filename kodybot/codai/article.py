@@ -4,17 +4,21 @@ from hashlib import sha256
 
 from kodybot.codai.items import INDEXED_LENGTH, IndexedPage
 from kodybot.codai.terms import language_of
+from kodybot.errors import Excluded
 from kodybot.parsing.article import take_article
 from kodybot.parsing.document import Document
+from kodybot.parsing.soft_404 import is_soft_404
 from kodybot.utils.times import iso
 from kodybot.web.directives import Directives
 
 
 def take_indexed_page(page: Document, url: str, status: int, directives: Directives) -> IndexedPage:
-    """This uses the page up, so call it last."""
+    """This uses the page up, so call it last. Raises `Excluded` for a soft 404."""
     declared, expires = page.language, directives.unavailable_after
     article = take_article(page)
     text = article.text[:INDEXED_LENGTH]
+    if is_soft_404(page, text):
+        raise Excluded(f"soft 404: it answers {status}, but says it was not found", status)
     return IndexedPage(
         title=article.title,
         text=text,

@@ -60,7 +60,7 @@ class Document:
         declared = (root and root.attrs.get("lang")) or self.meta_value("og:locale") or ""
         return declared.strip().lower().replace("_", "-")
 
-    @property
+    @cached_property
     def canonical(self) -> str | None:
         """The one in the head: search engines ignore any other."""
         head = self.tree.head

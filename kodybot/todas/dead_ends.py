@@ -3,15 +3,11 @@
 import re
 
 from kodybot.parsing.shop_page import ShopPage
+from kodybot.parsing.soft_404 import is_soft_404
 from kodybot.todas.view import View
-from kodybot.web.urls import path_of, redact, resolve
+from kodybot.web.urls import redact, resolve
 
 _REFRESH = re.compile(r"""\s*\d\b[^;,]*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE).match
-_SAYS_NOT_FOUND = re.compile(
-    r"^\W*(?:\w+ )?404\W*$|\b(?:page|sidan|siden)\b.{0,25}"
-    r"(?:not (?:be )?found|not exist|(?:hittades|finns) inte|inte hittas|ikke fundet|findes ikke)",
-    re.IGNORECASE,
-).search
 
 
 def refresh_target(page: ShopPage) -> str | None:
@@ -29,7 +25,6 @@ def emptiness(page: ShopPage, view: View) -> str:
     """How the page is without content of its own, if it is."""
     if view.is_blank:
         return "It has nothing but what every page has."
-    is_marked = path_of(page.document.canonical or page.url) == "/404"
-    if is_marked or (len(view.lines) < 8 and any(map(_SAYS_NOT_FOUND, view.lines[:2]))):
+    if is_soft_404(page.document, "\n".join(view.lines)):
         return "It answers 200 with the page for addresses that do not exist."
     return ""

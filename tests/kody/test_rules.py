@@ -7,33 +7,13 @@ from hypothesis import strategies as st
 from kodybot.parsing.document import Document
 from kodybot.parsing.sentences import sentences
 from kodybot.parsing.shop_page import ShopPage
-from spiders.kody.destination_check.soft_errors import is_login_wall, is_soft_404
+from spiders.kody.destination_check.login_wall import is_login_wall
 from spiders.kody.page_check.proposals import BY_TASK
 from spiders.kody.source_check.ways_in import SourcePage, business_links, way_in
 
 URL = "https://a.test/side"
 TEXT = "<p>" + "Vi drejer hvert krus i hånden. " * 12 + "</p>"
 PASSWORD = '<form><input type="password"></form>'
-
-
-@pytest.mark.parametrize(
-    ("html", "expected"),
-    [
-        (f"<title>404 – Butik</title>{TEXT}", True),
-        (f"<title>Page not found | Shop</title>{TEXT}", True),
-        (f"<h1>Ups! Siden blev ikke fundet.</h1>{TEXT}", True),
-        (f"<h1>Sidan kunde inte hittas</h1>{TEXT}", True),
-        (f"<h1>Seite nicht gefunden</h1>{TEXT}", True),
-        (f"<h1>404 - Siden findes ikke</h1>{TEXT}", True),
-        ("<p>Siden du leder efter findes ikke længere.</p>", True),
-        ("<h1>Beklager, vi kunne ikke finde siden</h1>", True),
-        (f"<title>Peugeot 404 til salg</title><h1>404 gode råd</h1>{TEXT}", False),
-        (f"<h1>Sådan retter du fejlen siden blev ikke fundet</h1>{TEXT}", False),
-        (f"<h1>Krus</h1><h1 hidden>Not found</h1>{TEXT}<p>Not found</p>", False),
-    ],
-)
-def test_a_soft_404_is_told_from_a_page_that_mentions_one(html, expected):
-    assert is_soft_404(Document(html, URL)) is expected
 
 
 @pytest.mark.parametrize(

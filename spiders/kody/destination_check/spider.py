@@ -12,6 +12,7 @@ from kodybot.items.limits import Max
 from kodybot.items.links import Hop
 from kodybot.kody.items import Price
 from kodybot.kody.prices import prices
+from kodybot.parsing.soft_404 import is_soft_404
 from kodybot.policy import KODY, Robots
 from kodybot.policy.schedule import Schedule
 from kodybot.storage import results
@@ -25,7 +26,7 @@ from kodybot.web.ai_robots import OPENAI_ADS, OPENAI_SEARCH
 from kodybot.web.canonical import page_key
 from kodybot.web.robots import Rules
 from kodybot.web.urls import origin_of, path_of, redact, site_of
-from spiders.kody.destination_check.soft_errors import is_login_wall, is_soft_404
+from spiders.kody.destination_check.login_wall import is_login_wall
 
 
 @dataclass(kw_only=True)
