@@ -80,6 +80,10 @@ class SiteUnavailable(NotSent):
     """The whole site is out of bounds for now."""
 
 
+class RobotsUnavailable(SiteUnavailable):
+    """Its robots.txt was asked for, and failed."""
+
+
 class AlreadyAsked(NotSent):
     """An earlier request, perhaps another run's, has made this one needless."""
 

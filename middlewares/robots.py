@@ -2,7 +2,7 @@
 
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Component
-from kodybot.errors import RobotsDisallowed, SiteUnavailable
+from kodybot.errors import RobotsDisallowed, RobotsUnavailable, SiteUnavailable
 from kodybot.policy import CrawlDelay, Robots
 from kodybot.policy.bots import FailedRobots
 from kodybot.storage.ledger import NOT_APPLICABLE, ON_MANDATE, UNREADABLE
@@ -26,7 +26,7 @@ class RobotsMiddleware(Component):
         reading = await self.runtime.robots.reading(key, policy, request.gap)
         if reading.failure:
             if policy.bot.failed_robots is FailedRobots.CLOSES_SITE:
-                raise SiteUnavailable(
+                raise RobotsUnavailable(
                     f"robots.txt could not be read ({reading.failure}), "
                     "so the site is left alone until it answers",
                     ending=reading.ending,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, select
 
+from kodybot.codai.failures import Streak
 from kodybot.codai.intake import Found, add
 from kodybot.storage.database import Database, Transaction
 from kodybot.storage.pauses import LONGEST_WAIT
@@ -41,6 +42,12 @@ class Entry(NamedTuple):
     copy_of: str | None = None
     reason: str | None = None
     redirects_to: str | None = None
+    failed_at: float | None = None
+    failing_for: float | None = None
+
+    @property
+    def streak(self) -> Streak:
+        return Streak(self.failed_at, self.failing_for)
 
     @property
     def conditions(self) -> dict[str, str]:
@@ -102,6 +109,7 @@ _BY_DIGEST = select(_c.site, _c.digest, _c.url).where(
 _UPDATE = frontier.update().where(_c.url == bindparam("address"))
 _RENEW = _UPDATE.where(_c.held_until.is_not(None))
 _OUTDATE = _UPDATE.where(_c.digest != bindparam("now_has")).values(etag=None, last_modified=None)
+_MEND = _UPDATE.where(_c.failed_at.is_not(None)).values(Streak()._asdict())
 _FREE_COPIES = (
     frontier.update()
     .where(_c.copy_of == bindparam("original"))
@@ -202,6 +210,19 @@ def note_removal(tx: Transaction, removals: list[Removal]) -> None:
 def note_content(tx: Transaction, contents: list[tuple[str, int]]) -> None:
     """Another task indexed these (address, digest). A changed page may have new links."""
     tx.execute_many(_OUTDATE, [{"address": url, "now_has": digest} for url, digest in contents])
+
+
+def note_failure(tx: Transaction, urls: list[str]) -> list[Streak]:
+    """Another task's visit to these failed by the site's doing."""
+    streaks = [(entry.streak if entry else Streak()).at(tx.now) for entry in look_up(tx, urls)]
+    rows = [dict(each._asdict(), address=url) for url, each in zip(urls, streaks, strict=True)]
+    tx.execute_many(_UPDATE, rows)
+    return streaks
+
+
+def note_answer(tx: Transaction, urls: list[str]) -> None:
+    """Another task has read these."""
+    tx.execute_many(_MEND, [{"address": url} for url in urls])
 
 
 def rules_changed(tx: Transaction, batch: list[SiteRules]) -> list[bool]:

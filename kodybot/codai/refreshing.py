@@ -4,7 +4,7 @@ import asyncio
 
 from scrapy.http import Response
 
-from kodybot.codai import frontier, index
+from kodybot.codai import failures, frontier, index
 from kodybot.codai.article import digest_of, take_indexed_page
 from kodybot.codai.indexing_rules import read_rules
 from kodybot.codai.items import IndexedPage, Rechecked
@@ -14,8 +14,11 @@ from kodybot.items.limits import within_limits
 from kodybot.policy import Policy, bots
 from kodybot.tasks.base import Task
 from kodybot.web.directives import EXPIRED, Directives
+from kodybot.web.private_paths import DoesSomething, is_action
 from kodybot.web.responses import header_lines
 from kodybot.web.urls import redact, site_of
+
+HAS_LEFT = ", so it has left the index"
 
 
 async def refresh(
@@ -28,12 +31,13 @@ async def refresh(
     runtime = task.runtime
     try:
         found = _read(task, url, await _ask(task, url, policy, control, conditional))
-    except LASTING as unread:
-        await _remove(task, url, unread.reason)
-        raise type(unread)(f"{unread.reason}, so it has left the index", unread.status) from None
-    except Unread:
-        runtime.index.submit(index.note_attempt, url)
-        raise
+    except Unread as unread:
+        if not (reason := await _reason_to_leave(task, url, unread)):
+            runtime.index.submit(index.note_attempt, url)
+            raise
+        await remove(task, url, reason)
+        raise Unread(reason + HAS_LEFT, unread.status) from None
+    runtime.state.submit(frontier.note_answer, url)
     if isinstance(found, Directives):
         await runtime.index.run(index.confirm, (url, found))
         return Rechecked(url=url, final_url=url, status=304, changed=False)
@@ -52,7 +56,22 @@ async def remove_expired(task: Task) -> None:
     """A search stops showing such a page on time. This deletes its text."""
     with task.runtime.index.database.reading() as connection:
         urls = index.expired(connection, task.runtime.now())
-    await asyncio.gather(*(_remove(task, url, EXPIRED) for url in urls))
+    await asyncio.gather(*(remove(task, url, EXPIRED) for url in urls))
+
+
+async def remove(task: Task, url: str, reason: str) -> None:
+    # The frontier first: a kill in between must not leave the crawler content with a 304.
+    await task.runtime.state.run(frontier.note_removal, frontier.Removal(url, reason))
+    await task.runtime.index.run(index.remove, [url])
+
+
+async def _reason_to_leave(task: Task, url: str, unread: Unread) -> str | None:
+    if isinstance(unread, LASTING):
+        return unread.reason
+    if not failures.counts(unread):
+        return None
+    streak = await task.runtime.state.run(frontier.note_failure, url)
+    return failures.for_weeks(unread) if streak.is_too_long else None
 
 
 async def _ask(
@@ -61,6 +80,8 @@ async def _ask(
     async def admit(target: str) -> dict[str, str]:
         if site_of(target) != site:
             raise Excluded(f"it redirects to another site: {redact(target)}")
+        if is_action(target):
+            raise DoesSomething
         if objection := (await read_rules(task, target, policy, control)).objection(target):
             raise RobotsDisallowed(objection)
         return {}
@@ -88,9 +109,3 @@ def _read(task: Task, url: str, response: Response) -> IndexedPage | Directives:
         if page
         else directives
     )
-
-
-async def _remove(task: Task, url: str, reason: str) -> None:
-    # The frontier first: a kill in between must not leave the crawler content with a 304.
-    await task.runtime.state.run(frontier.note_removal, frontier.Removal(url, reason))
-    await task.runtime.index.run(index.remove, [url])

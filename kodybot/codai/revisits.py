@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, field
 
+from kodybot.codai import failures
+from kodybot.codai.failures import DAY, HOUR
 from kodybot.codai.frontier import Entry, Found
-from kodybot.errors import Excluded, NotSent, RobotsDisallowed, Unread
+from kodybot.errors import Ending, Excluded, NotSent, RobotsDisallowed, Unread
 from kodybot.storage.blocks import Blocked
+from kodybot.web.private_paths import DoesSomething
 from kodybot.web.responses import BUSY
 from kodybot.web.urls import path_of, redact
 
-HOUR, DAY = 3600, 24 * 3600
 SHORTEST, FIRST, LONGEST = HOUR, DAY, 30 * DAY
-LASTING = (RobotsDisallowed, Excluded, Blocked)
+LASTING = (RobotsDisallowed, Excluded, Blocked, DoesSomething)
 """The reasons that take a page out of the index."""
 
 
@@ -92,14 +94,21 @@ def _visited(
 
 def _failed(entry: Entry, unread: Unread, now: float) -> Entry:
     """A passing failure changes nothing but when the page is tried again."""
-    was_sent = not isinstance(unread, NotSent)
-    # After a busy answer it is the site's rest that holds the page back.
-    soon = not was_sent or (unread.status in BUSY and not entry.failures)
     has_answered = entry.digest or entry.conditions
-    return entry._replace(
-        due_at=now + (0 if soon else min(LONGEST, HOUR * 2 ** min(entry.failures, 10))),
+    entry = entry._replace(
+        due_at=now,
         held_until=None,
         visited_at=entry.visited_at or now,
-        failures=entry.failures + was_sent,
         reason=entry.reason if has_answered else unread.reason,
     )
+    if failures.counts(unread):
+        streak = entry.streak.at(now)
+        entry = entry._replace(due_at=streak.retry_at, **streak._asdict())
+        if streak.is_too_long:
+            entry = entry._replace(reason=unread.reason, digest=None, etag=None, last_modified=None)
+    if isinstance(unread, NotSent) or unread.ending is Ending.WE_FAILED:
+        return entry
+    # After a busy answer it is the site's rest that holds the page back.
+    soon = unread.status in BUSY and not entry.failures
+    pause = 0 if soon else min(LONGEST, HOUR * 2 ** min(entry.failures, 10))
+    return entry._replace(due_at=now + pause, failures=entry.failures + 1)

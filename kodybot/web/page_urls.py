@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from kodybot.web.private_paths import is_action
 from kodybot.web.urls import path_of, site_of
 
 NOT_A_PAGE = re.compile(
@@ -15,7 +16,7 @@ _MOST_REPEATS = 3
 
 
 def may_be_page(url: str, site: str) -> bool:
-    if site_of(url) != site or NOT_A_PAGE(path := path_of(url)):
+    if site_of(url) != site or NOT_A_PAGE(path := path_of(url)) or is_action(url):
         return False
     # A relative link on a page that answers at any depth makes /a/b/a/b/... without end.
     if path.count("/") > _MOST_REPEATS:

@@ -5,7 +5,16 @@ from hypothesis import strategies as st
 from kodybot.codai import frontier
 from kodybot.codai.frontier import Entry, Found
 from kodybot.codai.revisits import DAY, HOUR, RedirectChain, outcomes
-from kodybot.errors import Unread
+from kodybot.errors import (
+    ConnectionRefused,
+    Ending,
+    NoSuchHost,
+    OwnFailure,
+    RobotsUnavailable,
+    SiteUnavailable,
+    Stalled,
+    Unread,
+)
 from kodybot.storage.opening import open_state
 from kodybot.web.canonical import without_tracking
 from kodybot.web.page_urls import may_be_page
@@ -55,3 +64,43 @@ def test_only_tracking_parameters_are_dropped(parts):
 def test_a_path_that_keeps_repeating_itself_is_not_followed():
     assert may_be_page("https://a.test/2020/01/01/01", "a.test")
     assert not may_be_page("https://a.test" + "/a/b" * 4, "a.test")
+
+
+def failing(unread, days, entry=None):
+    entry = entry or after([7])
+    for day in days:
+        [(_, entry)] = outcomes(RedirectChain([entry], named=False), unread, now=day * DAY)
+    return entry
+
+
+@pytest.mark.parametrize(
+    "unread",
+    [
+        *(Unread("it answered", status) for status in (400, 401, 403, 429, 451, 500, 503)),
+        NoSuchHost("no such host"),
+        ConnectionRefused("refused"),
+        RobotsUnavailable("robots.txt failed", ending=Ending.SITE_FAILED),
+    ],
+)
+def test_a_page_leaves_after_three_weeks_and_three_visits_that_failed(unread):
+    assert failing(unread, range(21)).digest == failing(unread, [90, 180]).digest == 7
+    for days in (range(22), [90, 180, 270]):
+        gone = failing(unread, days)
+        assert (gone.digest, gone.conditions, gone.reason) == (None, {}, unread.reason)
+    mended = after([7], entry=failing(unread, range(20)))
+    assert failing(unread, range(20, 40), mended).digest == 7
+
+
+@pytest.mark.parametrize(
+    "unread",
+    [
+        OwnFailure("no DNS"),
+        Stalled("we stood still"),
+        SiteUnavailable("this run has left the site", ending=Ending.REFUSED),
+    ],
+)
+def test_what_we_failed_or_chose_to_do_counts_for_nothing(unread):
+    once = failing(Unread("it answered 500", 500), [1])
+    entry = failing(unread, range(1, 90), once)
+    assert entry == once._replace(due_at=89 * DAY)
+    assert failing(Unread("it answered 500", 500), [90], entry).digest == 7

@@ -17,6 +17,8 @@ HISTORY = {
         "state_results",
         "state_clock",
         "state_verdicts",
+        "state_failures",
+        "state_receipts",
     ),
     "index": ("index_pages", "index_segments"),
 }

@@ -53,6 +53,9 @@ frontier = Table(
     # Why it is not in the index.
     Column("reason", Text),
     Column("redirects_to", Text),
+    # Here and in `origins`: see `kodybot.codai.failures.Streak`.
+    Column("failed_at", Double),
+    Column("failing_for", Double),
     Index("frontier_by_url", "url", unique=True),
     Index("frontier_by_due", "site", "due_at", "id"),
     Index("frontier_by_digest", "digest", **where_set("digest")),
@@ -79,6 +82,8 @@ origins = Table(
     Column("read_at", Double),
     # A fingerprint of the rules that the indexed pages were last held against.
     Column("applied", Text),
+    Column("failed_at", Double),
+    Column("failing_for", Double),
     info=_CODAI,
 )
 

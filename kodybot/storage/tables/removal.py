@@ -1,6 +1,6 @@
 """Owners' opt-outs, and the requests that may lead to one."""
 
-from sqlalchemy import Column, Double, Table, Text
+from sqlalchemy import Column, Double, Index, Table, Text
 
 from kodybot.storage.tables.base import STATE, Id, key, required
 
@@ -31,4 +31,8 @@ notices = Table(
     required("due_at", Double),
     Column("closed_at", Double),
     Column("outcome", Text),
+    # The secret in the address of the sender's receipt.
+    Column("receipt", Text),
+    Index("notices_by_receipt", "receipt", unique=True),
+    sqlite_autoincrement=True,
 )

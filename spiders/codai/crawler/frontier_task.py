@@ -3,15 +3,15 @@
 import asyncio
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 from typing import Any
 
 from pydantic import PositiveInt
 
-from kodybot.codai import frontier, index
+from kodybot.codai import failures, frontier, index
 from kodybot.codai.frontier import Entry, Found
 from kodybot.codai.items import IN_THE_INDEX
-from kodybot.codai.refreshing import remove_expired
+from kodybot.codai.refreshing import HAS_LEFT, remove_expired
 from kodybot.codai.revisits import LASTING, RedirectChain, outcomes
 from kodybot.errors import NotSent, Unread
 from kodybot.storage.blocks import Block
@@ -20,6 +20,7 @@ from kodybot.tasks.base import Task
 from kodybot.tasks.pool import SIZE
 from kodybot.web.canonical import without_tracking
 from kodybot.web.urls import host_of, site_of
+from spiders.codai.crawler.outages import Outages
 
 MOST_EMPTY_STEPS = 30
 """Links in a row that are followed through pages with next to no text, as in a calendar."""
@@ -43,6 +44,7 @@ class FrontierTask(Task):
         self.total = 0
         self.chains: dict[str, RedirectChain] = {}
         """The visits under way, by the address that `visit()` was given."""
+        self.outages = Outages(self)
         self._started = 0.0
         self._seeds: list[str] = []
         self._pages_left: int | None = self.args.max_pages
@@ -91,6 +93,13 @@ class FrontierTask(Task):
             await asyncio.sleep(1)
         return bool(queue) or (more and (site, self.token) not in self.runtime.left_sites)
 
+    async def attempt(self, url: str, work: Awaitable[object]) -> Unread | None:
+        unread, entry = await super().attempt(url, work), self.chains[url].entries[0]
+        is_failure = unread and not isinstance(unread, LASTING) and failures.counts(unread)
+        if unread and is_failure and entry.streak.at(self.runtime.now()).is_too_long:
+            unread.reason = failures.for_weeks(unread) + HAS_LEFT * bool(entry.digest)
+        return unread
+
     def block_on(self, url: str) -> Block | None:
         return self.runtime.blocks.find(self.policy.bot, url)
 
@@ -137,8 +146,12 @@ class FrontierTask(Task):
             visits = outcomes(chain, unread, max(self.runtime.now(), self._started + 0.001))
             settled = not unread or isinstance(unread, LASTING)
             # A killed run may have indexed a page that the frontier does not know to be indexed.
-            gone = [after.url for _, after in visits if not (after.digest or after.is_sitemap)]
-            if settled and gone:
+            gone = [
+                after.url
+                for _, after in visits
+                if (settled or after.streak.is_too_long) and not (after.digest or after.is_sitemap)
+            ]
+            if gone:
                 await self.runtime.index.run(index.remove, gone)
         except BaseException:
             for entry in chain.entries:
@@ -163,6 +176,8 @@ class FrontierTask(Task):
             self._full_sites.add(turn.site)
             budget = f"max_per_site={self.args.max_per_site}"
             await self.skip(finished.over_budget, f"it and others are beyond the budget ({budget})")
+        if await self.outages.note(last, unread):
+            return await state.run(frontier.has_due, turn)
         return finished.more_due
 
     def _count(self, chain: RedirectChain, unread: Unread | None) -> None:

@@ -21,6 +21,7 @@ from kodybot.tasks.sitemaps import sitemap_in
 from kodybot.web.canonical import without_tracking
 from kodybot.web.directives import Directives
 from kodybot.web.page_urls import may_be_page
+from kodybot.web.private_paths import DoesSomething, is_action
 from kodybot.web.responses import header_lines
 from kodybot.web.urls import origin_of, path_of, redact, resolve, site_of
 from kodybot.web.validators import Validators
@@ -165,6 +166,8 @@ class Crawler(FrontierTask):
         url = chain.entries[-1].url
         if block := self.block_on(url):
             raise Blocked(block.reason)
+        if is_action(url) and not (chain.named and len(chain.entries) == 1):
+            raise DoesSomething
         terms = self._terms.get(origin_of(url))
         if not terms or terms.expires < self.runtime.now():
             terms = await self._learn_rules(url)
