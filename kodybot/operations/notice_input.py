@@ -1,6 +1,7 @@
 """Checks a removal request, from the form or the command line."""
 
 import re
+from collections.abc import Callable
 
 from kodybot.storage.notices import ILLEGAL_CONTENT, KINDS, REMOVAL, Notice, due
 from kodybot.web.urls import BadAddress, from_user
@@ -8,6 +9,7 @@ from kodybot.web.urls import BadAddress, from_user
 LONGEST = {"name": 200, "email": 254, "message": 5000}
 
 _EMAIL = re.compile(r"[^\s@]+@[^\s@.]+(?:\.[^\s@.]+)+").fullmatch
+_IS_MORE_THAN_ONE = re.compile(r"\s|[,;|](?:https?://|www\.)", re.IGNORECASE).search
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -18,33 +20,45 @@ class BadNotice(ValueError):
 
 
 def read_notice(
-    fields: dict[str, str], received_at: float, bot: str = "codai", from_form: bool = False
+    fields: dict[str, str],
+    received_at: float,
+    bot: str = "codai",
+    from_form: bool = False,
+    _: Callable[[str], str] = str,
 ) -> Notice:
-    """The form must give what the operator would otherwise have in the sender's e-mail."""
+    """The form must give what the operator would otherwise have in the sender's e-mail.
+
+    `_` translates the problems.
+    """
     kind, url, name, email, message = (
         _UNSTORABLE.sub("", fields.get(each, "")).replace("\r\n", "\n").strip()
         for each in ("kind", "url", "name", "email", "message")
     )
     problems = {}
     if kind not in KINDS:
-        problems["kind"] = "Choose what the request is about."
+        problems["kind"] = _("Choose what the request is about.")
+    if _IS_MORE_THAN_ONE(url):
+        problems["url"] = _(
+            "Give one address here, with no spaces. List any others in the message."
+        )
     try:
         url = from_user(url)
     except BadAddress:
-        problems["url"] = "Give the address of the page or site, such as https://example.com/page."
+        example = _("Give the address of the page or site, such as https://example.com/page.")
+        problems.setdefault("url", example)
     if email and not _EMAIL(email):
-        problems["email"] = "That is not an e-mail address."
+        problems["email"] = _("That is not an e-mail address.")
     if from_form:
         # Illegal content may be reported anonymously.
         if not email and kind != ILLEGAL_CONTENT:
-            problems["email"] = "Give an e-mail address, so that we can answer you."
+            problems["email"] = _("Give an e-mail address, so that we can answer you.")
         if not message and kind != REMOVAL:
-            problems["message"] = "Say what on the page the request is about, and why."
+            problems["message"] = _("Say what on the page the request is about, and why.")
         if not fields.get("good_faith"):
-            problems["good_faith"] = "Confirm this to send the request."
+            problems["good_faith"] = _("Confirm this to send the request.")
     for field, value in (("name", name), ("email", email), ("message", message)):
         if len(value) > LONGEST[field]:
-            problems[field] = f"Use at most {LONGEST[field]:,} characters."
+            problems[field] = _("Use at most %(most)d characters.") % {"most": LONGEST[field]}
     if problems:
         raise BadNotice(problems)
     return Notice(

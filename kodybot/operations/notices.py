@@ -1,16 +1,16 @@
 """What `scrapy notices` does with removal requests."""
 
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
 from kodybot.config import Config
 from kodybot.errors import WrongCall
 from kodybot.operations import removal
+from kodybot.operations.meant_pages import MeantPages
 from kodybot.operations.notice_input import BadNotice, read_notice
 from kodybot.operations.purge import scrub
 from kodybot.storage import notices
-from kodybot.storage.blocks import Block
 from kodybot.storage.notices import Notice
 from kodybot.storage.opening import open_state
 from kodybot.utils.terminal import json_line, plain
@@ -63,7 +63,7 @@ class NoticeActions:
         ]
 
     def close(self, number: str) -> list[str]:
-        notice, opts, lines = self._numbered(number), self._opts, []
+        notice, opts, lines = self._numbered(number), self._opts, list[str]()
         if notice.closed_at is not None:
             raise WrongCall(f"Request {notice.id} was closed on {iso(notice.closed_at)[:10]}.")
         if opts.site and not opts.block:
@@ -72,9 +72,8 @@ class NoticeActions:
             raise WrongCall('Say what was decided: --block [--site], or --outcome "why not".')
         outcome = opts.outcome
         if opts.block:
-            block = Block.of(notice.bot, notice.url, opts.site, f"request {notice.id}")
-            lines.append(removal.report(*removal.block(self._config, self._state, [block])))
-            outcome = outcome or f"the {'site' if opts.site else 'page'} was removed and blocked"
+            done, lines = self._remove(notice)
+            outcome = outcome or done
         with self._state.writing() as tx:
             notices.close(tx, notice.id, outcome)
         if opts.json:
@@ -90,6 +89,22 @@ class NoticeActions:
             notices.forget(tx, notice.id)
         scrub(self._state)
         return self.show(number)
+
+    def _remove(self, notice: Notice) -> tuple[str, list[str]]:
+        """Returns the outcome and what to print. An --outcome is the operator's word on a doubt."""
+        meant = MeantPages(self._config, self._state, notice, self._opts.site)
+        if (doubts := list(meant.doubts())) and not self._opts.outcome:
+            advice = (
+                f"`scrapy block ADDRESS... --bot {notice.bot}` removes any page. If no more is "
+                'meant, close it with --block --outcome "what was done".'
+            )
+            raise WrongCall("\n".join([f"Request {notice.id} stays open.", *doubts, advice]))
+        block = replace(meant.block, note=f"request {notice.id}")
+        report = removal.report(*removal.block(self._config, self._state, [block]))
+        what = "site" if block.whole_site else "page"
+        if meant.is_stored:
+            return f"the {what} was removed and blocked", [report, *doubts]
+        return f"the {what} was blocked; nothing was stored from it", [report, *doubts]
 
     def _numbered(self, number: str) -> Notice:
         with self._state.reading() as connection:

@@ -47,7 +47,7 @@ def family_named(config: Config, typed: str | None) -> str:
 def block(config: Config, state: Database, asked: list[Block]) -> tuple[list[Block], Counter[str]]:
     """Adds blocks for one family. Returns them, with any they bring along, and what was removed."""
     with state.reading() as connection:
-        added = [*asked, *_other_addresses(connection, asked)]
+        added = with_other_addresses(connection, asked)
     with state.writing() as tx:
         blocks.add(tx, added)
         may_be_running = any(
@@ -60,6 +60,10 @@ def block(config: Config, state: Database, asked: list[Block]) -> tuple[list[Blo
     # Even if nothing was found: an earlier deletion may have left text behind.
     purge.scrub()
     return added, removed
+
+
+def with_other_addresses(connection: Connection, asked: list[Block]) -> list[Block]:
+    return [*asked, *_other_addresses(connection, asked)]
 
 
 def lift(state: Database, asked: list[Block]) -> tuple[list[Block], str]:
@@ -99,12 +103,12 @@ def report(added: list[Block], removed: Counter[str]) -> str:
     amounts = ", ".join(count(number, noun) for noun, number in nouns.items())
     lines = [f"Blocked {describe(each)}." for each in added]
     lines.append(f"Removed {amounts}." if amounts else "Nothing was stored from there.")
-    if any(not each.whole_site and _is_front_page(each.url) for each in added):
+    if any(not each.whole_site and is_front_page(each.url) for each in added):
         lines.append("That is the front page alone. --site blocks the whole site.")
     return "\n".join(lines)
 
 
-def _is_front_page(url: str) -> bool:
+def is_front_page(url: str) -> bool:
     return without_tracking(url) == f"{origin_of(url)}/"
 
 
@@ -130,7 +134,7 @@ def _other_addresses(connection: Connection, asked: list[Block]) -> Iterator[Blo
             others.append(url)
         for url in others:
             page = page_key(url)
-            if page not in seen and site_of(url) == origin.site and not _is_front_page(url):
+            if page not in seen and site_of(url) == origin.site and not is_front_page(url):
                 seen.add(page)
                 yield replace(origin, page=page, url=url, via=origin.page)
 

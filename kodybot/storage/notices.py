@@ -1,7 +1,8 @@
 """Requests to remove something, each with the date by which it must be answered."""
 
+import secrets
 from calendar import monthrange
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, func, select
@@ -35,6 +36,10 @@ class Notice:
         return "overdue" if now > self.due_at else "open"
 
 
+_COLUMNS = [notices.c[each.name] for each in fields(Notice)]
+_SAID = ("kind", "bot", "url", "name", "email", "message")
+
+
 def due(kind: str, received_at: float) -> float:
     received = datetime.fromtimestamp(received_at, UTC)
     if kind in _DAYS:
@@ -48,22 +53,35 @@ def record(tx: Transaction, notice: Notice) -> Notice:
     """Returns it with its number. One that is sent again while it is open keeps the first's."""
     row = asdict(notice)
     del row["id"]
-    said = {name: value for name, value in row.items() if not name.endswith("_at")}
-    stored = tx.execute(select(notices).filter_by(**said, closed_at=None)).first()
-    stored = stored or tx.execute(notices.insert().returning(notices), row).one()
-    return Notice(**stored._asdict())
+    first = repeated(tx.connection, notice)
+    return first or Notice(**tx.execute(notices.insert().returning(*_COLUMNS), row).one()._asdict())
+
+
+def repeated(connection: Connection, notice: Notice) -> Notice | None:
+    """The open request that says the same."""
+    return _first(connection, closed_at=None, **{name: getattr(notice, name) for name in _SAID})
+
+
+def receipt(tx: Transaction, number: int) -> str:
+    """Made on first use. Whoever has it may see the request."""
+    secret = func.coalesce(notices.c.receipt, secrets.token_hex(16))
+    update = notices.update().filter_by(id=number).values(receipt=secret)
+    return str(tx.execute(update.returning(notices.c.receipt)).scalar_one())
+
+
+def with_receipt(connection: Connection, secret: str) -> Notice | None:
+    return _first(connection, receipt=secret) if secret.isalnum() else None
 
 
 def listed(connection: Connection, closed_too: bool = False) -> list[Notice]:
     """The most urgent first."""
-    query = select(notices).order_by(notices.c.due_at, notices.c.id)
+    query = select(*_COLUMNS).order_by(notices.c.due_at, notices.c.id)
     rows = connection.execute(query if closed_too else query.filter_by(closed_at=None))
     return [Notice(**row._asdict()) for row in rows]
 
 
 def numbered(connection: Connection, number: int) -> Notice | None:
-    row = connection.execute(select(notices).filter_by(id=number)).first()
-    return Notice(**row._asdict()) if row else None
+    return _first(connection, id=number)
 
 
 def open_since(connection: Connection, moment: float) -> int:
@@ -80,3 +98,8 @@ def close(tx: Transaction, number: int, outcome: str) -> None:
 def forget(tx: Transaction, number: int) -> None:
     """Erases who sent it and what they wrote."""
     tx.execute(notices.update().filter_by(id=number).values(name="", email="", message=""))
+
+
+def _first(connection: Connection, **values: object) -> Notice | None:
+    row = connection.execute(select(*_COLUMNS).filter_by(**values)).first()
+    return Notice(**row._asdict()) if row else None

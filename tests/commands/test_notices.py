@@ -1,3 +1,6 @@
+from kodybot.demo.server import redirect
+from kodybot.storage.opening import open_state
+from kodybot.storage.tables.removal import notices
 from tests.support.wire import page
 
 
@@ -30,3 +33,38 @@ def test_requests_are_listed_by_due_date_and_closed_with_or_without_a_block(cli,
     assert cli.files_holding("ana@example.com") == []
     outcomes = [each["outcome"] for each in cli.run("notices", "--all", "--json").lines]
     assert outcomes == ["the page was removed and blocked", "not the owner"]
+
+
+def test_a_request_stays_open_while_a_page_that_it_meant_is_found(cli, serve, database):
+    new = serve({"/z": page("pears")})
+    site = serve({"/x": page("pears"), "/y": page("pears"), "/old": redirect(f"{new.url}/z")})
+    x, y, old = (site.url + path for path in site.routes)
+    cli.crawl("codai_crawler", x, y, old)
+
+    def add(url, *options, code=0):
+        return cli.run("notices", "add", url, "--kind", "removal", *options, code=code)
+
+    assert "one address" in add(f"{x} {y}", code=2).err
+    add(f"{x}.", "--message", f"And {y}, too.")
+    add(old)
+    add("unknown.test/x")
+    assert y in cli.run("notices", "close", 1, "--block", code=2).err
+    assert f"{new.url}/z" in cli.run("notices", "close", 2, "--block", "--site", code=2).err
+    assert len(cli.run("notices", "--json").lines) == 3 and cli.run("block", "--json").lines == []
+
+    cli.run("block", y, "--bot", "codai")
+    cli.run("notices", "close", 1, "--block")
+    cli.run("notices", "close", 2, "--block", "--outcome", "the new site has another owner")
+    cli.run("notices", "close", 3, "--block")
+    assert [each["url"] for each in cli.run("search", "pears", "--json").lines] == [f"{new.url}/z"]
+    assert [each["outcome"] for each in cli.run("notices", "--all", "--json").lines] == [
+        "the page was removed and blocked",
+        "the new site has another owner",
+        "the page was blocked; nothing was stored from it",
+    ]
+
+    with open_state(database).writing() as tx:
+        tx.execute(notices.update().values(closed_at=1))
+    cli.run("prune")
+    assert cli.run("notices", "--all", "--json").lines == []
+    assert add(x, "--json").lines[0]["id"] == 4

@@ -7,6 +7,7 @@ its commands then printed (`printed.json`) and, for PostgreSQL, a `dump.sql`. Th
 import json
 import tarfile
 import time
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -15,6 +16,10 @@ import pytest
 from sqlalchemy import MetaData, create_engine, func, select
 
 from kodybot.storage.database import parse_url
+from kodybot.storage.opening import open_state
+from kodybot.storage.tables.removal import notices
+from tests.support.serving import serving
+from tests.support.signatures import DIRECTORY, vouched_for
 from tests.support.wire import page
 
 ARCHIVES = Path(__file__).with_name("format1")
@@ -108,3 +113,16 @@ def test_format_1_still_reports_a_dead_link(cli, printed):
     report = cli.run("report", "kunde.example", "-o", "-").out
     assert "/gone" in report and "3 things to fix." in report
     assert "Something to fix on 2 of" in cli.run("report", "-o", "-").out
+
+
+def test_format_1_gives_no_number_twice_and_signs_for_every_key_in_its_directory(
+    cli, database, printed
+):
+    with closing(open_state(database)) as state, state.writing() as tx:
+        tx.execute(notices.delete())
+    assert cli.run("notices", "add", "a.test", "--kind", "removal", "--json").lines[0]["id"] == 3
+    new, old, _ = (key["kid"] for key in cli.run("keys", "--rotate", "--json").lines[0]["keys"])
+    with serving(cli) as server:
+        directory = server.http.get(DIRECTORY, headers={"Host": "portal.todas.se"})
+    assert [key["kid"] for key in directory.json()["keys"]] == [new, old]
+    assert vouched_for("portal.todas.se", directory) == [new, old]
