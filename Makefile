@@ -12,6 +12,7 @@ run: .venv/.run
 test: .venv/.test tests/node_modules
 	@tools/need postgresql
 	@tools/need chromium
+	@tools/need nginx
 	$(BIN)/pytest -q -n 14 --dist worksteal
 
 check: lint

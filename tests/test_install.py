@@ -37,6 +37,8 @@ def test_the_wheel_works_outside_the_checkout(cli, serve, tmp_path):
     site, options = serve({"/": page("damsons")}), {"cwd": tmp_path, "env": cli.environment()}
     where = run(venv / "bin/python", "-c", "import spiders; print(spiders.__file__)", **options)
     assert Path(where).is_relative_to(venv)
+    listing = "from kodybot.utils.translation import languages; print(languages('server'))"
+    assert "ro" in run(venv / "bin/python", "-c", listing, **options)
     run(venv / "bin/kodybot", "crawl", "codai_crawler", "-a", f"url={site.url}", **options)
     assert site.url in run(venv / "bin/kodybot", "search", "damson", **options)
     assert (

@@ -66,8 +66,19 @@ def reference() -> str:
 
 
 def as_html(markdown: str) -> str:
-    body = MarkdownIt("commonmark", {"html": False}).render(markdown)
-    return _render("page.html", title=markdown.partition("\n")[0].removeprefix("# "), body=body)
+    return _as_sections({"top": markdown})
+
+
+def joined(config: Config, pages: list[str]) -> str:
+    """As HTML, for bots that have one address in common."""
+    return _as_sections({page: bot_page(config, page) for page in pages})
+
+
+def _as_sections(texts: dict[str, str]) -> str:
+    render = MarkdownIt("commonmark", {"html": False}).render
+    titles = {name: text.partition("\n")[0].removeprefix("# ") for name, text in texts.items()}
+    bodies = {name: render(text) for name, text in texts.items()}
+    return _render("page.html", titles=titles, bodies=bodies)
 
 
 def _describe(task: type[Task], identity: Callable[[Bot], Identity]) -> Described:

@@ -9,11 +9,10 @@ from pydantic import ConfigDict, model_validator
 
 from kodybot.codai.fetching import Format
 from kodybot.codai.items import FetchedPage
-from kodybot.codai.verified_search import VerifiedSearch
 from kodybot.errors import NotSent, OwnFailure, Unread
 from kodybot.items.base import Skipped
 from kodybot.server.access import Caller, identify
-from kodybot.server.service import Results, TheService, skipped
+from kodybot.server.service import Results, ServerSearch, TheService, skipped
 from kodybot.web.urls import from_user
 
 WITH_KEY: dict[str, Any] = dict(
@@ -24,7 +23,7 @@ WITH_KEY: dict[str, Any] = dict(
 router = APIRouter(**WITH_KEY)
 
 
-class SearchParameters(VerifiedSearch):
+class SearchParameters(ServerSearch):
     # Built late, it would be built outside FastAPI's own handling of pydantic's warnings.
     model_config = ConfigDict(defer_build=False)
 
@@ -50,7 +49,7 @@ TheCaller = Annotated[Caller, Depends(_caller)]
 async def search(
     parameters: Annotated[SearchParameters, Query()], caller: TheCaller, service: TheService
 ) -> Results:
-    """Searches the index, and checks each quote against its page.
+    """Searches the index, and checks the quote from each old copy against its page.
 
     A quote of more than 300 characters, or more than 50 results, needs an API key.
     """

@@ -4,18 +4,20 @@ import signal
 import socket
 import sys
 from collections.abc import Collection
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, aclosing
 
 import uvicorn
 from fastapi import FastAPI
 from scrapy.settings import Settings
 from scrapy.utils.reactor import install_reactor
+from starlette.routing import Route
 
 from kodybot.config import OPERATOR_NEEDED, Config
 from kodybot.policy.bots import BOTS
 from kodybot.server import api, bot_pages, notice_form, pages, results, search_page, well_known
 from kodybot.server.access import KEYS_FILE, KEYS_VARIABLE, api_keys
 from kodybot.server.agents import mcp_app
+from kodybot.server.errors import handle_errors
 from kodybot.server.host_check import HostCheck
 from kodybot.server.idle_spiders import Fetching, Searching, idling
 from kodybot.server.service import Service
@@ -47,6 +49,11 @@ def build_app(service: Service, names: Collection[str]) -> FastAPI:
         lifespan=agents.router.lifespan_context,
     )
     app.state.service = service
+    handle_errors(app)
+    # The operator's address may stand in for a bot page of ours, and for nothing else.
+    others = [route for each in ROUTERS if each is not bot_pages.router for route in each.routes]
+    taken = {route.path for route in (*agents.routes, *others) if isinstance(route, Route)}
+    app.router.routes += bot_pages.user_agent_routes(service.config, taken)
     for router in ROUTERS:
         app.include_router(router)
     app.add_middleware(HostCheck, names={"localhost", *names, *_own_hosts(service.config)})
@@ -62,7 +69,7 @@ async def serve(
             await stack.enter_async_context(idling(settings, task))
             for task in (Searching, Fetching)
         ]
-        service = Service(*tasks)
+        service = await stack.enter_async_context(aclosing(Service(*tasks)))
         Keys(service.config).current()
         options = uvicorn.Config(
             build_app(service, names),

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
+from fastapi import HTTPException, Request
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kodybot.server.errors import error_response
 from kodybot.web.networks import is_ip_address
 from kodybot.web.urls import host_of, resolve
 
@@ -37,17 +38,18 @@ class HostCheck:
             await send(message)
 
         refusal = self._refusal(scope) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, send_with_headers)
+        answer = await error_response(Request(scope), refusal) if refusal else self._app
+        await answer(scope, receive, send_with_headers)
 
-    def _refusal(self, scope: Scope) -> PlainTextResponse | None:
+    def _refusal(self, scope: Scope) -> HTTPException | None:
         headers = Headers(scope=scope)
         host = _host_in(f"http://{headers.get('host', '')}")
         if host not in self._names and not is_ip_address(host):
             why = "This server does not answer to that name. `scrapy serve --name NAME` adds one."
-            return PlainTextResponse(why, 421)
+            return HTTPException(421, why)
         origin = headers.get("origin")
         if origin and scope["method"] == "POST" and _host_in(origin) not in (host, *self._names):
-            return PlainTextResponse("Another site's page may not send requests here.", 403)
+            return HTTPException(403, "Another site's page may not send requests here.")
         return None
 
 

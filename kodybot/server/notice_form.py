@@ -4,10 +4,12 @@ import asyncio
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
 
 from kodybot.operations.notice_input import LONGEST, BadNotice, read_notice
 from kodybot.server.access import RateLimit, client_of, too_many
-from kodybot.server.pages import render
+from kodybot.server.errors import explain
+from kodybot.server.pages import render, translator
 from kodybot.server.service import TheService, contained
 from kodybot.storage import notices
 from kodybot.storage.database import Database
@@ -22,38 +24,53 @@ _MOST_BYTES = 100_000
 _limit = RateLimit(FROM_ONE_CLIENT, SECONDS, "requests")
 
 
-@router.get("/notice")
+@router.api_route("/notice", methods=["GET", "HEAD"])
 async def empty_form(request: Request, url: str = "", kind: str = "") -> Response:
     return _form(request, {"url": url, "kind": kind})
 
 
 @router.post("/notice")
 async def send(request: Request, service: TheService) -> Response:
-    fields: dict[str, str] = {}
+    state, fields = service.state.database, dict[str, str]()
     try:
         fields = await _fields(request)
-        notice = read_notice(fields, service.state.database.now(), from_form=True)
-        _limit.spend(client_of(request))
+        notice = read_notice(fields, state.now(), from_form=True, _=translator(request))
         with contained():
-            recorded = await asyncio.to_thread(_record, service.state.database, notice)
-        if not recorded:
-            raise too_many("We are getting too many requests just now.", SECONDS)
+            if not await asyncio.to_thread(_is_repeat, state, notice):
+                _limit.spend(client_of(request))
+            receipt = await asyncio.to_thread(_record, state, notice)
     except BadNotice as error:
         return _form(request, fields, 422, error.problems)
     except HTTPException as error:
         # With what they wrote, so that nobody has to type it again.
-        response = _form(request, fields, error.status_code, {"": error.detail})
+        response = _form(request, fields, error.status_code, {"": explain(request, error)})
         response.headers.update(error.headers or {})
         return response
-    due = iso(recorded.due_at)[:10]
-    return render(request, "received.html", notice=recorded, due=due)
+    return RedirectResponse(f"/notice/{receipt}", 303)
 
 
-def _record(state: Database, notice: Notice) -> Notice | None:
-    """None if it is beyond what an operator could read."""
+@router.api_route("/notice/{receipt}", methods=["GET", "HEAD"])
+def show_receipt(receipt: str, request: Request, service: TheService) -> Response:
+    with contained(), service.state.database.reading() as connection:
+        notice = notices.with_receipt(connection, receipt)
+    if not notice:
+        raise HTTPException(404, "There is no such receipt.")
+    day = iso(notice.closed_at or notice.due_at)[:10]
+    return render(request, "received.html", notice=notice, day=day)
+
+
+def _is_repeat(state: Database, notice: Notice) -> bool:
+    with state.reading() as connection:
+        return notices.repeated(connection, notice) is not None
+
+
+def _record(state: Database, notice: Notice) -> str:
+    """Returns its receipt. The form takes no more than an operator could read."""
     with state.writing() as tx:
-        has_room = notices.open_since(tx.connection, tx.now - SECONDS) < FROM_ALL
-        return notices.record(tx, notice) if has_room else None
+        is_full = notices.open_since(tx.connection, tx.now - SECONDS) >= FROM_ALL
+        if is_full and not notices.repeated(tx.connection, notice):
+            raise too_many("We are getting too many requests just now.", SECONDS)
+        return notices.receipt(tx, notices.record(tx, notice).id)
 
 
 async def _fields(request: Request) -> dict[str, str]:
@@ -61,9 +78,7 @@ async def _fields(request: Request) -> dict[str, str]:
     async for chunk in request.stream():
         body += chunk
         if len(body) > _MOST_BYTES:
-            raise HTTPException(
-                413, f"That is too long. Use at most {LONGEST['message']:,} characters."
-            )
+            raise HTTPException(413)
     return dict(parse_qsl(body.decode(errors="replace")))
 
 

@@ -1,57 +1,58 @@
 """The search page, for people."""
 
 import re
-from datetime import datetime
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Annotated, Any
 from urllib.parse import unquote
 
+import fastapi
+from babel.dates import format_timedelta
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import ValidationError
 
 from kodybot.codai.items import Result
-from kodybot.codai.query import MOST_CHARACTERS, Query
+from kodybot.codai.query import MOST_CHARACTERS, MOST_SKIPPED, Query
 from kodybot.codai.terms import each_term, terms
-from kodybot.codai.verified_search import VerifiedSearch
 from kodybot.server.access import Caller, client_of
-from kodybot.server.pages import render
-from kodybot.server.service import MOST_RESULTS_WITHOUT_KEY, TheService
-from kodybot.utils.times import age
+from kodybot.server.errors import explain
+from kodybot.server.pages import language_of, render, translator
+from kodybot.server.service import Results, ServerSearch, TheService
+from kodybot.utils.translation import N_
 
 router = APIRouter(include_in_schema=False)
 
-# A person waits less gladly than a program, and a day-old copy will do.
-_PATIENCE = {"max_age": 24 * 3600, "timeout": 3}
 _PAGE = 10
 _FILTERS = {
-    "site": "Site must be a domain, such as example.com.",
-    "language": "Choose a language from the list.",
-    "since": "From must be a date, such as 2027-01-31.",
-    "until": "To must be a date, such as 2027-01-31.",
+    "site": N_("Site must be a domain, such as example.com."),
+    "language": N_("Choose a language from the list."),
+    "since": N_("From must be a date, such as 2027-01-31."),
+    "until": N_("To must be a date, such as 2027-01-31."),
 }
-_LANGUAGES = {"": "Any", "ro": "Română", "en": "English", "da": "Dansk", "sv": "Svenska"}
+_LANGUAGES = {"ro": "Română", "en": "English", "da": "Dansk", "sv": "Svenska"}
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
 async def search_page(
-    request: Request, service: TheService, q: str = "", more: str = ""
+    request: Request,
+    service: TheService,
+    q: str = "",
+    page: Annotated[int, fastapi.Query(ge=1, le=1 + MOST_SKIPPED // _PAGE)] = 1,
 ) -> Response:
-    query = q.strip()[:MOST_CHARACTERS]
+    query, _ = q.strip()[:MOST_CHARACTERS], translator(request)
     filters = {name: value for name in _FILTERS if (value := request.query_params.get(name))}
-    limit = MOST_RESULTS_WITHOUT_KEY if more else _PAGE
-    results, suggestion, problem, status = [], None, None, 200
+    found, problem, status, headers = Results([], [], None, None), None, 200, None
     try:
         if query:
-            search = VerifiedSearch.model_validate(
-                dict(query=query, limit=limit) | filters | _PATIENCE
-            )
-            found = await service.search(Caller(client_of(request), False), search)
-            results, suggestion = found.results, found.suggestion
+            wanted = dict(query=query, limit=_PAGE, offset=(page - 1) * _PAGE) | filters
+            caller = Caller(client_of(request), False)
+            found = await service.search(caller, ServerSearch.model_validate(wanted))
     except ValidationError as error:
-        problem, status = _FILTERS.get(str(error.errors()[0]["loc"][0]), "Check the query."), 422
+        message = _FILTERS.get(str(error.errors()[0]["loc"][0]), N_("Check the query."))
+        problem, status = _(message), 422
     except HTTPException as error:
-        problem, status = error.detail, error.status_code
-    wanted, now = Query.parse(query).terms, service.state.database.now()
-    return render(
+        problem, status, headers = explain(request, error), error.status_code, error.headers
+    marked, now = Query.parse(query).terms, service.state.database.now()
+    response = render(
         request,
         "search.html",
         status,
@@ -59,13 +60,17 @@ async def search_page(
         filters=filters,
         languages=_LANGUAGES,
         problem=problem,
-        suggestion=suggestion,
-        results=[_shown(result, wanted, now) for result in results],
-        has_more=not more and len(results) == _PAGE,
+        suggestion=found.suggestion,
+        results=[_shown(each, marked, now, language_of(request)) for each in found.results],
+        page=page,
+        has_more=found.next_offset is not None,
     )
+    response.headers.update(headers or {})
+    return response
 
 
-def _shown(result: Result, wanted: set[int], now: float) -> dict[str, Any]:
+def _shown(result: Result, wanted: set[int], now: float, language: str) -> dict[str, Any]:
+    age = max(now - datetime.fromisoformat(result.verified_at).timestamp(), 1)
     pieces = re.split(r"(\w+(?:\+\+|#)?|[^\w\s]{2,})", result.quote)
     return {
         "result": result,
@@ -74,5 +79,7 @@ def _shown(result: Result, wanted: set[int], now: float) -> dict[str, Any]:
             (piece, not wanted.isdisjoint(each_term(terms(piece, result.language))))
             for piece in pieces
         ],
-        "checked": age(now - datetime.fromisoformat(result.verified_at).timestamp()),
+        "checked": format_timedelta(
+            timedelta(seconds=-age), threshold=1, add_direction=True, locale=language
+        ),
     }

@@ -1,5 +1,7 @@
+from contextlib import aclosing
+
 from kodybot.codai.items import IN_THE_INDEX
-from kodybot.codai.verified_search import SEARCH, VerifiedSearch, verified_search
+from kodybot.codai.verified_search import SEARCH, VerifiedSearch, Verifier
 from kodybot.errors import WrongCall
 from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
@@ -25,7 +27,8 @@ class Search(Task):
         self.runtime.index  # noqa: B018
 
     async def run(self) -> None:
-        answer = await verified_search(self, self.args)
+        async with aclosing(Verifier(self)) as verifier:
+            answer = await verifier.search(self.args)
         for result in answer.results:
             await self.keep(result)
         for url, unread in answer.unread.items():

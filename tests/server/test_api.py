@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from kodybot.codai.items import FetchedPage
 from kodybot.demo.server import Answer, redirect, text_file
 from kodybot.server.access import RateLimit
+from kodybot.server.agents import part_of
 from tests.support.serving import KEY, WITH_KEY, serving
 from tests.support.wire import gaps, page, paths
 
@@ -28,7 +30,7 @@ def test_search_verifies_quotes_and_keeps_the_long_one_for_key_holders(cli, serv
         def search(headers=None, **params):
             return server.http.get("/search", params=params, headers=headers)
 
-        answer = search(query="when does the ferry leave").json()
+        answer = search(query="when does the ferry leave", max_age=0).json()
         [result], [skipped] = answer["results"], answer["skipped"]
         assert (result["kind"], result["url"], result["verified"]) == (
             "result",
@@ -41,7 +43,12 @@ def test_search_verifies_quotes_and_keeps_the_long_one_for_key_holders(cli, serv
 
         stored = dict(q="ferry", max_age=3600)
         assert search(**stored, offset=1).json()["results"] == [] and answer["suggestion"] is None
-        assert search(q="frery").json() == {"results": [], "skipped": [], "suggestion": "ferry"}
+        assert search(q="frery").json() == {
+            "results": [],
+            "skipped": [],
+            "suggestion": "ferry",
+            "next_offset": None,
+        }
         assert search(**stored, length=301).status_code == 401
         assert search(**stored, limit=51).status_code == 401
         assert search({"Authorization": "Bearer wrong"}, **stored).status_code == 401
@@ -119,7 +126,8 @@ def test_fetch_needs_a_key_and_keeps_the_spiders_promises(cli, serve):
 
 
 def test_the_official_mcp_client_can_search_and_fetch(cli, serve):
-    site = serve({"/": page(f"<p>{LONG}</p>", title="Ferries")})
+    book = "".join(f"Line {n} of the timetable.\n" for n in range(16_000))
+    site = serve({"/": page(f"<p>{LONG}</p>", title="Ferries"), "/book": text_file(book)})
     cli.crawl("codai_crawler", site.url)
 
     async def session(url, headers, calls, **options):
@@ -154,9 +162,37 @@ def test_the_official_mcp_client_can_search_and_fetch(cli, serve):
         assert fetched.structured_content["text"].startswith("The ferry leaves at nine.")
         assert missing.is_error and "404" in missing.content[0].text
         assert wrong.is_error and "limit" in wrong.content[0].text
+
+        def read(*parts):
+            calls = [("fetch", {"url": site.url + "/book", **each}) for each in parts]
+            return asyncio.run(session(server.url, WITH_KEY, calls))
+
+        [answer] = read({})
+        first = answer.structured_content
+        assert len(answer.model_dump_json()) < 50_000 and first["text"].endswith(".\n")
+        assert (first["truncated"], first["total_length"]) == (True, len(book))
+        rest, *wrong = read(
+            {"offset": first["next_offset"], "length": 500_000}, {"offset": 10**6}, {"offset": -1}
+        )
+        assert first["text"] + rest.structured_content["text"] == book
+        assert rest.structured_content["next_offset"] is None
+        assert all(each.is_error and "offset" in each.content[0].text for each in wrong)
+
         foreign = server.http.post("/mcp", json={}, headers={"Origin": "https://other.example"})
         assert foreign.status_code == 403
     assert cli.files_holding("myillness") == cli.files_holding("when does the ferry") == []
+
+
+@given(st.text("ab \n", max_size=60), st.integers(1, 20))
+def test_the_parts_of_a_page_add_up_to_it(text, length):
+    whole = FetchedPage(
+        url="", final_url="", status=200, content_type="", title="", text=text, truncated=False
+    )
+    parts = [part_of(whole, 0, length)]
+    while (offset := parts[-1].next_offset) is not None:
+        parts.append(part_of(whole, offset, length))
+    assert "".join(part.text for part in parts) == text
+    assert all(0 < len(part.text) <= length for part in parts) or not text
 
 
 def test_a_port_in_use_is_a_failure_with_a_message(cli):

@@ -1,8 +1,8 @@
 import html
-import shutil
 
-from playwright.sync_api import sync_playwright
-
+from kodybot.config import Config
+from tests.support.library import Library, indexed
+from tests.support.phone import fits, phone, tab_to
 from tests.support.serving import serving
 from tests.support.wire import page
 
@@ -15,18 +15,12 @@ NOTICE = {
 }
 
 
-def fits(tab):
-    return tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
 def test_a_person_on_a_phone_finds_a_page_and_reports_it(cli, serve):
     path, shown = "/" + "long" * 60, html.escape(MARKUP)
     text = f"<p>The ferries leave at nine. {shown} {'x' * 120}</p>"
     site = serve({path: page(text, title=f"Ferry {shown}")})
     cli.crawl("codai_crawler", site.url + path)
-    with serving(cli) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 320, "height": 640})
+    with serving(cli) as server, phone() as tab:
         complaints = []
         tab.on("console", lambda message: complaints.append(message.text))
         tab.goto(server.url)
@@ -63,6 +57,8 @@ def test_a_person_on_a_phone_finds_a_page_and_reports_it(cli, serve):
         tab.get_by_role("button", name="Send request").click()
         receipt = tab.locator("dl").inner_text()
         assert fits(tab)
+        for _ in range(6):
+            assert tab.reload().status == 200 and tab.locator("dl").inner_text() == receipt
         assert site.url + path in server.http.get("/", params={"q": "ferry"}).text
 
     [notice] = cli.run("notices", "--json").lines
@@ -75,7 +71,9 @@ def test_the_form_is_limited_for_each_client(cli):
     with serving(cli) as server:
 
         def send(headers=None, **changes):
-            return server.http.post("/notice", data=NOTICE | changes, headers=headers)
+            return server.http.post(
+                "/notice", data=NOTICE | changes, headers=headers, follow_redirects=True
+            )
 
         for wrong in ({"url": "javascript:alert(1)"}, {"kind": "x"}, {"message": "x" * 5001}):
             assert send(**wrong).status_code == 422
@@ -85,17 +83,134 @@ def test_the_form_is_limited_for_each_client(cli):
 
         assert send(kind="illegal-content", email="", message="a\0b").status_code == 200
         claims = [{"X-Forwarded-For": f"192.0.2.{number}"} for number in range(5)]
-        answers = [send(claim, message="Sent again") for claim in claims]
-        assert [answer.status_code for answer in answers] == [200] * 4 + [429]
-        assert "Sent again" in answers[-1].text and "Retry-After" in answers[-1].headers
-    assert [each["message"] for each in cli.run("notices", "--json").lines] == ["ab", "Sent again"]
+        assert len({send(message="Sent again").text for _ in range(6)}) == 1
+        answers = [send(claim, message=f"Number {n}") for n, claim in enumerate(claims[:4])]
+        assert [answer.status_code for answer in answers] == [200] * 3 + [429]
+        assert "Number 3" in answers[-1].text and "Retry-After" in answers[-1].headers
+        assert send(message="Sent again").status_code == 200
+        assert server.http.get("/notice/1").status_code == 404
+    messages = [each["message"] for each in cli.run("notices", "--json").lines]
+    assert messages == ["ab", "Sent again", "Number 0", "Number 1", "Number 2"]
 
 
 def test_behind_a_named_proxy_each_visitor_has_a_limit_of_their_own(cli):
     visitors = [f"2001:db8::{number}" for number in range(6)] + ["2001:db8:1::1"]
     with serving(cli, "--proxy", "127.0.0.1") as server:
         answers = [
-            server.http.post("/notice", data=NOTICE, headers={"X-Forwarded-For": visitor})
+            server.http.post(
+                "/notice", data=NOTICE | {"message": visitor}, headers={"X-Forwarded-For": visitor}
+            )
             for visitor in visitors
         ]
-    assert [answer.status_code for answer in answers] == [200] * 5 + [429, 200]
+    assert [answer.status_code for answer in answers] == [303] * 5 + [429, 303]
+
+
+def search_for(tab, query):
+    tab_to(tab, tab.get_by_role("searchbox"))
+    tab.keyboard.press("Control+A")
+    tab.keyboard.insert_text(query)
+    with tab.expect_navigation():
+        tab.keyboard.press("Enter")
+    assert fits(tab)
+
+
+def follow(tab, name):
+    tab_to(tab, tab.get_by_role("link", name=name, exact=True))
+    with tab.expect_navigation():
+        tab.keyboard.press("Enter")
+    assert fits(tab)
+
+
+def test_a_romanian_finds_a_page_by_any_form_of_a_word_and_by_its_date(cli, serve):
+    answer = "Informațiile despre autorizație se dau la ghișeul 3, iar taxele se plătesc acolo."
+    published = '<meta property="article:published_time" content="2026-03-15T00:30:00+02:00">'
+    site = serve({"/": page(f"<h1>Urbanism</h1><p>{answer}</p>", "Urbanism", published, "ro")})
+    other = serve({"/": page("<p>Podul se redeschide luni, iar taxele rămân.</p>", lang="ro")})
+    cli.crawl("codai_crawler", site.url, other.url)
+    with serving(cli) as server, phone("ro-RO") as tab:
+        tab.goto(server.url)
+        assert tab.locator("html").get_attribute("lang") == "ro"
+        for form in (
+            "informație",
+            "informatie",
+            "autorizațiilor",
+            "autorizatiilor",
+            "plătește",
+            "plateste",
+        ):
+            search_for(tab, form)
+            assert tab.locator(".results h2 a").first.get_attribute("href") == f"{site.url}/"
+            assert answer in tab.locator("blockquote").first.inner_text()
+            assert tab.locator("mark").count() == 1
+
+        search_for(tab, "taxe")
+        assert tab.locator(".results li").count() == 2
+        year, month, day = tab.get_by_text("Publicat la").inner_text().split()[-1].split("-")
+        tab_to(tab, tab.get_by_text("Filtre"))
+        tab.keyboard.press("Enter")
+        for label in ("De la", "Până la"):
+            tab_to(tab, tab.get_by_label(label, exact=True))
+            # A date field follows the browser's own language, which is English here.
+            tab.keyboard.type(month + day + year)
+        with tab.expect_navigation():
+            tab.keyboard.press("Enter")
+        assert fits(tab) and "since=2026-03-15&until=2026-03-15" in tab.url
+        shared = server.http.get(tab.url).text
+        assert "Published 2026-03-15" in shared and other.url not in shared
+        assert site.url not in server.http.get(tab.url.replace("-15", "-14")).text
+
+        assert tab.goto(f"{server.url}/nope").status == 404
+        assert tab.locator("h1").inner_text() == "Nu există nicio pagină la această adresă."
+        follow(tab, "Înapoi la căutare")
+        follow(tab, "Raportează sau elimină o pagină")
+        assert tab.get_by_role("button").inner_text() == "Trimite cererea"
+
+
+def test_every_result_is_on_one_page_and_errors_suit_who_asks(cli):
+    urls = [f"https://s{n}.test/" for n in range(60)]
+    Library(Config.load(cli.env)).put(
+        *(indexed(url[8:], "pears " * (1 + n % 7)) for n, url in enumerate(urls))
+    )
+    with serving(cli) as server, phone() as tab:
+        tab.goto(f"{server.url}/?q=pears&language=en")
+        shown = []
+        for number in range(6):
+            if number:
+                follow(tab, "Next")
+            shown += tab.locator(".results h2 a").evaluate_all("all => all.map(a => a.href)")
+        assert sorted(shown) == sorted(urls) and tab.get_by_text("Next").count() == 0
+        follow(tab, "Previous")
+        assert tab.url.endswith("?q=pears&language=en&page=5")
+        assert "no more results" in server.http.get("/?q=pears&page=7").text
+
+        listed, offset = [], 0
+        while offset is not None:
+            answer = server.http.get(
+                "/search", params=dict(q="pears", limit=30, offset=offset)
+            ).json()
+            listed.append([result["url"] for result in answer["results"]])
+            offset = answer["next_offset"]
+        assert listed == [shown[:30], shown[30:]]
+
+        browser = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+        wrong = {"/nope": 404, "/bots/x": 404, "/?page=x": 422, "/search": 422, "/results": 401}
+        for path, status in wrong.items():
+            for_person = server.http.get(path, headers=browser)
+            assert for_person.status_code == status and 'href="/"' in for_person.text
+            for accept in ("*/*", "application/json, text/html"):
+                assert server.http.get(path, headers={"Accept": accept}).json()["detail"]
+        refused = server.http.get("/", headers=browser | {"Host": "other.example"})
+        assert refused.status_code == 421 and "<h1>" in refused.text
+
+        asked = {
+            "ro": "ro",
+            "de, RO-md;q=0.5": "ro",
+            "en;q=0.5,ro;q=0.9": "ro",
+            "en-GB,ro;q=0.9": "en",
+            "ro;q=0": "en",
+            "../x;q=": "en",
+        }
+        for header, language in asked.items():
+            refused = server.http.post("/notice", headers={"Accept-Language": header})
+            assert f'<html lang="{language}">' in refused.text
+            assert ("Alege la ce se referă" in refused.text) == (language == "ro")
