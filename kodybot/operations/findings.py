@@ -11,7 +11,7 @@ from kodybot.errors import WrongCall
 from kodybot.operations.verdicts import standings
 from kodybot.storage import findings, registry
 from kodybot.storage.causes import Cause, rank
-from kodybot.storage.clients import Clients, subject_of
+from kodybot.storage.clients import Sites, subject_of
 from kodybot.storage.database import Database, Transaction
 from kodybot.storage.findings import EVERY_PAGE
 from kodybot.tasks.arguments import address
@@ -50,7 +50,7 @@ def page(
     database: Database, typed: str | None, resolved: bool, after: int, most: int
 ) -> tuple[list[dict[str, Any]], int | None]:
     """Oldest first, and the `after` of the next page if there is one."""
-    listed = {each[0].cases[0].id: each for each in _causes(database, typed, resolved)}
+    listed = {each[0].id: each for each in _causes(database, typed, resolved)}
     ids = sorted(id_ for id_ in listed if id_ > after)
     records = _records(database, [listed[id_] for id_ in ids[:most]])
     return records, ids[most - 1] if ids[most:] else None
@@ -73,7 +73,7 @@ def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int
     """A store's own address stands for all its pages."""
     url, rows = address(typed), findings.history(tx.connection)
     host = authority_of(url)
-    entries = Clients(registry.entries(tx.connection)).entries
+    entries = Sites(registry.entries(tx.connection)).entries
     stores = [subject_of(each.url) for each in entries if host in each.own_hosts]
     subjects = {row.subject for row in rows if url in (row.subject, row.url)} or set(stores)
     if not subjects:

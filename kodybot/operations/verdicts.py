@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from kodybot.items.findings import OUTAGE
 from kodybot.storage import findings, registry, visits
 from kodybot.storage.causes import Cause, causes_of
-from kodybot.storage.clients import Clients
+from kodybot.storage.clients import Client, Clients, Place, find
 from kodybot.tasks.arguments import address_named
 from kodybot.utils.terminal import count
 from kodybot.web.urls import site_of
@@ -39,7 +39,10 @@ class State(Enum):
 
 @dataclass
 class Standing:
-    client: str
+    """Of one site."""
+
+    site: str
+    client: Client
     now: float
     entries: list[registry.Entry] = field(default_factory=list)
     cases: list[Any] = field(default_factory=list)
@@ -150,31 +153,46 @@ class Standing:
 
 
 def standings(connection: Connection, now: float, typed: str | None = None) -> list[Standing]:
-    """Of every client, or of the one that is named. A bare domain that is none names all in it."""
-    clients = Clients(registry.entries(connection))
-    url = typed and address_named(typed)
-    sites = clients.sites_with(url) if url else None
-    found: dict[str, Standing] = {}
+    """Of every site, of a client's, or of the one that is named.
 
-    def of(subject: str) -> Standing:
-        name = clients.of(subject)
-        return found.get(name) or found.setdefault(name, Standing(name, now))
+    A bare domain that is no site names all in it.
+    """
+    clients = Clients(connection)
+    client = find(connection, typed) if typed else None
+    url = address_named(typed) if typed and not client else None
+    urls = [url] if url else [e.url for e in clients.entries if client and e.client == client.name]
+    sites = {site for each in urls for site in clients.sites.sites_with(each)}
+    found: dict[Place, Standing] = {}
 
-    for entry in clients.entries:
+    def of(place: Place) -> Standing:
+        return found.get(place) or found.setdefault(place, Standing(*place, now))
+
+    for entry in clients.sites.entries:
         if not sites or site_of(entry.url) in sites:
-            of(entry.url).entries.append(entry)
+            of(clients.place_of_entry(entry)).entries.append(entry)
     cases = findings.history(connection, sites)
     mutes = findings.Mutes(connection, {case.subject for case in cases}, now)
     for case in cases:
+        standing = of(clients.place_of(case))
         is_muted = mutes.cover(case.subject, case.check, case.url)
-        (of(case.subject).muted if is_muted else of(case.subject).cases).append(case)
+        (standing.muted if is_muted else standing.cases).append(case)
     for visit in visits.last(connection, sites):
-        of(visit.subject).visits.append(visit)
-    if url and (name := clients.of(url)) in found:
-        return [found[name]]
-    if url and name != site_of(url):
-        return []
-    return [found[name] for name in sorted(found)]
+        of(clients.place_of(visit)).visits.append(visit)
+    listed = [found[place] for place in sorted(found)]
+    if client:
+        return [each for each in listed if each.client == client]
+    if not url:
+        return listed
+    name = clients.sites.of(url)
+    return [each for each in listed if each.site == name] or listed * (name == site_of(url))
+
+
+def by_client(found: Iterable[Standing]) -> dict[Client, list[Standing]]:
+    """In the order of each client's first."""
+    grouped: dict[Client, list[Standing]] = {}
+    for standing in found:
+        grouped.setdefault(standing.client, []).append(standing)
+    return grouped
 
 
 def current(found: Iterable[Standing]) -> list[Standing]:

@@ -49,17 +49,17 @@ def site_report(config: Config, database: Database, typed: str, days: int) -> tu
             raise WrongCall(f"Nothing is stored about {typed}. `scrapy report` lists the sites.")
         standing, *others = found
         if others:
-            names = ", ".join(each.client for each in found)
+            names = ", ".join(each.site for each in found)
             raise WrongCall(f"{typed} has several clients. Name one: {names}.")
         subjects = {each.subject for each in (*standing.visits, *standing.cases)}
         links = stored.links_of(connection, subjects)
         rows = stored.results_of(connection, results.DETAILED, set(map(site_of, subjects)))
     since = now - days * 86400
     first_check = min((visit.at for visit in standing.visits), default=None)
-    return standing.client, render(
+    return standing.site, render(
         "site",
         config.time_zone,
-        site=standing.client,
+        site=standing.site,
         now=now,
         since=since,
         days=days,

@@ -7,7 +7,7 @@ from sqlalchemy import Text, and_, bindparam, cast, exists, func, literal, selec
 
 from kodybot.storage import registry, runs
 from kodybot.storage.causes import Cause, causes_of
-from kodybot.storage.clients import Clients
+from kodybot.storage.clients import Sites
 from kodybot.storage.database import Transaction
 from kodybot.storage.findings import Mutes, history, linked_from
 from kodybot.storage.tables import core
@@ -81,7 +81,7 @@ def waiting(tx: Transaction) -> list[Alert]:
 
 
 def _about_findings(tx: Transaction, unsent: set[Key]) -> Iterator[Alert]:
-    clients = Clients(registry.entries(tx.connection))
+    clients = Sites(registry.entries(tx.connection))
     queries = (select(findings.c.subject).join(alerts, _stands_for(event)) for event in _MOMENTS)
     subjects = {each for query in queries for each in tx.connection.scalars(query.where(_UNSENT))}
     for client, subject in sorted({clients.of(each): each for each in subjects}.items()):

@@ -23,6 +23,10 @@ class Cause:
     """Rows of `findings`, oldest first."""
 
     @property
+    def id(self) -> int:
+        return int(self.cases[0].id)
+
+    @property
     def began(self) -> float:
         return float(self.cases[0].first_seen)
 
@@ -52,6 +56,21 @@ class Cause:
     @property
     def is_advice(self) -> bool:
         return bool(self.lead.severity == ADVICE)
+
+    @property
+    def acknowledged_at(self) -> float | None:
+        """It holds for further pages too, until the finding gets worse."""
+        moments = (
+            case.acknowledged_at
+            for case in self.cases
+            if (case.acknowledged_at or 0) >= case.first_seen and rank(case) >= rank(self.lead)
+        )
+        return max(moments, default=None)
+
+    @property
+    def note(self) -> str:
+        """What the operator wrote with the latest acknowledgement."""
+        return max(self.cases, key=lambda case: case.acknowledged_at or 0).note or ""
 
     def news_among(self, fresh: Iterable[Any]) -> list[Any]:
         """The fresh cases that tell something new: it is worse, or on a page of its own.

@@ -30,6 +30,11 @@ class Entry:
     feeds: list[str] = field(default_factory=list)
     market: str | None = None
     setting_up: bool = False
+    client: str | None = None
+    platform: str | None = None
+    """What the operator says that the site runs on."""
+    pinned: list[str] = field(default_factory=list)
+    """A store's pages that are read every night."""
 
     @property
     def own_hosts(self) -> frozenset[str]:
@@ -45,9 +50,10 @@ class Entry:
         return (tonight - first).days >= TRIAL_NIGHTS
 
 
-def entries(connection: Connection, role: str | None = None) -> list[Entry]:
+def entries(connection: Connection, role: str | None = None, *urls: str) -> list[Entry]:
     query = select(registered).order_by(registered.c.role, registered.c.url)
-    rows = connection.execute(query.filter_by(role=role) if role else query)
+    query = query.filter_by(role=role) if role else query
+    rows = connection.execute(query.where(registered.c.url.in_(urls)) if urls else query)
     return [Entry(row.role, row.url, row.added_at, **row.details) for row in rows]
 
 

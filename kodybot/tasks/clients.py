@@ -16,7 +16,7 @@ from kodybot.items.limits import within_limits
 from kodybot.policy import Delivery, Policy, Role
 from kodybot.storage import findings, registry, visits
 from kodybot.storage.blocks import family_of
-from kodybot.storage.clients import Clients, subject_of
+from kodybot.storage.clients import Sites, subject_of
 from kodybot.storage.database import Transaction
 from kodybot.storage.visits import Address
 from kodybot.tasks.base import Task
@@ -72,9 +72,9 @@ class ClientTask(Task):
     """Each address is watched by itself, as an advert is."""
 
     @cached_property
-    def clients(self) -> Clients:
+    def known_sites(self) -> Sites:
         with self.runtime.state.database.reading() as connection:
-            return Clients(registry.entries(connection))
+            return Sites(registry.entries(connection))
 
     @property
     def bot(self) -> str:
@@ -163,9 +163,8 @@ class ClientTask(Task):
     def _progress_at(self, url: str) -> Progress | None:
         """That of the visit under way, if the address is its client's."""
         if (progress := _progress.get()) and (address := resolve(url, "")):
-            return (
-                progress if self.clients.of(address) == self.clients.of(progress.subject) else None
-            )
+            site = self.known_sites.of
+            return progress if site(address) == site(progress.subject) else None
         return None
 
     def _note(self, url: str, answer: Response | Unread) -> None:

@@ -43,7 +43,8 @@ class Page(ClientTask):
 
     def subject(self, url: str) -> str | None:
         """It reads anyone's page, and that makes no client of them."""
-        return super().subject(url) if self.clients.of(url) in self.clients.registered else None
+        sites = self.known_sites
+        return super().subject(url) if sites.of(url) in sites.registered else None
 
     async def visit(self, url: str) -> AsyncIterator[Item]:
         if self.args.whole_sites:

@@ -3,7 +3,7 @@
 import json
 
 from kodybot.demo.server import Answer, text_file
-from kodybot.storage.clients import Clients
+from kodybot.storage.clients import Sites
 from kodybot.storage.registry import Entry
 from tests.support.postgres import free_port
 from tests.support.stores import open_shop, states
@@ -72,14 +72,14 @@ def test_a_review_that_we_could_not_finish_is_not_green(cli, serve):
     assert ">nothing<" in report(cli)
 
 
-def test_shops_on_two_ports_are_two_clients_and_a_store_s_other_host_is_its_own():
+def test_shops_on_two_ports_are_two_sites_and_a_store_s_other_host_is_its_own():
     first, second = "http://127.0.0.1:1/", "http://127.0.0.1:2/"
     shop = Entry("store", "https://www.shop.se/", hosts=["https://x.myshopify.com"])
-    clients = Clients([Entry("store", first), Entry("customer", second), shop])
-    assert clients.of(first) != clients.of(second)
-    assert clients.of("https://x.myshopify.com/a") == clients.of("http://shop.se:81/") == "shop.se"
-    assert clients.sites_with("https://x.myshopify.com/") == {"shop.se", "x.myshopify.com"}
-    assert clients.of("https://blog.shop.se/") == "blog.shop.se"
+    sites = Sites([Entry("store", first), Entry("customer", second), shop])
+    assert sites.of(first) != sites.of(second)
+    assert sites.of("https://x.myshopify.com/a") == sites.of("http://shop.se:81/") == "shop.se"
+    assert sites.sites_with("https://x.myshopify.com/") == {"shop.se", "x.myshopify.com"}
+    assert sites.of("https://blog.shop.se/") == "blog.shop.se"
 
 
 def test_a_stored_answer_keeps_its_date(cli, serve):

@@ -19,6 +19,7 @@ HISTORY = {
         "state_verdicts",
         "state_failures",
         "state_receipts",
+        "state_clients",
     ),
     "index": ("index_pages", "index_segments"),
 }

@@ -1,8 +1,19 @@
 """What is known of the clients: findings, the mutes on them, and how far each visit got."""
 
-from sqlalchemy import Column, Double, Index, Integer, Table, Text
+from sqlalchemy import JSON, Column, Double, Index, Integer, Table, Text
 
 from kodybot.storage.tables.base import IN_EACH_ROW, STATE, Id, key, required
+
+# A registered address names its client in its details.
+clients = Table(
+    "clients",
+    STATE,
+    key("folded"),
+    required("name"),
+    required("language"),
+    required("alerts_to", JSON),
+    required("min_severity"),
+)
 
 # One row for each page and each period that a problem lasts there, whichever task sees it.
 findings = Table(
@@ -19,6 +30,8 @@ findings = Table(
     Column("status", Integer),
     # Empty once it is resolved. It keeps two runs from opening the same finding.
     Column("while_open", Text),
+    Column("acknowledged_at", Double),
+    Column("note", Text),
     Index("findings_by_subject", "subject", "resolved_at"),
     Index("findings_by_site", "site"),
     Index("findings_by_url", "url"),

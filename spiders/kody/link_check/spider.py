@@ -92,7 +92,7 @@ class LinkCheck(ClientTask):
             self.collecting, self.total = False, 0
             self.enqueue(self.places)
             await self.pool.run()
-            done = (site for site in sites if self.clients.of(site) not in self.let_down)
+            done = (site for site in sites if self.known_sites.of(site) not in self.let_down)
             calls = ((self.run_id, subject_of(site)) for site in done)
             await asyncio.gather(*(self.runtime.state.run(visits.finish, each) for each in calls))
 
@@ -151,7 +151,7 @@ class LinkCheck(ClientTask):
             if responses.ending(unread) in (Ending.SITE_FAILED, Ending.REFUSED):
                 await state.run(stored_links.save_answers, unknown(self, url, unread.reason))
             elif unread.ending is Ending.WE_FAILED:
-                self.let_down.update(map(self.clients.of, found_on))
+                self.let_down.update(map(self.known_sites.of, found_on))
             return UncheckedLink(
                 url=url, reason=unread.reason, status=unread.status, found_on=found_on
             )
