@@ -60,8 +60,8 @@ class OwnNetwork:
 
     def busy(self) -> float:
         """The part of `stalled` that went on computing, as for a costly page."""
-        is_computing = self._next_tick and time.thread_time() - self._cpu_at_tick > _TICK
-        return self._busy + (self.stalled() - self._stalled if is_computing else 0)
+        late = self.stalled() - self._stalled if self._next_tick else 0
+        return self._busy + (late if late and time.thread_time() - self._cpu_at_tick > _TICK else 0)
 
     async def catch_up(self) -> None:
         """Lets the loop see to its connections, if something has just held it."""

@@ -35,7 +35,7 @@ class View:
         """Takes the menus and former prices out of `document`, so read all else from it first."""
         self.document = document
         self.body = document.tree.body or document.tree.create_node("body")
-        self.has_scripts = any(map(_may_draw, document.tree.css(_SCRIPTS)))
+        self.has_scripts = _may_draw(document.tree.css(_SCRIPTS))
         """Whether a browser could show more than the HTML does."""
         _apply_styles(document)
         remove(self.body, f"{_AROUND}, {_STRUCK}")
@@ -93,8 +93,10 @@ class View:
             self.__dict__.pop("lines", None)
 
 
-def _may_draw(script: LexborNode) -> bool:
-    return "src" in script.attrs or any(map(script.text().__contains__, _DRAWS))
+def _may_draw(scripts: list[LexborNode]) -> bool:
+    return any("src" in script.attrs for script in scripts) or any(
+        word in code for code in map(LexborNode.text, scripts) for word in _DRAWS
+    )
 
 
 def _apply_styles(document: Document) -> None:
