@@ -41,7 +41,7 @@ def prices(page: Document) -> list[Price]:
     stated = [offer for offer in every if offer.fit is not Fit.OTHER]
     declared = (currency_of(offer.currency, None) for offer in every if offer.currency)
     local = next(filter(None, declared), None) or _local_currency(page)
-    tags, former = price_tags(page, {offer.amount for offer in stated if offer.fit <= Fit.LIKELY})
+    tags, former = price_tags(page)
     shown = [Offer(tag.amount, tag.sign, "text") for tag in tags[:_MOST]]
     main = _shown_as_main(every, tags, former) if tags and not tags[0].is_foreign else []
     signs = {offer.amount: offer.currency for offer in reversed(shown) if offer.currency}

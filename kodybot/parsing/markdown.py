@@ -18,7 +18,7 @@ from kodybot.parsing.markdown_inline import CODE, Piece, Style, inline, paragrap
 from kodybot.parsing.markdown_table import data_rows, number_in, table_lines
 from kodybot.parsing.notation import MARKED_TAGS, REPLACED_TAGS, marks, replacement
 from kodybot.parsing.outline import BLOCK_TAGS, HEADINGS, follows_link, is_hidden, is_skipped
-from kodybot.parsing.text import find_content
+from kodybot.parsing.text import Content, find_content
 from kodybot.web.urls import MAX_LENGTH, resolve
 
 _BLOCKS = frozenset(BLOCK_TAGS) - {"br", "button"}
@@ -80,9 +80,9 @@ class _Block(NamedTuple):
     containers: tuple[_Container, ...]
 
 
-def take_markdown(page: Document, length: float = inf) -> str:
+def take_markdown(page: Document, length: float = inf, found: Content | None = None) -> str:
     """It ends soon after `length` characters, so it is longer than that only if there is more."""
-    found = find_content(page, traced=True)
+    found = found or find_content(page, traced=True)
     writer = _Writer(page, found.text_nodes, found.is_revealed)
     return _joined(writer.blocks(found.root, _Place()), length)
 

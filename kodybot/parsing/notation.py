@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from kodybot.parsing.document import squeeze
 
 MARKED_TAGS = ("sup", "sub", "rt", "q", "del", "s", "strike")
-REPLACED_TAGS = ("img", "math", "script")
+REPLACED_TAGS = ("img", "svg", "math", "script")
 
 _FIXED_MARKS = {"rt": ("(", ")"), "q": ("“", "”")}
 _ORDINALS = frozenset("st nd rd th er re ère ème nde º ª".split())
@@ -16,7 +16,7 @@ _IS_TERM = re.compile(r"[-+−–]?\w+(?:[.,]\d+)*[-+−]?|[-+−]").fullmatch
 _IS_SUM = re.compile(r"[-+−(]?\w[\w ().]*[-+−–*/=×·][^\[\]]*\w\)?").fullmatch
 _IS_PICTURED_TEXT = re.compile(r"math|latex|formula|emoji|smiley").search
 _BETWEEN = {"msup": "^", "msub": "_", "msubsup": "_^", "mfrac": "/", "munderover": "_^"}
-_FEW_NODES, _SHORT, _DEEPEST_FORMULA = 20, 40, 50
+_FEW_NODES, _FEW_WRAPPERS, _SHORT, _DEEPEST_FORMULA = 20, 3, 40, 50
 
 
 def marks(node: LexborNode) -> tuple[str, str]:
@@ -51,6 +51,11 @@ def replacement(node: LexborNode) -> str:
         alt = attributes.get("alt")
         is_text = alt and (_IS_PICTURED_TEXT(attributes.get("class") or "") or _fills_cell(node))
         return (is_text and alt) or ""
+    if node.tag == "svg":
+        if not _fills_cell(node):
+            return ""
+        title = node.css_first("title")
+        return attributes.get("aria-label") or (title.text() if title else "")
     if node.tag == "script":
         return node.text() if (attributes.get("type") or "").startswith("math/tex") else ""
     source = node.css_first('annotation[encoding="application/x-tex"]')
@@ -59,10 +64,15 @@ def replacement(node: LexborNode) -> str:
 
 def _fills_cell(image: LexborNode) -> bool:
     """As the ticks in a comparison do."""
-    cell = image.parent
-    if cell is None or cell.tag != "td" or not (cell.prev or cell.next):
-        return False
-    return all(node is None or node.is_empty_text_node for node in (image.prev, image.next))
+    for _ in range(_FEW_WRAPPERS):
+        if not (outer := image.parent) or not all(
+            node is None or node.is_empty_text_node for node in (image.prev, image.next)
+        ):
+            break
+        if outer.tag not in ("span", "div", "i"):
+            return outer.tag == "td" and bool(outer.prev or outer.next)
+        image = outer
+    return False
 
 
 def _formula(node: LexborNode, depth: int) -> str:

@@ -9,7 +9,7 @@ a product that shows none of its own.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from kodybot.parsing.money import Amount, amounts, bare_amount
 from kodybot.parsing.outline import Attributes, Outline, outline
 
 _MOST = 1000
-_SMALL_ELEMENT, _MOST_LEVELS = 12, 10
+_SMALL_ELEMENT = 12
 # Distances, in lines.
 _BESIDE_HEADING, _UNNAMED, _QUALIFIED, _BARE, _REDUCED = 15, 25, 30, 10, -4
 _IN_LINK, _FAR, _ELSEWHERE = 40, 100, 300
@@ -110,17 +110,18 @@ class Tag(NamedTuple):
         return self.distance < _UNNAMED + 5 and bool(self.sign)
 
 
-def price_tags(page: Document, stated: Collection[Decimal] = ()) -> tuple[list[Tag], set[Decimal]]:
-    """The current prices, and the amounts that are struck out.
-
-    Most of a product's page is menus and other products. If the part around its heading shows one
-    of the `stated` amounts as its price, the rest is not read.
-    """
-    if stated and (part := _around_heading(page, stated)):
-        tags, former = _read(page, part)
-        if tags and tags[0].follows_heading and tags[0].amount in stated:
-            return tags, former
-    return _read(page, page.tree.body) if page.tree.body else ([], set())
+def price_tags(page: Document) -> tuple[list[Tag], set[Decimal]]:
+    """The current prices, and the amounts that are struck out."""
+    if not page.tree.body:
+        return [], set()
+    body = page.tree.body.clone()
+    former = _mark(body)
+    text = outline(body)
+    heading = _heading(text, page.title)
+    tags = sorted(_tags(text, heading), key=lambda tag: tag.distance)
+    if tags and tags[0].distance > _FAR and _is_one_product(page, text, heading):
+        return [], former
+    return tags, former
 
 
 def main_heading(page: Document) -> LexborNode | None:
@@ -132,30 +133,6 @@ def main_heading(page: Document) -> LexborNode | None:
         return len(words) * (words[:40] in title and not node.css_first("a")), bool(words)
 
     return max(page.tree.tags("h1")[:10], key=fit, default=None)
-
-
-def _around_heading(page: Document, stated: Collection[Decimal]) -> LexborNode | None:
-    # The last three digits before the decimals are written alike in every country.
-    digits = "|".join({str(int(amount))[-3:] for amount in stated})
-    shows = re.compile(rf'(?:{digits})(?:\d\d)?(?![\d"])').search
-    node = main_heading(page)
-    for _ in range(_MOST_LEVELS):
-        if not (node := node and node.parent) or node.tag == "body":
-            break
-        if shows(node.text()):
-            return node
-    return None
-
-
-def _read(page: Document, part: LexborNode) -> tuple[list[Tag], set[Decimal]]:
-    body = part.clone()
-    former = _mark(body)
-    text = outline(body)
-    heading = _heading(text, page.title)
-    tags = sorted(_tags(text, heading), key=lambda tag: tag.distance)
-    if tags and tags[0].distance > _FAR and _is_one_product(page, text, heading):
-        return [], former
-    return tags, former
 
 
 def _mark(body: LexborNode) -> set[Decimal]:

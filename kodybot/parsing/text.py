@@ -9,13 +9,14 @@ from selectolax.lexbor import LexborNode
 from kodybot.parsing.content import content
 from kodybot.parsing.document import Document
 from kodybot.parsing.notation import follows_digit, marks
-from kodybot.parsing.outline import BLOCK_TAGS, HEADINGS, UNSEEN_TAGS, hides, outline
+from kodybot.parsing.outline import BLOCK_TAGS, HEADINGS, MAX_LINES, UNSEEN_TAGS, hides, outline
 
 _UNSEEN = ", ".join(UNSEEN_TAGS) + (
     ', [hidden]:not([hidden="until-found"]), dialog:not([open]), .visually-hidden, .sr-only'
 )
 _MAYBE_UNSEEN = ':is([style*="none" i], [style*="hidden" i])'
 _MAIN = 'main:not([hidden]), [role="main"]:not([hidden])'
+_ARTICLE_OUTSIDE = 'article:not(main *, [role="main"] *)'
 _BLOCKS = ", ".join(BLOCK_TAGS)
 _APART = "td, th, label, a + a, img"
 # Not white space, so that it can be told from the line ends of the source.
@@ -62,6 +63,8 @@ class Content(NamedTuple):
     tags: list[str]
     text_nodes: set[int]
     """The `mem_id` of each node that the lines are made of, if that was asked for."""
+    is_cut: bool
+    """Whether the page has more lines than are read."""
 
     @property
     def text(self) -> str:
@@ -85,10 +88,12 @@ def find_content(page: Document, traced: bool = False) -> Content:
     until its scripts have run.
     """
     body = page.tree.body or page.tree.create_node("body")
-    main = body.css_first(_MAIN)
+    main = _main_of(page, body)
     found = _content_of(main or body, traced)
     for reveal in (False, True) if main else (True,):
-        if len(text := found.text) < _THIN and not _SENTENCE_END(text):
+        if len(text := found.text) < _THIN and (
+            not _SENTENCE_END(text) or (not reveal and body.css_first(_ARTICLE_OUTSIDE))
+        ):
             wider = _content_of(body, traced, reveal)
             if len(wider.text) > _FAR_MORE or not (text or reveal):
                 found = wider
@@ -97,6 +102,13 @@ def find_content(page: Document, traced: bool = False) -> Content:
 
 def take_readable_text(page: Document) -> str:
     return find_content(page).text
+
+
+def _main_of(page: Document, body: LexborNode) -> LexborNode | None:
+    """None where there are several side by side, as a page builder's sections make them."""
+    main = body.css_first(_MAIN)
+    shown = sum("hidden" not in each.attrs for each in page.tree.tags("main"))
+    return None if main and shown > 1 and len(main.css("main:not([hidden])")) < shown else main
 
 
 def _content_of(
@@ -111,6 +123,7 @@ def _content_of(
         list(compress(page.lines, kept)),
         list(compress(page.tags, kept)),
         {node for node, line in sources.items() if line < len(kept) and kept[line]},
+        len(page.lines) >= MAX_LINES,
     )
 
 

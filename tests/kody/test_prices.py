@@ -263,3 +263,9 @@ def test_faulty_json_ld_gives_its_price_and_is_still_invalid(script):
     head = f'<script type="application/ld+json">{script}</script>'
     assert read("", head=head) == ["899 DKK"]
     assert ShopPage("", Document(head, "https://shop.example/")).unreadable_json_ld == 1
+
+
+def test_prices_far_down_the_page_follow_the_main_one():
+    data = json_ld({"@type": "Product", "name": "Lamp", "offers": {"price": 899}})
+    body = "<div><h1>Lamp</h1><p class=price>899 kr.</p></div><p>Montering koster 250 kr.</p>"
+    assert read(body, "da", data) == ["899 DKK", "250 DKK"]

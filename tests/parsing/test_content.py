@@ -174,3 +174,18 @@ def test_a_long_table_of_contents_does_not_outweigh_a_short_page():
 def test_only_a_style_that_hides_hides_from_an_advert():
     html = '<p style="backface-visibility: hidden">Lamp<p style="top:0;display : none">Thanks'
     assert read_advert(Document(html, URL), URL, 200).text == "Lamp"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<main><h1>Pumps</h1>{PROSE}</main><main><h2>KEPT</h2>{PROSE}</main>",
+        f'<div role="main"><main><h1>Pumps</h1>{PROSE}</main><h2>KEPT</h2>{PROSE}</div>',
+        f"<main><h1>Pumps</h1><p>An introduction.</p></main><article><p>KEPT.</p>{PROSE}</article>",
+        '<table><tr><td>Pro<td><span><svg aria-label="KEPT"></svg></span><tr><td>Free<td>-</table>',
+        "<table><tr><td>Pro<td><svg><title>KEPT</title></svg><tr><td>Free<td>-</table>",
+    ],
+)
+def test_content_beside_the_main_element_or_drawn_in_a_cell_stays(html):
+    assert "KEPT" in take_readable_text(Document(html, URL))
+    assert "KEPT" in take_markdown(Document(html, URL))

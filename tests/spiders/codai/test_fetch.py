@@ -67,3 +67,12 @@ def test_it_reads_text_json_and_pdf_and_says_why_not_the_rest(cli, serve):
     for words, url in urls.items():
         assert words in items[url]["text" if words in read else "reason"]
     assert items[urls["Ten ships called"]]["title"] == "Report"
+
+
+def test_a_page_with_more_lines_than_are_read_is_truncated(cli, serve):
+    site = serve({"/": page("x<br>" * 60_001), "/short": page("x<br>" * 100)})
+    items = cli.crawl(TASK, site.url, f"{site.url}/short", format="text").items
+    assert {item["url"].endswith("short"): item["truncated"] for item in items} == {
+        False: True,
+        True: False,
+    }
