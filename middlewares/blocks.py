@@ -6,6 +6,7 @@ from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Component
 from kodybot.policy import Role
 from kodybot.storage.blocks import Blocked
+from kodybot.utils.phrases import phrase
 
 
 class BlocksMiddleware(Component):
@@ -22,4 +23,6 @@ class BlocksMiddleware(Component):
         block = self.runtime.blocks.find(request.policy.bot, request.url)
         # The site's other pages still depend on its robots.txt.
         if block and (block.whole_site or request.policy.role is not Role.ROBOTS):
-            raise Blocked(f"it redirects, and {block.reason}" if request.hops else block.reason)
+            raise Blocked(
+                phrase(f"it redirects, and {block.reason}") if request.hops else block.reason
+            )

@@ -10,6 +10,7 @@ from kodybot.downloader.runtime import Component
 from kodybot.errors import Ending, Unread
 from kodybot.policy import Busy, Role
 from kodybot.storage import backoff, pauses
+from kodybot.utils.phrases import phrase
 from kodybot.web.responses import BUSY, REDIRECTS, header, is_challenge
 from kodybot.web.retry_after import seconds_to_wait
 
@@ -51,7 +52,9 @@ class RetryAfterMiddleware(Component):
         """Whether to try again. Raises `Unread` if the wait is beyond the caps."""
         if seconds is None or request.retried or is_challenge(response):
             return False
-        busy = f"the site was busy ({response.status}) and asked for {seconds:.0f} s in Retry-After"
+        busy = phrase(
+            f"the site was busy ({response.status}) and asked for {seconds:.0f} s in Retry-After"
+        )
         if seconds > pauses.LONGEST_WAIT:
             raise Unread(
                 f"{busy}; we wait {pauses.LONGEST_WAIT} s at most", response.status, Ending.REFUSED
@@ -60,7 +63,7 @@ class RetryAfterMiddleware(Component):
         # the same transaction, and no process can slip in between.
         pause = pauses.Pause(request.site, request.token, seconds)
         if not await self.runtime.state.run(pauses.pause, pause):
-            spent = f"tonight's {pauses.NIGHTLY_BUDGET} s of waiting would not cover it"
+            spent = phrase(f"tonight's {pauses.NIGHTLY_BUDGET} s of waiting would not cover it")
             raise Unread(f"{busy}; {spent}", response.status, Ending.REFUSED)
         return True
 

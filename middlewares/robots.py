@@ -7,6 +7,7 @@ from kodybot.policy import CrawlDelay, Robots
 from kodybot.policy.bots import FailedRobots
 from kodybot.storage.ledger import NOT_APPLICABLE, ON_MANDATE, UNREADABLE
 from kodybot.storage.robots import Key
+from kodybot.utils.phrases import phrase
 from kodybot.web.urls import origin_of
 
 LONGEST_CRAWL_DELAY = 60
@@ -35,7 +36,11 @@ class RobotsMiddleware(Component):
             return
         rule = reading.rules.deciding_rule(request.url)
         if rule and not rule.allows:
-            what = f"the redirect's target {request.recorded_url}" if request.hops else "it"
+            what = (
+                phrase(f"the redirect's target {request.recorded_url}")
+                if request.hops
+                else phrase("it")
+            )
             raise RobotsDisallowed(f"robots.txt closes {what} to {request.token} ({rule})")
         request.robots_rule = str(rule or reading.without_rule)
         request.gap = max(request.gap, _delay(policy.crawl_delay, reading.rules.crawl_delay))

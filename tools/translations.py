@@ -6,11 +6,16 @@ With a domain and a language, it starts a new catalogue.
 """
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
+
+from kodybot.utils.phrases import DOMAIN
+from tools import phrases
 
 PACKAGE = Path(__file__).parents[1] / "kodybot"
 SOURCES = {"server": ["server/**", "operations/notice_input"]}
@@ -28,11 +33,18 @@ _HEADER = dict(
 
 
 def in_source(domain: str) -> Catalog:
+    if domain == DOMAIN:
+        return _of((template, None) for template in phrases.templates())
     kinds = {".py": "python", ".html": "jinja2.ext:babel_extract"}
     methods = [(each + end, kind) for each in SOURCES[domain] for end, kind in kinds.items()]
     options = {"**.html": {"trimmed": "true", "newstyle_gettext": "true", "silent": "false"}}
+    found = extract_from_dir(PACKAGE, methods, options)
+    return _of((message, context) for _, _, message, _, context in found)
+
+
+def _of(messages: Iterable[tuple[Any, str | None]]) -> Catalog:
     catalogue = Catalog()
-    for _, _, message, _, context in extract_from_dir(PACKAGE, methods, options):
+    for message, context in messages:
         catalogue.add(message, context=context)
     return catalogue
 

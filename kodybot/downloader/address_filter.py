@@ -11,6 +11,7 @@ from weakref import WeakSet
 
 from kodybot.config import OPERATOR_NEEDED, Config
 from kodybot.errors import NotSent, WrongCall
+from kodybot.utils.phrases import phrase
 from kodybot.web.networks import Reach, is_ip_address, reach
 
 _CACHE_SECONDS = 300
@@ -26,7 +27,7 @@ class Unresolved(NotSent):
     """The handler finds out whose fault that is."""
 
     def __init__(self, is_definite: bool) -> None:
-        super().__init__("the host name could not be looked up")
+        super().__init__(phrase("the host name could not be looked up"))
         self.is_definite = is_definite
         """The resolver said that there is no such name. Otherwise it failed."""
 
@@ -81,9 +82,11 @@ class AddressFilter:
     def _objection(self, ip: str) -> str | None:
         match self._reach(ip):
             case Reach.PRIVATE:
-                return f"{ip} is not a public address (KODYBOT_ALLOW_NETWORKS can open it)"
+                return phrase(f"{ip} is not a public address (KODYBOT_ALLOW_NETWORKS can open it)")
             case Reach.PUBLIC if not self._config.operator:
-                return f"{ip} is a public address, and KODYBOT_OPERATOR does not say who we are"
+                return phrase(
+                    f"{ip} is a public address, and KODYBOT_OPERATOR does not say who we are"
+                )
         return None
 
     def _lookup(self, host: str) -> Future[list[str]]:

@@ -23,6 +23,7 @@ from kodybot.policy.bots import Bot, FailedRobots
 from kodybot.storage import robots as stored
 from kodybot.storage.batcher import Batcher
 from kodybot.storage.database import Transaction
+from kodybot.utils.phrases import phrase
 from kodybot.web.responses import GONE, describe, ending, is_challenge
 from kodybot.web.robots import Rules
 
@@ -92,7 +93,7 @@ class RobotsReader:
         else:
             failed = challenged or not (200 <= status < 300 or status in GONE)
         if failed:
-            what = "a bot challenge" if challenged else describe(status)
+            what = phrase("a bot challenge") if challenged else describe(status)
             self._fail(key, f"it answered {what}", ending(response))
         elif challenged:
             # Like any answer without the file, but the next run may get through.

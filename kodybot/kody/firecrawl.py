@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from kodybot.kody.location import location
+from kodybot.utils.phrases import phrase
 from kodybot.web.responses import describe
 from kodybot.web.retry_after import seconds_to_wait
 
@@ -29,7 +30,10 @@ _LONGEST_WAIT = 10
 _REST = 60
 _FAILURES_BEFORE_REST = 5
 _WORTH_A_SECOND_TRY = (408, 429, 500, 502, 503, 504)
-_FOR_GOOD = {401: "the vendor refused FIRECRAWL_API_KEY", 402: "the vendor is out of credits"}
+_FOR_GOOD = {
+    401: phrase("the vendor refused FIRECRAWL_API_KEY"),
+    402: phrase("the vendor is out of credits"),
+}
 # Its defaults would serve an old copy, keep ours, and get around a site's firewall.
 _OPTIONS = {
     "formats": ["rawHtml"],
@@ -83,7 +87,7 @@ class Firecrawl:
             facts = document.metadata
             status = int(facts.status_code)
             if status < 300 and document.raw_html is None:
-                raise VendorFailed("the vendor's answer held no page")
+                raise VendorFailed(phrase("the vendor's answer held no page"))
             type_ = facts.content_type or "text/html"
             return Scraped(facts.url or url, status, type_, document.raw_html or "")
 
@@ -122,7 +126,9 @@ class Firecrawl:
         except VendorFailed:
             raise
         except TimeoutError:
-            raise VendorFailed(f"the vendor did not answer within {MAX_SECONDS} s") from None
+            raise VendorFailed(
+                phrase(f"the vendor did not answer within {MAX_SECONDS} s")
+            ) from None
         # The SDK raises whatever an odd answer happens to cause, in words that may quote a page.
         except Exception as error:
             raise _explained(error) from None
@@ -158,8 +164,8 @@ class Firecrawl:
 def _explained(error: Exception) -> VendorFailed:
     status, response = getattr(error, "status_code", None), getattr(error, "response", None)
     if not status or status < 400 or response is None:
-        return VendorFailed("the vendor gave no usable answer")
+        return VendorFailed(phrase("the vendor gave no usable answer"))
     wait = seconds_to_wait(response.headers.get("Retry-After", ""), time.time(), "")
-    said = "the vendor's rate limit was reached" if status == 429 else _FOR_GOOD.get(status)
+    said = phrase("the vendor's rate limit was reached") if status == 429 else _FOR_GOOD.get(status)
     reason = f"{said} ({status})" if said else f"the vendor answered {describe(status)}"
     return VendorFailed(reason, status, wait)

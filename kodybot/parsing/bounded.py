@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 
 from kodybot.errors import TooCostly, Unread
+from kodybot.utils.phrases import phrase
 from kodybot.utils.usage import give_back_memory, resident_bytes
 
 SECONDS, MEGABYTES = 1, 200
@@ -33,7 +34,7 @@ class _Parse:
         self.first_seen = self.first_seen or now
         most = min(MEGABYTES, _LEAST_MEGABYTES + _BYTES_PER_BYTE * len(self.markup) // 1_000_000)
         if size - self.first_seen[1] > most * 1_000_000:
-            self.excess = f"{most} MB of memory"
+            self.excess = phrase(f"{most} MB of memory")
         elif seconds - self.first_seen[0] > SECONDS:
             self.excess = f"{SECONDS} s"
         if self.excess:

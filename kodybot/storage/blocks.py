@@ -13,6 +13,7 @@ from kodybot.errors import NotSent
 from kodybot.policy.bots import Bot
 from kodybot.storage.database import Database, DatabaseGone, Transaction
 from kodybot.storage.tables.removal import blocks
+from kodybot.utils.phrases import phrase
 from kodybot.web.canonical import page_key
 from kodybot.web.urls import site_of
 
@@ -53,7 +54,8 @@ class Block:
 
     @property
     def reason(self) -> str:
-        return f"the {'site' if self.whole_site else 'page'} is blocked at its owner's request"
+        what = phrase("the site") if self.whole_site else phrase("the page")
+        return phrase(f"{what} is blocked at its owner's request")
 
 
 @cache

@@ -18,6 +18,7 @@ from kodybot.storage import clock
 from kodybot.storage.database import Transaction
 from kodybot.storage.pauses import ends_at
 from kodybot.storage.tables.core import asked, ledger, paces, pauses
+from kodybot.utils.phrases import phrase
 from kodybot.utils.times import iso
 
 PAGES, ASSETS = "pages", "assets"
@@ -188,7 +189,7 @@ def asked_before(request: str, period: float, tx: Transaction) -> str | None:
     """For `LeaseRequest.skip_if`: lets a named request through once in a period."""
     at = tx.execute(_ASKED_AT, {"request": request}).scalar()
     if at and at + period > tx.now:
-        return f"it was already asked at {iso(at)}"
+        return phrase(f"it was already asked at {iso(at)}")
     tx.upsert(asked, [{"request": request, "at": tx.now}])
     return None
 

@@ -7,9 +7,10 @@ from scrapy.http import Response
 
 from kodybot.items.links import LinkAnswer
 from kodybot.tasks.checks import CannotTell, Problem, check
+from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 
-LINK_DEAD = "A link is dead."
+LINK_DEAD = phrase("A link is dead.")
 
 
 @dataclass

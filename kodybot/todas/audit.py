@@ -29,6 +29,7 @@ from kodybot.todas.reader import StoreReader
 from kodybot.todas.shopify import Product
 from kodybot.todas.store import OWNER, StoreTask
 from kodybot.todas.terms import Claim, claims_in
+from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 from kodybot.web.urls import path_of
 
@@ -209,4 +210,6 @@ class WatchTask(StoreAuditTask):
     """A part of the watch, which an owner can have turned off."""
 
     def objection(self, store: Entry) -> str | None:
-        return "its watch is turned off" if store.status == "off" else super().objection(store)
+        return (
+            phrase("its watch is turned off") if store.status == "off" else super().objection(store)
+        )

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from kodybot.todas.shopify import Product
 from kodybot.todas.view import View
+from kodybot.utils.phrases import phrase
 
 _TO_THE_CART = re.compile(r"/cart(?:/add(?:\.js(?:on)?)?)?/?(?:[?#]|$)").search
 _SUBMITS = (
@@ -36,14 +37,14 @@ class State(Enum):
     """From the best to the worst. Each value says what is wrong."""
 
     READY = ""
-    NO_FIELD = "its form has no field for the variant"
-    SOLD_OUT = "its button says that it is sold out"
-    DISABLED = "its button is disabled"
-    HIDDEN = "its button is hidden"
-    NO_BUTTON = "its form has no button"
-    WRONG_ITEM = "its form does not name one of its variants"
-    WRONG_ADDRESS = "its form does not lead to the cart"
-    MISSING = "its page has nothing that adds it to the cart"
+    NO_FIELD = phrase("its form has no field for the variant")
+    SOLD_OUT = phrase("its button says that it is sold out")
+    DISABLED = phrase("its button is disabled")
+    HIDDEN = phrase("its button is hidden")
+    NO_BUTTON = phrase("its form has no button")
+    WRONG_ITEM = phrase("its form does not name one of its variants")
+    WRONG_ADDRESS = phrase("its form does not lead to the cart")
+    MISSING = phrase("its page has nothing that adds it to the cart")
 
 
 _ORDER = list(State).index

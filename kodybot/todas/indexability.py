@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kodybot.items.links import Hop
 from kodybot.parsing.document import Document
 from kodybot.todas.items import RankingPage
+from kodybot.utils.phrases import phrase
 from kodybot.web.canonical import same_address
 from kodybot.web.directives import Directives
 from kodybot.web.responses import canonical_link, describe
@@ -18,11 +19,11 @@ def read_ranking_page(
     canonical = (page and page.canonical) or canonical_link(headers, final_url)
     noindex = Directives.read("googlebot", headers, page.meta if page else ()).noindex
     if status != 200:
-        obstacle = f"it answered {describe(status)}"
+        obstacle = phrase(f"it answered {describe(status)}")
     elif noindex:
-        obstacle = "it is marked noindex"
+        obstacle = phrase("it is marked noindex")
     elif canonical and not same_address(canonical, final_url):
-        obstacle = f"its canonical address is {canonical}"
+        obstacle = phrase(f"its canonical address is {canonical}")
     else:
         obstacle = None
     return RankingPage(

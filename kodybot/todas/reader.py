@@ -11,6 +11,7 @@ from kodybot.policy import Policy
 from kodybot.storage.registry import Entry
 from kodybot.tasks.clients import ClientTask
 from kodybot.tasks.second_look import Look, look
+from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 from kodybot.web.private_paths import is_private
 from kodybot.web.urls import authority_of, path_of, redact
@@ -31,8 +32,8 @@ async def stay_public(target: str) -> Mapping[str, str]:
 def how(answer: Response | Unread) -> str:
     """Completes "It …"."""
     if isinstance(answer, Unread):
-        return f"failed: {answer.reason}"
-    return f"answered {responses.describe(answer.status)}"
+        return phrase(f"failed: {answer.reason}")
+    return phrase(f"answered {responses.describe(answer.status)}")
 
 
 class StoreReader:
@@ -83,7 +84,7 @@ class StoreReader:
 
     def note_ending(self, url: str, seen: Look) -> None:
         if seen.ending is Ending.SITE_FAILED and seen.confirmed:
-            self.failures[url] = f"It {how(seen.answer)}."
+            self.failures[url] = phrase(f"It {how(seen.answer)}.")
         elif isinstance(seen.answer, Locked):
             self.locked.add(url)
 

@@ -9,6 +9,7 @@ from kodybot.errors import WrongCall
 from kodybot.policy import TODAS, Policy, Robots
 from kodybot.storage.registry import TRIAL_NIGHTS, Entry
 from kodybot.tasks.base import Task
+from kodybot.utils.phrases import phrase
 from kodybot.web.urls import authority_of, origin_of
 
 OWNER = TODAS.but(robots=Robots.OWNER, gap=0.25, gap_covers_assets=True)
@@ -40,7 +41,7 @@ class StoreTask(Task):
     def objection(self, store: Entry) -> str | None:
         """Why the task must leave a registered store alone, even if the call names it."""
         if store.trial_is_over(self.runtime.now()):
-            return f"its trial of {TRIAL_NIGHTS} nights is over"
+            return phrase(f"its trial of {TRIAL_NIGHTS} nights is over")
         return None
 
     def is_due(self, store: Entry) -> bool:
@@ -66,7 +67,7 @@ class StoreTask(Task):
         super().prepare()
 
     async def run(self) -> None:
-        await self.skip_all(self._strays, "it is not on a connected store's hosts")
+        await self.skip_all(self._strays, phrase("it is not on a connected store's hosts"))
         await super().run()
 
     async def visit_next(self, site: str) -> bool:

@@ -8,6 +8,12 @@ from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from io import BytesIO
+from typing import TYPE_CHECKING
+
+from kodybot.errors import Failure
+
+if TYPE_CHECKING:
+    from babel.messages import Catalog
 
 ENGLISH = "en"
 """The language of the source."""
@@ -21,7 +27,7 @@ def N_(message: str) -> str:
 @cache
 def languages(domain: str) -> tuple[str, ...]:
     names = sorted(each.name for each in (files("kodybot") / "locale").iterdir())
-    return (ENGLISH, *(name for name in names if _catalogue(domain, name).is_file()))
+    return (ENGLISH, *(name for name in names if _file(domain, name).is_file()))
 
 
 @cache
@@ -30,12 +36,25 @@ def translations(domain: str, language: str) -> NullTranslations:
     if language == ENGLISH:
         return NullTranslations()
     from babel.messages.mofile import write_mo
-    from babel.messages.pofile import read_po
 
-    text, compiled = _catalogue(domain, language).read_text("utf-8-sig"), BytesIO()
-    write_mo(compiled, read_po(text.split("\n"), language, abort_invalid=True))
+    write_mo(compiled := BytesIO(), catalogue(domain, language))
     return GNUTranslations(BytesIO(compiled.getvalue()))
 
 
-def _catalogue(domain: str, language: str) -> Traversable:
+def catalogue(domain: str, language: str) -> "Catalog":
+    from babel.messages.pofile import PoFileError, read_po
+
+    path = _file(domain, language)
+    try:
+        read = read_po(path.read_text("utf-8-sig").split("\n"), language, abort_invalid=True)
+    except UnicodeDecodeError:
+        raise Failure(f"{path} is not UTF-8. Save it as that.") from None
+    except PoFileError as error:
+        raise Failure(f"{path}, line {error.lineno + 1}: this is not valid gettext.") from None
+    for message, errors in read.check():
+        raise Failure(f"{path}, line {message.lineno}: {errors[0]}.")
+    return read
+
+
+def _file(domain: str, language: str) -> Traversable:
     return files("kodybot") / "locale" / language / "LC_MESSAGES" / f"{domain}.po"

@@ -9,6 +9,7 @@ from contextlib import suppress
 import brotli
 from isal import isal_zlib
 
+from kodybot.utils.phrases import phrase
 from kodybot.utils.watchdog import allow_for
 
 ACCEPTED = "gzip, br"
@@ -19,7 +20,7 @@ _GZIP_HEADER = re.compile(rb"\x1f\x8b\x08(?:\0.{6}|\x08.{6}[^\0]*\0)", re.DOTALL
 
 
 class BadEncoding(ValueError):
-    def __init__(self, reason: str = "it could not be unpacked") -> None:
+    def __init__(self, reason: str = phrase("it could not be unpacked")) -> None:
         super().__init__(reason)
 
 

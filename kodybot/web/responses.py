@@ -7,6 +7,7 @@ from urllib.parse import quote_from_bytes
 from scrapy.http import Response
 
 from kodybot.errors import Ending, Unread
+from kodybot.utils.phrases import phrase
 from kodybot.web import challenges
 from kodybot.web.urls import resolve
 
@@ -57,7 +58,7 @@ def is_html(response: Response) -> bool:
 def type_name(response: Response) -> str:
     """The media type, fit to be quoted in a reason."""
     type_ = media_type(header(response, "Content-Type"))
-    return type_ if re.fullmatch(r"[\w.+-]{1,20}/[\w.+-]{1,60}", type_) else "no valid type"
+    return type_ if re.fullmatch(r"[\w.+-]{1,20}/[\w.+-]{1,60}", type_) else phrase("no valid type")
 
 
 def location(response: Response) -> str | None:
@@ -92,11 +93,11 @@ def ending(answer: Response | Unread) -> Ending:
 def refusal(response: Response) -> str | None:
     """Why this answer says nothing about the page itself, if it does not."""
     if is_challenge(response):
-        return f"the site answered with a bot challenge ({response.status})"
+        return phrase(f"the site answered with a bot challenge ({response.status})")
     if response.status in SHUT_OUT:
-        return f"the site refused us with {describe(response.status)}"
+        return phrase(f"the site refused us with {describe(response.status)}")
     if response.status in BUSY:
-        return f"the site was busy: {describe(response.status)}"
+        return phrase(f"the site was busy: {describe(response.status)}")
     return None
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote_from_bytes
 
 from kodybot.utils import charsets
+from kodybot.utils.phrases import phrase
 from kodybot.web.path_patterns import PathPattern, compile_pattern, longest_part, path_to_match
 
 MAX_BYTES = 512 * 1024
@@ -41,7 +42,8 @@ class Rule(NamedTuple):
     pattern: str
 
     def __str__(self) -> str:
-        return f"line {self.line}, {'Allow' if self.allows else 'Disallow'}: {self.pattern[:200]}"
+        field = "Allow" if self.allows else "Disallow"
+        return phrase(f"line {self.line}, {field}: {self.pattern[:200]}")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from lxml import etree
 
 from kodybot.utils import charsets
 from kodybot.utils.loose_xml import elements
+from kodybot.utils.phrases import phrase
 from kodybot.web import encodings
 from kodybot.web.robots import Rules
 from kodybot.web.urls import resolve
@@ -50,12 +51,12 @@ def parse_sitemap(data: bytes, url: str) -> Sitemap:
     start = charsets.decode(data[:50_000])
     if not (start.lstrip().startswith("<") or _HAS_ROOT(start)):
         if not (sitemap := _collect(_from_text(data), url)).pages:
-            raise BadSitemap("it is neither XML nor a list of addresses")
+            raise BadSitemap(phrase("it is neither XML nor a list of addresses"))
         return sitemap
     try:
         return _collect(_from_xml(_BLANK_START.sub(b"", data, 1)), url)
     except etree.XMLSyntaxError as error:
-        fault = f"it is not well-formed XML (line {error.lineno})"
+        fault = phrase(f"it is not well-formed XML (line {error.lineno})")
     sitemap = _collect(_from_loose_xml(data), url)
     if not (sitemap.pages or sitemap.sitemaps):
         raise BadSitemap(fault)
@@ -67,7 +68,7 @@ def _collect(entries: Entries, url: str) -> Sitemap:
     sitemap = Sitemap()
     for number, (tag, address, changed) in enumerate(entries, 1):
         if number > MAX_ENTRIES:
-            raise BadSitemap(f"it has more than {MAX_ENTRIES:,} entries")
+            raise BadSitemap(phrase(f"it has more than {MAX_ENTRIES:,} entries"))
         if address and (target := resolve(address, url)):
             if tag == "sitemap":
                 sitemap.sitemaps.append(target)
@@ -104,4 +105,4 @@ def _from_xml(data: bytes) -> Entries:
                 node.clear()
                 break
     if not is_sitemap:
-        raise BadSitemap("it is not a sitemap")
+        raise BadSitemap(phrase("it is not a sitemap"))

@@ -19,6 +19,7 @@ from kodybot.storage.clients import subject_of
 from kodybot.tasks.base import Task
 from kodybot.tasks.checks import Problem, check
 from kodybot.tasks.clients import ClientTask
+from kodybot.utils.phrases import phrase
 from kodybot.web import ai_robots, responses
 from kodybot.web.llms_txt import why_not_llms_txt
 from kodybot.web.robots import Rules
@@ -62,11 +63,15 @@ class AiAccess(Item):
 
 
 _IF_SHUT_OUT = {
-    "ads": "Adverts cannot be approved while robots.txt shuts out {}.",
-    "search": "AI answers cannot cite the site while robots.txt shuts out {}.",
-    "user": "Assistants may not open the site for a visitor while robots.txt shuts out {}.",
-    "grounding": "Gemini's answers cannot draw on the site while robots.txt closes it to {}, "
-    "which is a token and not a crawler.",
+    "ads": phrase("Adverts cannot be approved while robots.txt shuts out %(names)s."),
+    "search": phrase("AI answers cannot cite the site while robots.txt shuts out %(names)s."),
+    "user": phrase(
+        "Assistants may not open the site for a visitor while robots.txt shuts out %(names)s."
+    ),
+    "grounding": phrase(
+        "Gemini's answers cannot draw on the site while robots.txt closes it to %(names)s, "
+        "which is a token and not a crawler."
+    ),
 }
 
 
@@ -131,22 +136,24 @@ async def _robots_txt(reader: PageReader, url: str, own: Response) -> tuple[byte
     """The file, or None if we cannot know what it says."""
     if own.status not in (401, 403):
         return _file_in(own, own.body)
-    refused = f"the site refused KodyBot's request for robots.txt ({own.status})"
+    refused = phrase(f"the site refused KodyBot's request for robots.txt ({own.status})")
     if not reader.vendor.is_configured:
-        return None, f"{refused}, and without FIRECRAWL_API_KEY there is no other way to read it"
+        return None, phrase(
+            f"{refused}, and without FIRECRAWL_API_KEY there is no other way to read it"
+        )
     try:
         response = await reader.through_vendor(f"{origin_of(url)}/robots.txt")
         body, about = _file_in(response, _unwrapped(response))
     except (VendorFailed, Unread) as error:
-        return None, f"{refused}, and {error.reason}"
-    return body, f"{refused}, so the vendor fetched it{f': {about}' if about else ''}"
+        return None, phrase(f"{refused}, and {error.reason}")
+    return body, ": ".join(filter(None, (phrase(f"{refused}, so the vendor fetched it"), about)))
 
 
 def _file_in(response: Response, body: bytes) -> tuple[bytes | None, str]:
     if responses.refusal(response) or response.status >= 500:
-        return None, f"robots.txt could not be read: {responses.trouble(response)}"
+        return None, phrase(f"robots.txt could not be read: {responses.trouble(response)}")
     if response.status >= 300:
-        return b"", f"there is no robots.txt ({response.status}), so every robot is allowed"
+        return b"", phrase(f"there is no robots.txt ({response.status}), so every robot is allowed")
     return body, ""
 
 
@@ -162,20 +169,22 @@ async def _llms_txt(task: Task, origin: str) -> tuple[bool | None, str]:
     try:
         response = await task.fetch(f"{origin}/llms.txt")
     except Unread as unread:
-        return None, f"llms.txt was not read: {unread.reason}"
+        return None, phrase(f"llms.txt was not read: {unread.reason}")
     if refusal := responses.refusal(response):
-        return None, f"llms.txt was not read: {refusal}"
+        return None, phrase(f"llms.txt was not read: {refusal}")
     if target := responses.location(response):
         if path_of(target).endswith((".txt", ".md")):
-            return None, f"llms.txt redirects to {redact(target)}, which this check does not follow"
-        return False, "there is no llms.txt: its address redirects to a page"
+            return None, phrase(
+                f"llms.txt redirects to {redact(target)}, which this check does not follow"
+            )
+        return False, phrase("there is no llms.txt: its address redirects to a page")
     if response.status in responses.GONE:
-        return False, "there is no llms.txt"
+        return False, phrase("there is no llms.txt")
     if response.status >= 300:
-        return None, f"llms.txt answered {responses.describe(response.status)}"
+        return None, phrase(f"llms.txt answered {responses.describe(response.status)}")
     if why := why_not_llms_txt(response):
-        return False, f"there is no llms.txt: {why}"
-    return True, "llms.txt exists"
+        return False, phrase(f"there is no llms.txt: {why}")
+    return True, phrase("llms.txt exists")
 
 
 def _access(robot: ai_robots.AiRobot, body: bytes | None) -> RobotAccess:
@@ -192,7 +201,7 @@ def _advice(robots: list[RobotAccess]) -> list[str]:
     """Keeping training robots out is a choice that costs no customers, so it gets none."""
     shut_out = [robot for robot in robots if robot.access == ai_robots.SHUT_OUT]
     return [
-        advice.format(", ".join(names))
+        advice % {"names": ", ".join(names)}
         for purpose, advice in _IF_SHUT_OUT.items()
         if (names := [robot.name for robot in shut_out if robot.purpose == purpose])
     ]

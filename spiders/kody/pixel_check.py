@@ -18,6 +18,7 @@ from kodybot.policy import KODY, Robots
 from kodybot.policy.schedule import Schedule
 from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.tasks.clients import ClientTask
+from kodybot.utils.phrases import phrase
 from kodybot.utils.terminal import sentence
 from kodybot.web.urls import host_of, path_of, redact
 
@@ -58,7 +59,7 @@ _TOOLS = {
     "Borlabs Cookie": r"borlabs-?cookie",
     "Termly": r"termly\.io",
     "Pandectes": r"pandectes",
-    "Shopify's cookie banner": r"shopify-pc__banner|privacy-banner/storefront-banner",
+    phrase("Shopify's cookie banner"): r"shopify-pc__banner|privacy-banner/storefront-banner",
 }
 
 
@@ -186,39 +187,45 @@ class PixelWatch(Observer):
         return mentioned
 
     def _judge(self, tool: str | None, held_back: bool) -> tuple[str, str]:
-        pixel = f"pixel {self._id}" if self._id else "the pixel"
+        pixel = phrase(f"pixel {self._id}") if self._id else phrase("the pixel")
         if self._events:
-            return "sent", f"{pixel} sent {', '.join(list(self._events)[:5])}"
-        asker = tool or "the page's consent banner"
+            return "sent", phrase(f"{pixel} sent {', '.join(list(self._events)[:5])}")
+        asker = tool or phrase("the page's consent banner")
         if self._sent_unread:
-            return "sent", f"{pixel} sent a report whose events could not be read"
+            return "sent", phrase(f"{pixel} sent a report whose events could not be read")
         if self._started:
             # A landing page may only start it, to keep the click for a purchase on a later page.
-            waits = f", and may be waiting for consent in {asker}" * self._consent_refused
-            return "sent", f"{pixel} reported its start, but measured no event on this page{waits}"
+            reason = f"{pixel} reported its start, but measured no event on this page"
+            if self._consent_refused:
+                reason = f"{reason}, and may be waiting for consent in {asker}"
+            return "sent", reason
         withheld = not self._loaded and (held_back or (tool and not self._script_failure))
         if self._consent_refused or (withheld and self._mentioned):
             return (
                 "waiting_for_consent",
-                f"{pixel} is waiting for consent in {asker}, which we never give",
+                phrase(f"{pixel} is waiting for consent in {asker}, which we never give"),
             )
         if self._loaded:
-            return "silent", f"{pixel} loaded but sent nothing; check that the page calls init"
+            return "silent", phrase(
+                f"{pixel} loaded but sent nothing; check that the page calls init"
+            )
         if self._script_failure:
             return (
                 "unknown",
-                f"the script of {pixel} could not be loaded: {self._script_failure.reason}",
+                phrase(f"the script of {pixel} could not be loaded: {self._script_failure.reason}"),
             )
         if self._mentioned:
-            return "silent", f"the page calls {pixel}, but never loads its script"
+            return "silent", phrase(f"the page calls {pixel}, but never loads its script")
         if withheld:
-            return "waiting_for_consent", f"no pixel shows, but {tool} may load one after consent"
+            return "waiting_for_consent", phrase(
+                f"no pixel shows, but {tool} may load one after consent"
+            )
         if self._unread_scripts:
             return (
                 "unknown",
-                "no pixel shows, but a script that might install it could not be loaded",
+                phrase("no pixel shows, but a script that might install it could not be loaded"),
             )
-        return "not_installed", "the pixel is not installed on the page"
+        return "not_installed", phrase("the pixel is not installed on the page")
 
 
 def _event_types(body: bytes) -> list[str]:

@@ -5,6 +5,7 @@ from kodybot.todas.checks import channels, store
 from kodybot.todas.steps.catalogue import find_stock
 from kodybot.todas.steps.home_page import open_store
 from kodybot.todas.steps.purchase import TEST_PURCHASE, buy
+from kodybot.utils.phrases import phrase
 
 
 class CheckoutTest(WatchTask):
@@ -18,7 +19,11 @@ class CheckoutTest(WatchTask):
 
     def objection(self, store: Entry) -> str | None:
         on_trial = store.status == "trial"
-        return "a store on trial gets no test purchase" if on_trial else super().objection(store)
+        return (
+            phrase("a store on trial gets no test purchase")
+            if on_trial
+            else super().objection(store)
+        )
 
     async def look(self, audit: StoreAudit) -> None:
         if await open_store(audit):

@@ -28,6 +28,7 @@ from kodybot.todas.steps.search_engines import read_sitemap
 from kodybot.todas.storefront import POLICIES, Storefront, as_a_visitor, role_in_shop
 from kodybot.todas.terms import TOPICS
 from kodybot.todas.view import View
+from kodybot.utils.phrases import phrase
 from kodybot.utils.terminal import count
 from kodybot.web import responses
 from kodybot.web.sitemaps import sitemaps_named
@@ -152,7 +153,9 @@ class OutsideAudit(StoreAudit):
             shown = shown_price.on_page(view, local or currency, [listed.prices])
             if buy_button(view, listed).state is State.SOLD_OUT:
                 shown.append(Variant(available=False))
-            self.examine(Statement(page.url, THE_PAGE, shown, listed, currency, "structured data"))
+            self.examine(
+                Statement(page.url, THE_PAGE, shown, listed, currency, phrase("structured data"))
+            )
 
     async def _read_robots(self) -> RobotsFile | None:
         """Afresh and first, so that the one answer serves both the checks and our own requests."""

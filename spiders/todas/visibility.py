@@ -9,6 +9,7 @@ from kodybot.todas.audit import AUDIT, StoreAudit, StoreAuditTask
 from kodybot.todas.checks import pages, statements
 from kodybot.todas.checks.statements import Changes
 from kodybot.utils.loose_json import dig, text
+from kodybot.utils.phrases import phrase
 
 
 @dataclass
@@ -58,14 +59,18 @@ def read_visibility(audit: StoreAudit, page: ShopPage) -> Visibility:
     organization = {key: _words(dig(page.organization, key)) for key in _ORGANIZATION}
     social = {key: text(page.meta(key)) for key in _SOCIAL}
     basics = {
-        "name": organization["name"] or social["og:site_name"] or text(page.title),
-        "title": text(page.title),
-        "description": text(page.description, 500),
+        phrase("name"): organization["name"] or social["og:site_name"] or text(page.title),
+        phrase("title"): text(page.title),
+        phrase("description"): text(page.description, 500),
     }
-    now = basics | {f"Organization {key}": value for key, value in organization.items()} | social
+    now = (
+        basics
+        | {phrase(f"Organization {key}"): value for key, value in organization.items()}
+        | social
+    )
     before = audit.notes.get("presentation", now)
     changed = [name for name in now if _bare(now[name]) != _bare(before.get(name, ""))]
-    said = [f"{name}: from “{before.get(name, '')}” to “{now[name]}”" for name in changed]
+    said = [phrase(f"{key}: from “{before.get(key, '')}” to “{now[key]}”") for key in changed]
     audit.examine(Changes(page.url, said))
     audit.notes["presentation"] = now
     return Visibility(

@@ -17,7 +17,7 @@ def test_a_corrected_catalogue_is_read_as_it_was_saved_even_from_a_zip(tmp_path)
     name = "locale/ro/LC_MESSAGES/server.po"
     text = (PACKAGE / name).read_text("utf-8").replace('"Filtre"', '"Opțiuni"')
     with zipfile.ZipFile(egg := tmp_path / "kodybot.egg", "w") as archive:
-        for module in ("__init__.py", "utils/__init__.py", "utils/translation.py"):
+        for module in ("__init__.py", "errors.py", "utils/__init__.py", "utils/translation.py"):
             archive.write(PACKAGE / module, f"kodybot/{module}")
         archive.writestr(f"kodybot/{name}", text.replace("\n", "\r\n").encode("utf-8-sig"))
     code = (

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from kodybot.parsing.money import plain
 from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.todas.shopify import Variant
+from kodybot.utils.phrases import phrase
 
 SLIP = 10
 """No merchant changes a price this many times over, except in a sale that says so."""
 
-_IF_MEANT = "If it is meant, mute this for a day."
+_IF_MEANT = phrase("If it is meant, mute this for a day.")
 
 
 class Size(NamedTuple):
@@ -90,7 +91,11 @@ class Priced:
     def problems(self, changes: list[PriceChange], message: str) -> Iterator[Problem]:
         if changes:
             now, before, _ = max(changes, key=lambda each: each.now.available is not False)
-            was = f"and cost {plain(before)} before" if before else "as most products do"
+            was = (
+                phrase(f"and cost {plain(before)} before")
+                if before
+                else phrase("as most products do")
+            )
             evidence = (
                 f"{self.title[:100]} (variant {now.id}) costs {plain(now.price or Decimal())} "
                 f"in /products.json, {was}."
@@ -117,8 +122,12 @@ def stock_lost(sizes: Sizes) -> Iterator[Problem]:
     if not sizes.now.in_stock:
         raise CannotTell
     if sizes.has_sold_out:
-        now, before = (f"{s.in_stock:,} of {s.products:,}" for s in (sizes.now, sizes.best_stocked))
-        yield Problem("Most products have sold out at once.", f"In stock: {now}. Before: {before}.")
+        now, before = sizes.now, sizes.best_stocked
+        evidence = (
+            f"In stock: {now.in_stock:,} of {now.products:,}. "
+            f"Before: {before.in_stock:,} of {before.products:,}."
+        )
+        yield Problem("Most products have sold out at once.", evidence)
 
 
 @check("error", f"Set the price again, and look at the import or app that changed it. {_IF_MEANT}")

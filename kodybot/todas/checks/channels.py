@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.utils.loose_json import dig, text
+from kodybot.utils.phrases import phrase
 from kodybot.web import ucp_agent
 
 
@@ -127,10 +128,10 @@ def checkout_failed(purchase: Purchase) -> Iterator[Problem]:
 
 def _profile_faults(document: Any) -> list[str]:
     if not (version := text(dig(document, "ucp", "version"))):
-        return ["ucp.version is missing"]
+        return [phrase("ucp.version is missing")]
     if version < ucp_agent.VERSION:
         # Older versions differ in all but this.
-        return [] if dig(document, "ucp", "services") else ["ucp.services is missing"]
+        return [] if dig(document, "ucp", "services") else [phrase("ucp.services is missing")]
     from pydantic import ValidationError
     from ucp_sdk.models.schemas.profile import BusinessSchema  # type: ignore[import-untyped]
 

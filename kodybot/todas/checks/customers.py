@@ -7,8 +7,18 @@ from typing import Literal
 from kodybot.items.findings import Severity
 from kodybot.parsing.shop_page import Role
 from kodybot.tasks.checks import CannotTell, Problem, check
+from kodybot.todas.checks.pages import PAGES
+from kodybot.utils.phrases import phrase
 
 Need = Literal["address", "content", "menu", "products", "price", "button"]
+NEED_NAMES: dict[Need, str] = {
+    "address": phrase("address"),
+    "content": phrase("content"),
+    "menu": phrase("menu"),
+    "products": phrase("products"),
+    "price": phrase("price"),
+    "button": phrase("button"),
+}
 
 
 @dataclass
@@ -45,13 +55,13 @@ class Sight:
 @check("error", "Remove the redirect, or the app or lock that makes it.")
 def page_redirects(sight: Sight) -> Iterator[Problem]:
     """The home page, a listed product or a collection in the menu sends customers elsewhere."""
-    return sight.problems("address", f"Customers are sent away from the {sight.role} page.")
+    return sight.problems("address", f"Customers are sent away from the {PAGES[sight.role]}.")
 
 
 @check("error", "Open the page's template in the theme editor, and restore its main section.")
 def page_empty(sight: Sight) -> Iterator[Problem]:
     """A page answers 200 without its content: blank, "not found", or not the listed product."""
-    return sight.problems("content", f"The {sight.role} page does not show its content.")
+    return sight.problems("content", f"The {PAGES[sight.role]} does not show its content.")
 
 
 @check("error", "Restore the menu under Content > Menus, or the theme's header.")

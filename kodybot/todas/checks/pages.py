@@ -8,10 +8,18 @@ from urllib.parse import unquote
 
 from kodybot.parsing.shop_page import Role, ShopPage
 from kodybot.tasks.checks import CannotTell, Problem, check
+from kodybot.utils.phrases import phrase
 from kodybot.web.responses import describe
 from kodybot.web.urls import authority_of, path_of, redact, resolve
 
 LONGEST_TITLE, LONGEST_DESCRIPTION = 70, 320
+PAGES: dict[Role, str] = {
+    "home": phrase("home page"),
+    "product": phrase("product page"),
+    "collection": phrase("collection page"),
+    "policy": phrase("policy page"),
+    "page": phrase("page"),
+}
 
 _LANGUAGE = re.compile(r"x-default|[a-z]{2,3}(?:-[a-z]{4})?(?:-(?!uk)[a-z]{2}|-\d{3})?").fullmatch
 THEME_ERROR = re.compile(
@@ -34,10 +42,9 @@ class Answered:
 def page_broken(page: Answered) -> Iterator[Problem]:
     """A page that should exist answers with an error, with no page, or not at all."""
     if page.failure or page.status >= 400:
-        name = "page" if page.role == "page" else f"{page.role} page"
         evidence = page.failure or f"It answered {describe(page.status)}."
         status = None if 0 < page.status < 400 else page.status
-        yield Problem(f"The {name} does not open.", evidence, status=status)
+        yield Problem(f"The {PAGES[page.role]} does not open.", evidence, status=status)
 
 
 @check("error", "Remove noindex from the theme, the app or the seo.hidden field that sets it.")
@@ -76,7 +83,9 @@ def theme_error(page: ShopPage) -> Iterator[Problem]:
     if suspect and (found := THEME_ERROR("\n".join(page.lines))):
         # Its start names the file and the line. The rest may be the page's own words.
         cause = f"theme-error {found[0][:60]}"
-        yield Problem("The page shows an error from the theme.", f"“{found[0]}”", cause=cause)
+        yield Problem(
+            "The page shows an error from the theme.", phrase(f"“{found[0]}”"), cause=cause
+        )
 
 
 @check("warning", "Give the page a title that says what it offers.")
@@ -118,7 +127,8 @@ def h1_missing(page: ShopPage) -> Iterator[Problem]:
 def heading_order(page: ShopPage) -> Iterator[Problem]:
     """The page has several main headings, or skips a level."""
     if len(main := [text for level, text in page.headings if level == 1]) > 1:
-        yield Problem(f"The page has {len(main)} main headings (h1).", " | ".join(main[:5]), "h1")
+        evidence = f"“{' | '.join(main[:5])}”"
+        yield Problem(f"The page has {len(main)} main headings (h1).", evidence, "h1")
     for (before, _), (level, text) in pairwise(page.headings):
         if level > before + 1:
             yield Problem("The headings skip a level.", f"h{level} “{text}” follows h{before}.")
@@ -132,14 +142,14 @@ def hreflang_wrong(page: ShopPage) -> Iterator[Problem]:
     faults = []
     for language, href in page.hreflang:
         if not _LANGUAGE(language.lower()):
-            faults.append(f"“{language[:20]}” is not a language code")
+            faults.append(phrase(f"“{language[:20]}” is not a language code"))
         elif not href.lower().startswith(("http://", "https://")):
-            faults.append(f"the address for {language} is not a full one")
+            faults.append(phrase(f"the address for {language} is not a full one"))
         elif seen.setdefault(language.lower(), href) != href:
-            faults.append(f"{language} has two addresses")
+            faults.append(phrase(f"{language} has two addresses"))
     targets = {resolve(href, page.final_url) for _, href in page.hreflang}
     if targets and _identity(page.final_url) not in map(_identity, filter(None, targets)):
-        faults.append("none of them is the page itself")
+        faults.append(phrase("none of them is the page itself"))
     if faults:
         yield Problem("The page's hreflang links are faulty.", "; ".join(faults[:8]))
 

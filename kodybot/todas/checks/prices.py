@@ -9,8 +9,11 @@ from kodybot.parsing.money import plain
 from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.todas.market import UNKNOWN
 from kodybot.todas.shopify import Product, Variant
+from kodybot.utils.phrases import phrase
 
-THE_PAGE, THE_CARD, THE_DATA = "the page", "its card", "the structured data"
+THE_PAGE, THE_CARD, THE_DATA = phrase("the page"), phrase("its card"), phrase("the structured data")
+
+_STOCK = {True: phrase("in stock"), False: phrase("sold out")}
 
 # Currencies that are close enough for a store to set one figure for all.
 _CROWNS, _EUROS = {"SEK", "NOK"}, {"EUR", "USD", "GBP", "CHF"}
@@ -27,7 +30,7 @@ class Statement:
     listed: Product
     currency: str
     """That of the product list, if it is known."""
-    listed_in: str = "/products.json"
+    listed_in: str = phrase("/products.json")
     shown_in: str = ""
     """The currency of the market that the page says it is for."""
 
@@ -63,11 +66,12 @@ def price_differs(statement: Statement) -> Iterator[Problem]:
     # A page's figures are candidates for its one price.
     if wrong and (statement.about not in (THE_PAGE, THE_CARD) or len(wrong) == len(pairs)):
         stated, prices = wrong[0]
-        listed = " or ".join(map(plain, prices[:5]))
+        listed = phrase(" or ").join(map(plain, prices[:5]))
+        price = f"{listed} {statement.currency}".strip()
         yield Problem(
             f"The price of {statement.listed.title[:100]} differs in {statement.about}.",
-            f"{_figure(stated)} in {statement.about}{_which(stated)}, "
-            f"but {f'{listed} {statement.currency}'.strip()} in {statement.listed_in}",
+            f"{_figure(stated)} in {_where(statement, stated)}, "
+            f"but {price} in {statement.listed_in}",
             cause=f"price in {statement.about}",
         )
 
@@ -97,10 +101,10 @@ def stock_differs(statement: Statement) -> Iterator[Problem]:
         raise CannotTell
     for stated, listed in statement.pairs:
         if stated.available is not None and {v.available for v in listed} == {not stated.available}:
-            said, true = ("In stock", "sold out") if stated.available else ("Sold out", "in stock")
+            said, true = _STOCK[stated.available].capitalize(), _STOCK[not stated.available]
             yield Problem(
                 f"The stock of {statement.listed.title[:100]} differs in {statement.about}.",
-                f"{said} in {statement.about}{_which(stated)}, but {true} in {statement.listed_in}",
+                f"{said} in {_where(statement, stated)}, but {true} in {statement.listed_in}",
                 cause=f"stock in {statement.about}",
             )
             return
@@ -114,8 +118,9 @@ def _figure(stated: Variant) -> str:
     return f"{plain(stated.price or Decimal())} {stated.currency}".strip()
 
 
-def _which(stated: Variant) -> str:
-    return f" for variant {name}" if (name := stated.id or stated.sku) else ""
+def _where(statement: Statement, stated: Variant) -> str:
+    name = stated.id or stated.sku
+    return phrase(f"{statement.about} for variant {name}") if name else statement.about
 
 
 AGREEMENT = (price_differs, currency_differs, stock_differs)

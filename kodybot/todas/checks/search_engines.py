@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from kodybot.items.findings import AI_SHUT_OUT
 from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.todas.items import RankingPage
+from kodybot.utils.phrases import phrase
 from kodybot.web import ai_robots
 from kodybot.web.canonical import same_address
 from kodybot.web.responses import describe
@@ -28,7 +30,7 @@ class RobotsFile:
             raise CannotTell
         for page in self.pages:
             if (rule := rules.deciding_rule(page)) and not rule.allows:
-                return f"{path_of(page)} is closed by {rule}"
+                return phrase(f"{path_of(page)} is closed by {rule}")
         return None
 
 
@@ -65,11 +67,11 @@ class Ranked:
     answer: RankingPage
     in_sitemap: bool | None
 
-    @property
-    def traffic(self) -> str:
-        if self.answer.clicks is None:
-            return ""
-        return f" Clicks: {self.answer.clicks}, impressions: {self.answer.impressions}."
+    def problem(self, message: str, evidence: str, **details: Any) -> Problem:
+        if (clicks := self.answer.clicks) is not None:
+            traffic = phrase(f"Clicks: {clicks}, impressions: {self.answer.impressions}.")
+            evidence = f"{evidence} {traffic}"
+        return Problem(message, evidence, **details)
 
 
 @check("error", "Repair templates/robots.txt.liquid. Google stops crawling while the file fails.")
@@ -148,15 +150,15 @@ def ranking_page_lost(page: Ranked) -> Iterator[Problem]:
     """A page that ranks in Google is gone, noindex, or redirected to the home page."""
     answer = page.answer
     if answer.status != 200 or answer.noindex:
-        yield Problem(
+        yield page.problem(
             "A ranking page cannot be indexed.",
-            f"Now {answer.reason}.{page.traffic}",
+            f"Now {answer.reason}.",
             cause=f"ranking {redact(page.url)}",
             status=answer.status if answer.status >= 400 else None,
         )
     elif answer.redirects and path_of(answer.final_url) == "/" != path_of(page.url):
         message = "A ranking page redirects to the home page, which Google takes as gone."
-        yield Problem(message, f"It leads to {answer.final_url}.{page.traffic}", severity="warning")
+        yield page.problem(message, f"It leads to {answer.final_url}.", severity="warning")
 
 
 @check("info", "Point the store's own links at the new address.")
@@ -164,7 +166,7 @@ def ranking_page_moved(page: Ranked) -> Iterator[Problem]:
     """A page that ranks redirects, or names another canonical address."""
     target = page.answer.canonical or page.answer.final_url
     if page.answer.status == 200 and not same_address(target, page.url):
-        yield Problem("A ranking page has moved.", f"It is now {redact(target)}.{page.traffic}")
+        yield page.problem("A ranking page has moved.", f"It is now {redact(target)}.")
 
 
 @check("warning", "Check that the page is published and not hidden from search engines.")
@@ -176,7 +178,7 @@ def ranking_page_not_in_sitemap(page: Ranked) -> Iterator[Problem]:
     never_listed = "?" in page.url or "/policies/" in page.url or page.url.endswith("/all")
     stands = page.answer.indexable and not page.answer.redirects and path_of(page.url) != "/"
     if stands and not page.in_sitemap and not never_listed:
-        yield Problem("A ranking page is not in the sitemap.", f"It answers 200.{page.traffic}")
+        yield page.problem("A ranking page is not in the sitemap.", "It answers 200.")
 
 
 ROBOTS = (robots_broken, robots_closes_google, robots_closes_ai)

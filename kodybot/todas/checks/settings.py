@@ -99,8 +99,9 @@ def currency_wrong(locale: Locale) -> Iterator[Problem]:
 def soft_404(answer: NotFoundProbe) -> Iterator[Problem]:
     """An address that does not exist answers with something other than 404."""
     if answer.status not in GONE:
-        ending = f" at {answer.final_url}" if answer.final_url != answer.url else ""
-        evidence = f"A made-up address answered {describe(answer.status)}{ending}"
+        evidence = f"A made-up address answered {describe(answer.status)}"
+        if answer.final_url != answer.url:
+            evidence = f"A made-up address answered {describe(answer.status)} at {answer.final_url}"
         yield Problem("The store has no real 404 page.", evidence)
 
 

@@ -9,6 +9,7 @@ from kodybot.parsing.shop_page import ShopPage
 from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.todas.shopify import Product
 from kodybot.todas.store_notes import Theme
+from kodybot.utils.phrases import phrase
 from kodybot.utils.times import iso
 from kodybot.web.responses import GONE
 
@@ -16,6 +17,13 @@ CERTIFICATE_DAYS = 14
 SLOW_SECONDS = 2.5
 
 State = Literal["open", "down", "frozen", "password", "untrusted"]
+
+_POLICIES = {
+    "refund-policy": phrase("refund policy"),
+    "shipping-policy": phrase("shipping policy"),
+    "privacy-policy": phrase("privacy policy"),
+    "terms-of-service": phrase("terms of service"),
+}
 
 
 @dataclass
@@ -79,26 +87,26 @@ def _closed(front: HomePage, state: State, message: str) -> Iterator[Problem]:
 @check("critical", "Check the domain's DNS records and shopifystatus.com.")
 def store_down(front: HomePage) -> Iterator[Problem]:
     """Neither the home page nor a second page opens."""
-    return _closed(front, "down", "The store is down.")
+    return _closed(front, "down", phrase("The store is down."))
 
 
 @check("critical", "Have the owner settle the Shopify bill, which reopens the store.")
 def store_frozen(front: HomePage) -> Iterator[Problem]:
     """Shopify has frozen the store."""
-    return _closed(front, "frozen", "The store is frozen.")
+    return _closed(front, "frozen", phrase("The store is frozen."))
 
 
 @check("critical", "Turn password protection off under Online Store > Preferences.")
 def store_password(front: HomePage) -> Iterator[Problem]:
     """Visitors meet a password page. Only information while the store is being set up."""
-    for problem in _closed(front, "password", "The store is behind a password."):
+    for problem in _closed(front, "password", phrase("The store is behind a password.")):
         yield problem._replace(severity="info" if front.setting_up else None)
 
 
 @check("critical", "Check the domain under Settings > Domains, so that it gets a new certificate.")
 def certificate_invalid(front: HomePage) -> Iterator[Problem]:
     """Browsers refuse the store's certificate."""
-    return _closed(front, "untrusted", "Browsers warn visitors away from the store.")
+    return _closed(front, "untrusted", phrase("Browsers warn visitors away from the store."))
 
 
 @check("warning", "Renewal has failed. Check the domain's DNS and CAA records.")
@@ -122,8 +130,8 @@ def store_slow(timing: Timing) -> Iterator[Problem]:
 def theme_changed(themes: Themes) -> Iterator[Problem]:
     """Another theme or version is live than at the last visit."""
     if themes.before and themes.before != themes.now:
-        before, now = (f"{t.name} {t.version} (id {t.id})" for t in (themes.before, themes.now))
-        yield Problem("The store's theme has changed.", f"From {before} to {now}.", now)
+        old_name, name = (f"{t.name} {t.version} (id {t.id})" for t in (themes.before, themes.now))
+        yield Problem("The store's theme has changed.", f"From {old_name} to {name}.", name)
 
 
 @check("error", "Open /products.json in a browser. Apps and AI agents read it.")
@@ -166,11 +174,11 @@ def script_error(run: ScriptRun) -> Iterator[Problem]:
     """A script on the home page throws an error in a real browser."""
     if run.errors:
         errors = " | ".join(error[:200] for error in dict.fromkeys(run.errors))
-        yield Problem("Scripts on the page fail.", errors)
+        yield Problem("Scripts on the page fail.", f"“{errors}”")
 
 
 def _name(url: str) -> str:
-    return url.rstrip("/").rpartition("/")[2].replace("-", " ")[:60]
+    return _POLICIES.get(url.rstrip("/").rpartition("/")[2], phrase("policy page"))
 
 
 OPEN = (store_down, store_frozen, store_password, certificate_invalid)

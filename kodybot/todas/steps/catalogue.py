@@ -5,6 +5,7 @@ from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.store import Catalogue
 from kodybot.todas.shopify import Product
 from kodybot.utils.loose_json import parse
+from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 from kodybot.web.urls import origin_of
 
@@ -47,7 +48,11 @@ async def _read_page(audit: StoreAudit, catalogue: Catalogue, number: int) -> li
     status = response.status
     products = shopify.product_list(parse(response.body)) if status == 200 else None
     if products is None:
-        how = f"answered {responses.describe(status)}" if status != 200 else "is not a product list"
+        how = (
+            phrase(f"answered {responses.describe(status)}")
+            if status != 200
+            else phrase("is not a product list")
+        )
         if status >= 500 or (status == 200 and not responses.is_html(response)):
             catalogue.failure = f"It {how}."
         else:

@@ -14,6 +14,7 @@ from kodybot.todas.checks.store import Certificate, HomePage, State, Themes, Tim
 from kodybot.todas.reader import how
 from kodybot.todas.store_notes import Theme
 from kodybot.utils.loose_json import dig, parse, text
+from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 from kodybot.web.urls import origin_of, path_of
 
@@ -38,12 +39,14 @@ async def _read_front(audit: StoreAudit) -> tuple[bool, Response | None]:
     if closed := _closure(home):
         state, said = closed
         if state == "password":
-            audit.examine(HomePage(url, state, f"The home page {said}.", audit.store.setting_up))
+            audit.examine(
+                HomePage(url, state, phrase(f"The home page {said}."), audit.store.setting_up)
+            )
             return False, None
         await audit.pause()
         second = await _ask(audit, other)
         if also := _confirmation(home, second):
-            audit.failures[url] = f"The home page {said}, and {SECOND_PAGE} {also}."
+            audit.failures[url] = phrase(f"The home page {said}, and {SECOND_PAGE} {also}.")
             audit.examine(HomePage(url, state, audit.failures[url]))
             return False, None
         if isinstance(second, Unread) or not audit.accept(other, second):
@@ -62,7 +65,7 @@ async def _read_front(audit: StoreAudit) -> tuple[bool, Response | None]:
         audit.examine_failure(url, "home")
         return True, None
     if home.status >= 400:
-        audit.failures[url] = f"It {how(home)}."
+        audit.failures[url] = phrase(f"It {how(home)}.")
         audit.examine_failure(url, "home")
         return True, None
     audit.is_open()
@@ -104,7 +107,7 @@ def _closure(answer: Response | Unread) -> tuple[State, str] | None:
     if isinstance(answer, Unread) or responses.is_challenge(answer):
         return None
     if path_of(answer.url).endswith("/password") or _PASSWORD_FORM.search(answer.body):
-        return "password", "leads to the password form"
+        return "password", phrase("leads to the password form")
     if answer.status == 402:
         return "frozen", how(answer)
     return ("down", how(answer)) if answer.status in (*responses.GONE, 423) else None

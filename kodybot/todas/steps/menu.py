@@ -7,6 +7,7 @@ from kodybot.parsing.shop_page import ShopPage
 from kodybot.todas.audit import StoreAudit
 from kodybot.todas.dead_ends import emptiness, leads_to
 from kodybot.todas.steps.rounds import Reading, Round
+from kodybot.utils.phrases import phrase
 from kodybot.web.urls import site_of
 
 _TO_COLLECTIONS = 'a[href*="/collections"]:not([href*="/products/"])'
@@ -51,7 +52,7 @@ class _Home(Round):
             sight.note("address", leads_to(page.final_url))
         elif sight.note("content", emptiness(page, view)):
             is_enough = has_menu or (has_product and 0 < len(audit.products) <= _FEW_PRODUCTS)
-            lost = "any collection" if has_product else "any collection or product"
+            lost = phrase("any collection") if has_product else phrase("any collection or product")
             sight.note("menu", "" if is_enough else f"It has no link to {lost}.")
             if has_product or not audit.products:
                 sight.excuses["menu"] = None

@@ -23,6 +23,7 @@ from kodybot.todas.steps.pages import reopened
 from kodybot.todas.steps.rounds import NEVER, SHOWN, Reading, Round
 from kodybot.todas.view import View
 from kodybot.utils.loose_json import parse
+from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 
 MOST_DISAGREEMENTS = 25
@@ -185,10 +186,12 @@ class _Products(Round):
         if not is_unclear and button is not State.SOLD_OUT:
             sight.note("button", button.value and f"{title} is in stock, but {button.value}.")
         if all(each.price for each in listed.variants):
-            shows = "0" if not has_price and shown_price.shows_zero(lines) else "no price"
+            shows = "0" if not has_price and shown_price.shows_zero(lines) else phrase("no price")
             sight.note("price", "" if has_price else f"The page of {title} shows {shows}.")
         if sight.lacks and (error := THEME_ERROR("\n".join(lines))):
-            sight.lacks = {n: f"{said} It says “{error[0]}”" for n, said in sight.lacks.items()}
+            sight.lacks = {
+                n: phrase(f"{said} It says “{error[0]}”") for n, said in sight.lacks.items()
+            }
         elif len(sight.lacks) == 2 and button is State.MISSING:
             # As for a product that is sold on request.
             sight.excuses = dict.fromkeys(sight.lacks, "info")
@@ -206,4 +209,6 @@ def _names(view: View, product: Product) -> bool:
 
 def _absence(page: ShopPage, view: View, product: Product) -> str:
     title = product.title[:100]
-    return emptiness(page, view) or f"It has neither the name, the price nor the form of {title}."
+    return emptiness(page, view) or phrase(
+        f"It has neither the name, the price nor the form of {title}."
+    )

@@ -21,6 +21,7 @@ from kodybot.todas.checks.prices import Statement
 from kodybot.todas.reader import how
 from kodybot.todas.shopify import Product, Variant, from_cents, handle_in
 from kodybot.utils.loose_json import dig, objects, parse, text
+from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 from kodybot.web.urls import origin_of, path_of, resolve
 
@@ -34,7 +35,7 @@ TEST_PURCHASE = AUDIT.but(
 )
 
 _MOST_REFUSED, _MOST_TRIED = 4, 10
-_THE_CART, _AGREES = "the cart", "cart has the listed price"
+_THE_CART, _AGREES = phrase("the cart"), "cart has the listed price"
 _HAS_PAGE = "checkout has a page"
 _LOCALE = r"(?:/[a-z]{2}(?:-[a-zA-Z]{2})?)?"
 # The only shapes that are followed, as the ledger knows where their token is.
@@ -43,10 +44,10 @@ _FOLLOWED = re.compile(
 ).fullmatch
 _WAITING_ROOM = re.compile(r".*/(?:checkpoint|challenge|throttle/queue|queue)/?").fullmatch
 _DEAD_ENDS = {
-    rf"{_LOCALE}(?:/cart)?/?": "sends the customer back to the cart or the home page",
-    r".*/stock[-_]problems/?": "ends at the page for stock problems",
-    r".*/password": "ends at the password page",
-    r".*/(?:account/login|authentication/.*)": "demands a login first",
+    rf"{_LOCALE}(?:/cart)?/?": phrase("sends the customer back to the cart or the home page"),
+    r".*/stock[-_]problems/?": phrase("ends at the page for stock problems"),
+    r".*/password": phrase("ends at the password page"),
+    r".*/(?:account/login|authentication/.*)": phrase("demands a login first"),
 }
 
 
@@ -123,13 +124,13 @@ class _Cart:
         return self._may_hold_item or self.url in self._audit.failures
 
     async def _add(self, product: Product, variant: Variant) -> str:
-        self._item = f"{product.title[:100]} (variant {variant.id})"
+        self._item = phrase(f"{product.title[:100]} (variant {variant.id})")
         body = json.dumps({"items": [{"id": int(variant.id), "quantity": 1}]})
         response = await self._audit.confirm(self.url, lambda: self._post(body))
         if response.status in responses.REDIRECTS:
             raise Unread("it redirects; `sites set --host` adds a host", response.status)
         if response.status != 200:
-            return f"/cart/add.js {how(response)}"
+            return phrase(f"/cart/add.js {how(response)}")
         answer = parse(response.body)
         added = objects(dig(answer, "items")) or objects(answer)
         for line in added:
@@ -137,7 +138,7 @@ class _Cart:
                 self._compare_price(product, variant, line)
                 return ""
         self._may_hold_item = any("id" in line for line in added)
-        return "/cart/add.js answered 200, but without the item"
+        return phrase("/cart/add.js answered 200, but without the item")
 
     async def _post(self, body: str) -> Response:
         """Without an answer from the store itself, the item may have been added all the same."""
@@ -181,25 +182,31 @@ class _Cart:
                 if response.body.strip():
                     self._audit.notes[_HAS_PAGE] = True
                 elif _HAS_PAGE in self._audit.notes:
-                    return "checkout is a blank page"
+                    return phrase("checkout is a blank page")
                 return ""
             if not (target := responses.location(response)):
                 return (
-                    "" if was_handed_over and response.status < 500 else f"checkout {how(response)}"
+                    ""
+                    if was_handed_over and response.status < 500
+                    else phrase(f"checkout {how(response)}")
                 )
             path, is_elsewhere = path_of(target), origin_of(target) != origin_of(url)
             if _WAITING_ROOM(path):
                 raise Unread("robots are held at a captcha or in a queue before checkout")
             for shape, ending in _DEAD_ENDS.items():
                 if re.fullmatch(shape, path) and not (is_elsewhere and path == "/"):
-                    return f"checkout {ending}"
+                    return phrase(f"checkout {ending}")
             if is_elsewhere and not was_handed_over and (own := _way_back(target, url)):
                 target, was_handed_over = own, True
             elif is_elsewhere or not _FOLLOWED(path):
                 is_checkout = is_elsewhere or "checkout" in path
-                return "" if is_checkout else "/checkout leads to a page that is not a checkout"
+                return (
+                    ""
+                    if is_checkout
+                    else phrase("/checkout leads to a page that is not a checkout")
+                )
             url = target
-        return "checkout redirects without end"
+        return phrase("checkout redirects without end")
 
     async def _send(self, url: str, method: str = "GET", body: str = "") -> Response:
         headers = {"Content-Type": "application/json"} if body else {}

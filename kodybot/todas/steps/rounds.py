@@ -13,13 +13,14 @@ from kodybot.errors import Unread
 from kodybot.parsing.shop_page import Role, ShopPage
 from kodybot.tasks.checks import Report
 from kodybot.todas.audit import StoreAudit
-from kodybot.todas.checks.customers import Need, Sight
+from kodybot.todas.checks.customers import NEED_NAMES, Need, Sight
 from kodybot.todas.checks.pages import noindex, theme_error
 from kodybot.todas.checks.prices import THE_PAGE, Statement
 from kodybot.todas.dead_ends import leads_to, refresh_target
 from kodybot.todas.steps.in_browser import in_browser
 from kodybot.todas.store_notes import digest
 from kodybot.todas.view import View
+from kodybot.utils.phrases import phrase
 from kodybot.web.urls import path_of, redact, site_of
 
 SHOWN, DRAWN, NEVER = "shown", "drawn", "never"
@@ -135,7 +136,7 @@ class Round(ABC):
         suspects = [each for each in readings.values() if self._may_be_drawn(each)]
         flagged = {finding.url for finding in self.audit.earlier}
         suspects.sort(key=lambda each: each.url not in flagged)
-        outcomes, reason = [], "the browser was not asked about it"
+        outcomes, reason = [], phrase("the browser was not asked about it")
         for reading in suspects[:_MOST_RENDERS]:
             try:
                 readings[reading.url] = rendered = await self._render(reading)
@@ -152,7 +153,8 @@ class Round(ABC):
             elif unknown := [need for need in sight.lacks if before.get(need) != SHOWN]:
                 sight.lacks = {n: e for n, e in sight.lacks.items() if n not in unknown}
                 if not outcomes:
-                    self.audit.skip(reading.url, f"scripts may draw its {unknown[0]}, and {reason}")
+                    need = NEED_NAMES[unknown[0]]
+                    self.audit.skip(reading.url, f"scripts may draw its {need}, and {reason}")
 
     def _may_be_drawn(self, reading: Reading) -> bool:
         before, sight = self.before(reading.url), reading.sight

@@ -19,6 +19,7 @@ from kodybot.storage import results
 from kodybot.tasks.checks import Problem, check
 from kodybot.tasks.clients import ClientTask
 from kodybot.tasks.second_look import Look, look
+from kodybot.utils.phrases import phrase
 from kodybot.utils.terminal import sentence
 from kodybot.utils.times import iso
 from kodybot.web import responses
@@ -57,7 +58,7 @@ class Destination(Item):
 
 Verdict = tuple[bool | None, str]
 
-_STATES = {True: "reachable", False: "not reachable", None: "unknown"}
+_STATES = {True: phrase("reachable"), False: phrase("not reachable"), None: phrase("unknown")}
 
 
 @dataclass
@@ -142,36 +143,44 @@ class DestinationCheck(ClientTask):
             if verdict and (found.reachable or verdict[0] is False):
                 found.reachable, found.reason = verdict
         if site_of(response.url) != site_of(url):
-            found.notes.append(f"it ends on another site, {site_of(response.url)}")
+            found.notes.append(phrase(f"it ends on another site, {site_of(response.url)}"))
         elif path_of(response.url) == "/" != path_of(url):
-            found.notes.append("it redirects to the front page, so the advertised page may be gone")
+            found.notes.append(
+                phrase("it redirects to the front page, so the advertised page may be gone")
+            )
 
     def _by_page(self, response: Response, found: Destination) -> Verdict:
         if responses.is_html(response):
             page = self.page_in(response)
             shown = prices(page)
             if is_soft_404(page):
-                return False, f"soft 404: it answers {response.status}, but says it was not found"
+                return False, phrase(
+                    f"soft 404: it answers {response.status}, but says it was not found"
+                )
             if is_login_wall(page, len(found.chain) > 1, bool(shown)):
-                return False, "a login wall stands in place of the page"
+                return False, phrase("a login wall stands in place of the page")
             found.prices, found.last_price = shown, next(iter(shown), None)
         else:
-            found.notes.append(f"it is not an HTML page ({responses.type_name(response)})")
-        return True, f"it answers {response.status}, and robots.txt is open to {OPENAI_ADS}"
+            found.notes.append(phrase(f"it is not an HTML page ({responses.type_name(response)})"))
+        return True, phrase(f"it answers {response.status}, and robots.txt is open to {OPENAI_ADS}")
 
     async def _by_robots(self, chain: list[str], notes: list[str]) -> Verdict | None:
         """OpenAI's robot asks robots.txt about every address on the way."""
         doubt = None
         for url in chain:
             if isinstance(rules := await self._rules_at(origin_of(url)), str):
-                doubt = None, f"the page answers, but robots.txt could not be read: {rules}"
+                doubt = None, phrase(f"the page answers, but robots.txt could not be read: {rules}")
             elif not rules[OPENAI_ADS].allows(url):
-                what = "it" if url == chain[0] else f"the redirect's target {redact(url)}"
+                what = (
+                    phrase("it")
+                    if url == chain[0]
+                    else phrase(f"the redirect's target {redact(url)}")
+                )
                 rule = rules[OPENAI_ADS].deciding_rule(url)
-                return False, f"robots.txt closes {what} to {OPENAI_ADS} ({rule})"
+                return False, phrase(f"robots.txt closes {what} to {OPENAI_ADS} ({rule})")
             elif url == chain[-1] and not rules[OPENAI_SEARCH].allows(url):
                 notes.append(
-                    f"robots.txt closes it to {OPENAI_SEARCH}, which OpenAI advises against"
+                    phrase(f"robots.txt closes it to {OPENAI_SEARCH}, which OpenAI advises against")
                 )
         return doubt
 
@@ -202,11 +211,15 @@ def _by_ending(seen: Look) -> Verdict:
     reason = responses.trouble(answer)
     match seen.ending:
         case Ending.REFUSED:
-            return None, f"{reason}, which does not tell whether {OPENAI_ADS} is let in"
+            return None, phrase(f"{reason}, which does not tell whether {OPENAI_ADS} is let in")
         case Ending.WE_FAILED:
             return None, reason
         case Ending.SITE_FAILED:
-            return (False, reason) if seen.confirmed else (None, f"{reason}; not confirmed yet")
+            return (
+                (False, reason)
+                if seen.confirmed
+                else (None, phrase(f"{reason}; not confirmed yet"))
+            )
     if isinstance(answer, Unread) and answer.status not in responses.REDIRECTS:
         raise answer
     return False, reason
@@ -224,14 +237,15 @@ def _with_changes(before: Mapping[str, Any], found: Destination) -> Destination:
 
 def _changes(before: Mapping[str, Any], price: Price | None, now: Destination) -> Iterator[str]:
     if before["reachable"] != now.reachable:
-        yield f"it was {_STATES[before['reachable']]} and is now {_STATES[now.reachable]}"
+        yield phrase(f"it was {_STATES[before['reachable']]} and is now {_STATES[now.reachable]}")
     if before["status"] != now.status:
-        yield f"the status changed from {before['status'] or 'none'} to {now.status or 'none'}"
+        old, new = (status or phrase("none") for status in (before["status"], now.status))
+        yield phrase(f"the status changed from {old} to {new}")
     if page_key(before["final_url"]) != page_key(now.final_url):
-        yield f"it ended at {before['final_url']} and now ends at {now.final_url}"
+        yield phrase(f"it ended at {before['final_url']} and now ends at {now.final_url}")
     if price and now.last_price and str(price) != str(now.last_price):
-        yield f"the price changed from {price} to {now.last_price}"
+        yield phrase(f"the price changed from {price} to {now.last_price}")
     elif price and not now.last_price and now.reachable:
-        yield f"the price was {price}, and the page now shows none"
+        yield phrase(f"the price was {price}, and the page now shows none")
     elif now.last_price and not price and before["reachable"]:
-        yield f"the page now shows a price, {now.last_price}"
+        yield phrase(f"the page now shows a price, {now.last_price}")

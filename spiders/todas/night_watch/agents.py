@@ -14,6 +14,7 @@ from kodybot.todas.checks.channels import Service, StorefrontApi, Suggestions, U
 from kodybot.todas.shopify import Product, handle_in
 from kodybot.todas.steps.products import compare
 from kodybot.utils.loose_json import dig, objects, parse, text
+from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 from kodybot.web.urls import host_of, resolve
 
@@ -24,7 +25,7 @@ QUERIES = AUDIT.but(
 READ_ONLY_TOOLS = frozenset({"search_catalog"})
 """The same endpoint can complete a checkout."""
 
-_API = "the Storefront API"
+_API = phrase("the Storefront API")
 _SUGGESTIONS = 10
 _LISTED_AT_ONCE = 50
 _FIELDS = (
@@ -55,7 +56,8 @@ async def try_search(audit: StoreAudit) -> None:
             return
         missed.append(f"“{product.title[:100]}”")
     if missed:
-        search.failure = f"Searching for {' and '.join(missed)} does not suggest that product."
+        products = phrase(" and ").join(missed)
+        search.failure = f"Searching for {products} does not suggest that product."
         audit.examine(search)
 
 
@@ -131,9 +133,9 @@ async def _rpc(
     elif response.status != 200:
         call.failure = f"{method} answered {responses.describe(response.status)}."
     elif not isinstance(result := dig(body, "result"), dict) or result.get("isError"):
-        call.failure = (
-            f"{method} gave no result. {text(dig(body, 'error', 'message'), 100)}".strip()
-        )
+        call.failure = f"{method} gave no result."
+        if said := text(dig(body, "error", "message"), 100):
+            call.failure += f" “{said}”"
     else:
         return result
     return None

@@ -5,6 +5,7 @@ from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.channels import FEEDS, Feed
 from kodybot.todas.shopify import Variant, handle_in
 from kodybot.todas.steps.products import compare
+from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 from kodybot.web.encodings import BadEncoding, TooLarge
 from kodybot.web.urls import redact
@@ -22,7 +23,7 @@ async def read_feeds(audit: StoreAudit, policy: Policy) -> None:
             if response.status != 200:
                 feed.failure = f"It answered {responses.describe(response.status)}."
             else:
-                source = "the feed" if number == 1 else f"feed {number}"
+                source = phrase("the feed") if number == 1 else phrase(f"feed {number}")
                 try:
                     compare(audit, source, _read(audit, feed, response.body).items())
                 except TooLarge as error:
@@ -40,7 +41,7 @@ def _read(audit: StoreAudit, feed: Feed, body: bytes) -> dict[str, list[Variant]
         for item in feed_items(body):
             feed.items += 1
             for fault in faults_in(item):
-                name = item.get("id", "")[:50] or f"number {feed.items}"
+                name = item.get("id", "")[:50] or phrase(f"number {feed.items}")
                 feed.faults.setdefault(fault, []).append(name)
             if (handle := handle_in(item.get("link", ""))) in audit.products:
                 stated.setdefault(handle, []).append(as_variant(item, now))

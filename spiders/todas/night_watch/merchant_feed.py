@@ -13,6 +13,7 @@ from lxml import etree
 from kodybot.parsing.money import machine_amount
 from kodybot.todas.shopify import Variant, variant_id
 from kodybot.utils import charsets
+from kodybot.utils.phrases import phrase
 from kodybot.web import encodings
 from kodybot.web.sitemaps import MAX_BYTES
 
@@ -44,20 +45,20 @@ def feed_items(data: bytes) -> Iterator[FeedItem]:
 
 def faults_in(item: FeedItem) -> Iterator[str]:
     """Why Google would reject the item, in words that complete "N items …"."""
-    yield from (f"lack {name}" for name in REQUIRED if not item.get(name))
+    yield from (phrase(f"lack {name}") for name in REQUIRED if not item.get(name))
     for name, longest in _LONGEST.items():
         if len(item.get(name, "")) > longest:
-            yield f"have over {longest:,} characters in {name}"
+            yield phrase(f"have over {longest:,} characters in {name}")
     for name in ("price", "sale_price"):
         if item.get(name) and not _money(item[name])[0]:
-            yield f"have no amount and currency in {name}"
+            yield phrase(f"have no amount and currency in {name}")
     for name in ("link", "image_link"):
         if item.get(name) and not item[name].startswith(("http://", "https://")):
-            yield f"have no full address in {name}"
+            yield phrase(f"have no full address in {name}")
     if (stock := _stock(item)) and stock not in _IN_STOCK:
-        yield "have an unknown availability"
+        yield phrase("have an unknown availability")
     elif stock in ("preorder", "backorder") and not item.get("availability_date"):
-        yield "lack availability_date"
+        yield phrase("lack availability_date")
 
 
 def as_variant(item: FeedItem, now: float) -> Variant:

@@ -2,6 +2,8 @@ from itertools import cycle
 
 from kodybot.demo.server import Answer
 from kodybot.demo.shopify.faults import MEANT, NEED_A_HEALTHY_NIGHT, STOP_SALES
+from kodybot.utils.phrases import translate
+from tests.support.english import english_in
 from tests.support.stores import errors, found, items, open_shop, states
 from tests.support.wire import paths
 
@@ -39,6 +41,9 @@ def test_what_stops_sales_is_an_error_and_what_merchants_mean_is_not(cli, serve)
         assert unnamed <= {"parked"}
     assert found(done, shops["nearly-sold-out"]) == {"stock-lost"}
     assert cli.files_holding("drejad och glaserad") == []
+    fields = ("message", "evidence", "fix", "reason")
+    said = {item.get(name) or "" for item in done.items for name in fields}
+    assert {text for text in said if english_in(translate(text, "sv"))} == set()
 
 
 def test_a_fault_never_becomes_the_norm_unless_it_is_muted(cli, serve):
