@@ -7,6 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
 from functools import cached_property
 from inspect import getdoc
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from scrapy.commands import ScrapyCommand
@@ -109,6 +110,11 @@ class RefusedCommand(BaseCommand):
 
     def refuse_options(self, args: list[str]) -> None:
         pass
+
+
+def add_exports(parser: ArgumentParser) -> None:
+    parser.add_argument("--csv", action="store_true", help="print the list as CSV")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write a .csv or .xlsx")
 
 
 def positive(text: str) -> int:

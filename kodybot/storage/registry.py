@@ -34,7 +34,7 @@ class Entry:
     platform: str | None = None
     """What the operator says that the site runs on."""
     pinned: list[str] = field(default_factory=list)
-    """A store's pages that are read every night."""
+    """The paths of a store's pages that are read every night."""
 
     @property
     def own_hosts(self) -> frozenset[str]:

@@ -12,7 +12,7 @@ from kodybot.errors import WrongCall
 from kodybot.items.findings import Severity
 from kodybot.tasks.table import read_table
 from kodybot.utils.files import read_text
-from kodybot.web.urls import BadAddress, from_user, redact, site_of
+from kodybot.web.urls import BadAddress, from_user, origin_of, redact, site_of
 
 _FROM_SCRAPYD = ("_job", "_version")
 # A comma may be part of an address, so it separates only before a space or the next scheme.
@@ -54,7 +54,7 @@ class Arguments(BaseModel):
         return read_table(read_text(path), str(path)).addresses
 
     def addresses(self) -> "Addresses":
-        typed = [*filter(None, _SEPARATOR.split(self.url.strip()))]
+        typed = split_addresses(self.url)
         if self.url and not typed:
             raise WrongCall(f"-a url={self.url} holds no address.")
         if self.urls:
@@ -85,6 +85,15 @@ def address(typed: str) -> str:
         return from_user(typed)
     except BadAddress as error:
         raise WrongCall(f"{_without_secrets(typed)[:200]!r} is {error}.") from None
+
+
+def address_on(site: str, typed: str) -> str:
+    """Like `address`, but a path is taken to be on the site."""
+    return address(origin_of(site) + typed if typed.startswith("/") else typed)
+
+
+def split_addresses(typed: str) -> list[str]:
+    return [*filter(None, _SEPARATOR.split(typed.strip()))]
 
 
 def site_named(typed: str) -> str:

@@ -25,6 +25,17 @@ def test_a_store_is_added_changed_and_removed_without_a_request(cli, serve, data
     assert site.seen == []
 
 
+def test_a_spreadsheet_is_taken_whole_or_not_at_all(cli, database):
+    (path := cli.folder / "clients.csv").write_text("Kunde;Butik\nLys;lys.dk\nLys;?\n")
+    assert "Row 3" in cli.run("sites", "add", path, "--status", "trial", code=2).err
+    path.write_text("Kunde;Butik\nLys;lys.dk\n")
+    cli.run("sites", "add", path, "--status", "trial", "--dry-run")
+    assert cli.run("clients", "--json").lines == []
+    cli.run("sites", "add", path, "--status", "trial", "--language", "da")
+    [client] = cli.run("clients", "--json").lines
+    assert (client["name"], client["language"], client["registered"]) == ("Lys", "da", {"store": 1})
+
+
 def test_a_registered_seed_is_crawled_when_no_address_is_named(cli, serve):
     site = serve({"/": page()})
     cli.run("sites", "add", site.url, "--bot", "codai")
@@ -39,6 +50,7 @@ def test_a_registered_seed_is_crawled_when_no_address_is_named(cli, serve):
         ("add a.se --bot todas", "--status"),
         ("add a.se --bot kody --status trial", "--status is for stores"),
         ("add a.se nonsense --bot kody", "'nonsense'"),
+        ("add clients.csv --bot kody", "Cannot read clients.csv"),
         ("set a.se --status off", "not registered"),
     ],
 )

@@ -1,0 +1,77 @@
+"""The rules for a client's name and settings, behind `scrapy clients`."""
+
+import re
+import unicodedata
+from typing import Any
+
+from sqlalchemy import Connection
+
+from kodybot.errors import WrongCall
+from kodybot.storage import clients, registry
+from kodybot.storage.clients import Client
+from kodybot.storage.database import Transaction
+from kodybot.utils.terminal import plain
+
+SETTINGS = ("language", "alerts_to", "min_severity")
+WEBHOOK_VARIABLE = re.compile(r"KODYBOT_WEBHOOK_[A-Z0-9_]+").fullmatch
+
+_LONGEST_NAME = 100
+_MAIL_ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+").fullmatch
+_WITH_NAME = re.compile(r"[^<>,;@\n]*<([^<>]*)>")
+
+
+def named(tx: Transaction, typed: str) -> Client:
+    """The client that has the name in any spelling, or else a new one."""
+    if not (client := clients.find(tx.connection, name := _name(typed))):
+        clients.save(tx, client := Client(name))
+    return client
+
+
+def existing(connection: Connection, typed: str) -> Client:
+    if not (client := clients.find(connection, typed)):
+        raise WrongCall(f"No client is called {typed!r}. `scrapy clients` lists them.")
+    return client
+
+
+def configure(tx: Transaction, client: Client, settings: dict[str, Any]) -> Client:
+    if "alerts_to" in settings:
+        settings = settings | {"alerts_to": destinations(settings["alerts_to"])}
+    if (changed := client._replace(**settings)) != client:
+        clients.save(tx, changed)
+    return changed
+
+
+def rename(tx: Transaction, client: Client, typed: str) -> Client:
+    if clients.find(tx.connection, name := _name(typed)) not in (None, client):
+        raise WrongCall(f"There is a client called {name!r} already.")
+    for entry in registry.entries(tx.connection):
+        if entry.client == client.name:
+            entry.client = name
+            registry.save(tx, entry)
+    clients.remove(tx, [client])
+    clients.save(tx, client := client._replace(name=name))
+    return client
+
+
+def destinations(typed: list[str]) -> tuple[str, ...]:
+    """A wrong one is never repeated, as it may be a webhook's address."""
+    found = re.findall(r"[^\s,;]+", _WITH_NAME.sub(r" \1 ", ",".join(typed)))
+    found = [each.removeprefix("mailto:") for each in found]
+    if not all(_MAIL_ADDRESS(each) or WEBHOOK_VARIABLE(each) for each in found):
+        raise WrongCall(
+            "Alerts go to e-mail addresses, and to variables such as KODYBOT_WEBHOOK_ACME. "
+            "A webhook's address is a secret: put it in that variable, in secrets.env."
+        )
+    return tuple(dict.fromkeys(found))
+
+
+def describe(client: Client) -> str:
+    alerts = f"{client.min_severity} and worse to {', '.join(client.alerts_to)}"
+    return f"{client.name}  {client.language}, {alerts if client.alerts_to else 'no alerts'}"
+
+
+def _name(typed: str) -> str:
+    name = " ".join(plain(unicodedata.normalize("NFC", typed)).split())
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise WrongCall(f"A client's name has 1 to {_LONGEST_NAME} characters.")
+    return name

@@ -1,0 +1,142 @@
+"""Reads and writes the files that spreadsheet programs save: CSV with any separator, and .xlsx."""
+
+import csv
+import io
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+from kodybot.errors import Failure, WrongCall
+from kodybot.extensions.csv import as_text, from_text
+from kodybot.utils.charsets import decode
+from kodybot.utils.files import read_bytes
+from kodybot.utils.terminal import count
+from kodybot.web.urls import looks_like_address
+
+MOST_ROWS, MOST_BYTES = 5000, 10_000_000
+
+_SEPARATORS = "\t;,|"
+_WIDEST = 200
+
+
+class Row(NamedTuple):
+    number: int
+    """As a spreadsheet program shows it."""
+    cells: list[str]
+    links: dict[int, str]
+    """By column, where a cell that shows something else links to."""
+    is_split: bool = False
+    """It is a line of text, so a stray separator may have shifted its cells."""
+
+
+def readings(path: Path) -> dict[str, list[Row]]:
+    """A workbook's sheets by name, or a text as each separator would split it. No row is empty."""
+    data = read_bytes(path)
+    if len(data) > MOST_BYTES:
+        raise _too_large(path)
+    if data.startswith(b"PK\x03\x04"):
+        return _sheets(data, path)
+    if "\0" in (text := decode(data)):
+        raise _unknown_format(path)
+    try:
+        return {each: _rows(path, _split(text, each)) for each in _SEPARATORS}
+    except csv.Error as error:
+        raise WrongCall(f"{path} cannot be read as CSV: {error}.") from None
+
+
+def is_sheet(name: str) -> bool:
+    return name not in tuple(_SEPARATORS)
+
+
+def export(path: Path | None, rows: Sequence[Sequence[Any]]) -> list[str]:
+    """Writes the file, and returns what to print. Without a file, that is the CSV."""
+    csv.writer(text := io.StringIO()).writerows(map(as_text, row) for row in rows)
+    if not path or str(path) == "-":
+        return text.getvalue().split("\r\n")[:-1]
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise WrongCall(f"-o takes a file that ends in .csv or .xlsx, not {path}.")
+    try:
+        if path.suffix.lower() == ".xlsx":
+            _write_workbook(path.expanduser(), rows)
+        else:
+            # Without the mark, Excel garbles å, ä and ö.
+            path.expanduser().write_text(text.getvalue(), "utf-8-sig", newline="")
+    except OSError as error:
+        raise Failure(f"Cannot write to {path}: {error.strerror}.") from None
+    return [f"Wrote {count(len(rows) - 1, 'row')} to {path}."]
+
+
+def _split(text: str, separator: str) -> Iterable[Row]:
+    lines = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    return (Row(n, list(map(from_text, cells)), {}, True) for n, cells in enumerate(lines, 1))
+
+
+def _rows(path: Path, rows: Iterable[Row]) -> list[Row]:
+    kept = []
+    for row in rows:
+        cells = [cell.replace("\ufeff", "").replace("\u200b", "").strip() for cell in row.cells]
+        if any(cells) and not cells[0].startswith("# "):
+            kept.append(row._replace(cells=cells[:_WIDEST]))
+        if len(kept) > MOST_ROWS:
+            raise _too_large(path)
+    return kept
+
+
+def _sheets(data: bytes, path: Path) -> dict[str, list[Row]]:
+    from openpyxl import load_workbook
+
+    try:
+        if sum(each.file_size for each in ZipFile(io.BytesIO(data)).infolist()) > MOST_BYTES * 2:
+            raise _too_large(path)
+        with warnings.catch_warnings(action="ignore"):
+            workbook = load_workbook(io.BytesIO(data), data_only=True)
+    except (BadZipFile, LookupError, OSError, SyntaxError, TypeError, ValueError):
+        raise _unknown_format(path) from None
+    shown = (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible")
+    return {sheet.title: _rows(path, _cells(sheet)) for sheet in shown}
+
+
+def _cells(sheet: Any) -> Iterable[Row]:
+    # `iter_rows` would make every empty cell up to the last one that has ever been formatted.
+    cells = {at: cell for at, cell in sheet._cells.items() if cell.value is not None}
+    # A client's name is often merged over the rows of its sites.
+    for span in sheet.merged_cells.ranges:
+        if first := cells.get((span.min_row, span.min_col)):
+            cells |= dict.fromkeys(span.left, first)
+    rows: dict[int, Row] = {}
+    for (number, column), cell in sorted(cells.items()):
+        row = rows.setdefault(number, Row(number, [], {}))
+        if column <= _WIDEST:
+            row.cells.extend([*[""] * (column - 1 - len(row.cells)), text := str(cell.value)])
+            if cell.hyperlink and cell.hyperlink.target and not looks_like_address(text.strip()):
+                row.links[column - 1] = cell.hyperlink.target
+    return rows.values()
+
+
+def _write_workbook(path: Path, rows: Sequence[Sequence[Any]]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.utils import get_column_letter
+
+    sheet = (workbook := Workbook()).worksheets[0]
+    for number, row in enumerate(rows, 1):
+        for column, value in enumerate(row, 1):
+            cell = sheet.cell(number, column)
+            cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value
+            if isinstance(value, str):
+                # Or one that begins with "=" would be a formula.
+                cell.data_type = "s"
+            widths = sheet.column_dimensions[get_column_letter(column)]
+            widths.width = max(widths.width, min(len(str(value)) + 2, 60))
+    sheet.freeze_panes = "A2"
+    workbook.save(path)
+
+
+def _too_large(path: Path) -> WrongCall:
+    return WrongCall(f"{path} is over {MOST_ROWS:,} rows or {MOST_BYTES // 10**6} MB. Split it.")
+
+
+def _unknown_format(path: Path) -> WrongCall:
+    return WrongCall(f"{path} is neither CSV nor .xlsx. Save it as one of those, with no password.")
