@@ -14,6 +14,9 @@ from kodybot.web.urls import authority_of, origin_of
 
 OWNER = TODAS.but(robots=Robots.OWNER, gap=0.25, gap_covers_assets=True)
 
+# So many keep a processor busy. More would only hold more catalogues and pages in memory.
+_AT_ONCE = 250
+
 
 class StoreTask(Task):
     how_to_register = "scrapy sites add ADDRESS --bot todas --status connected"
@@ -43,6 +46,9 @@ class StoreTask(Task):
         if store.trial_is_over(self.runtime.now()):
             return phrase(f"its trial of {TRIAL_NIGHTS} nights is over")
         return None
+
+    def pool_size(self) -> int:
+        return _AT_ONCE
 
     def is_due(self, store: Entry) -> bool:
         """Whether a call without addresses covers the store."""
