@@ -36,8 +36,8 @@ bench-all: bench
 	@tools/need chromium
 	$(BIN)/python -m benchmarks.crawl --https --rounds 1
 	$(BIN)/python -m benchmarks.crawl --pages 120 --rounds 1 --only codai_crawler
-	set -e; for name in skew links processes frontier removal render stores night_watch migration data_study \
-		search_speed "search_speed --postgres" commands "commands --postgres" fuzz soak; \
+	set -e; for name in skew links processes frontier removal render stores night_watch contradictions migration \
+		data_study search_speed "search_speed --postgres" commands "commands --postgres" fuzz soak; \
 	do echo "$$name"; $(BIN)/python -m benchmarks.$$name; done
 	$(BIN)/python -m benchmarks.manuals .venv/manuals
 ifdef DATA

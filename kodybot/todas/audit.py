@@ -20,6 +20,7 @@ from kodybot.tasks.checks import Check, Report
 from kodybot.tasks.clients import ClientTask, settle
 from kodybot.tasks.second_look import PAUSE
 from kodybot.todas import store_notes
+from kodybot.todas.checks.across_pages import Tag
 from kodybot.todas.checks.pages import Answered
 from kodybot.todas.checks.store import HomePage
 from kodybot.todas.frame import Frame
@@ -27,8 +28,11 @@ from kodybot.todas.items import StoreVisit
 from kodybot.todas.market import Market
 from kodybot.todas.reader import StoreReader
 from kodybot.todas.shopify import Product
+from kodybot.todas.snippets import Snippet, snippet_of
 from kodybot.todas.store import OWNER, StoreTask
-from kodybot.todas.terms import Claim, claims_in
+from kodybot.todas.storefront import Storefront
+from kodybot.todas.tags import tags_in
+from kodybot.todas.terms import Claim, claims_on
 from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 from kodybot.web.urls import path_of
@@ -75,6 +79,10 @@ class StoreAudit(StoreReader):
         """Each link inside the store, with the first page that had it."""
         self.reads_terms = False
         self.claims: list[Claim] = []
+        self.policy_pages: dict[str, str] | None = None
+        """What the home page links to in place of each policy, once it has been read."""
+        self.snippets: dict[str, Snippet] = {}
+        self.tags: dict[str, frozenset[str]] = {}
 
     def at(self, path: str) -> str:
         return self.root + path.removeprefix("/")
@@ -150,8 +158,14 @@ class StoreAudit(StoreReader):
         role = role if path_of(response.url) == path_of(url) or role == "home" else None
         page = ShopPage(url, document, responses.header_lines(response), role)
         self.examine(page)
+        self.snippets[url] = snippet_of(page)
+        if page.role != "policy" and self.report.wants(Tag):
+            self.tags[url] = tags_in(document)
+        if role == "home":
+            linked = Storefront(page).policy_pages().items()
+            self.policy_pages = {name: link for name, link in linked if self.owns(link)}
         if self.reads_terms:
-            self.claims += claims_in(page.lines, url)
+            self.claims += claims_on(page)
         has_links = self.report.checks and (self.reads_terms or page.role == "home")
         if has_links and len(self.links) < _MOST_LINKS:
             for link in filter(self.owns, page.links[:_MOST_LINKS]):

@@ -32,10 +32,10 @@ _MARKS = {
 }
 _POLICIES = {
     "refund": r"refund|retur(?:n|er|policy|r[äa]tt|villkor|\b)|[åa]ngerr[äa]tt|[åa]terbetalning"
-    r"|[öo]ppet.k[öo]p",
-    "shipping": r"shipping|frakt|leverans|delivery",
-    "terms": r"terms|villkor",
-    "privacy": r"privacy|integritet|personuppgift|dataskydd|sekretess",
+    r"|[öo]ppet.k[öo]p|fortrydelse|returret",
+    "shipping": r"shipping|fra[kg]t|leverans|levering|forsendelse|delivery",
+    "terms": r"terms|villkor|betingelser|vilk(?:å|aa?)r",
+    "privacy": r"privacy|integritet|personuppgift|dataskydd|sekretess|privatliv|persondata",
 }
 POLICIES = tuple(_POLICIES)
 _SHOPIFY_POLICIES = dict(
@@ -44,6 +44,17 @@ _SHOPIFY_POLICIES = dict(
     terms="terms-of-service",
     privacy="privacy-policy",
 )
+# All that a policy's name is made of, so that "Tävlingsvillkor" and "Return to nature" are none.
+_NAMES_A_POLICY = re.compile(
+    r"(?:(?:refund|retur(?:n|er|nering|ret|r[äa]tt)?|[åa]ngerr[äa]tt|[åa]terbetalning(?:ar)?|[öo]ppet"
+    r"|k(?:[öoø]|oe)[pb]|fortrydelse|ret|shipping|fra[kg]t|leverans(?:er)?|levering|forsendelse|deliver"
+    r"|term|villkor|betingelser|vilk(?:å|aa?)r|privacy|integritet|personuppgift(?:er)?|dataskydd"
+    r"|sekretess|privatliv|persondata|polic(?:y|ies)|politik|info(?:rmation)?|condition|exchange"
+    r"|byten?|ombytning|bytte|reklamation(?:er)?|betalning|betaling|payment|cookie|handel|salg|sale"
+    r"|f[öo]rs[äa]ljning|allm[äa]nna|general|service|purchase|v[åa]ra|our|och|o|og|and|of|y)s?"
+    r"[\W\d_]*+){1,8}"
+).fullmatch
+_NARROWER_TERMS = "|".join(words for kind, words in _POLICIES.items() if kind != "terms")
 _NOT_FOR_US = re.compile(
     r"/(?:search|s[öo]k|feed|apps|blogs|wp-json|\.well-known)(?:/|$)"
     r"|\.(?!html?$|php$|aspx?$)[a-z]{2,5}$",
@@ -95,6 +106,31 @@ class Storefront:
             if url:
                 found[name] = url
         return found
+
+    def policy_pages(self) -> dict[str, str]:
+        """The ordinary pages that stand for Shopify's policies, by those policies' names.
+
+        General terms stand for those on returns and shipping too.
+        """
+        named = [
+            (url, name)
+            for url, words, _ in self._links('a[href*="pages/"]')
+            for name in (
+                unquote(path_of(url)).rstrip("/").rpartition("/")[2].lower(),
+                words.lower(),
+            )
+            if len(name) <= 60 and _NAMES_A_POLICY(name)
+        ]
+        found = {
+            kind: url
+            for kind, words in _POLICIES.items()
+            for url, name in reversed(named)
+            if re.search(words, name)
+            # "Leveransvillkor" are not the general terms.
+            and not (kind == "terms" and re.match(_NARROWER_TERMS, name))
+        }
+        general = dict.fromkeys(("refund", "shipping"), found["terms"]) if "terms" in found else {}
+        return {_SHOPIFY_POLICIES[kind]: url for kind, url in (general | found).items()}
 
     @cached_property
     def _all_links(self) -> list[tuple[str, str, Role]]:

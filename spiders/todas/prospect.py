@@ -17,12 +17,13 @@ from kodybot.tasks.sitemaps import for_sitemaps
 from kodybot.todas import offers, shown_price
 from kodybot.todas.audit import StoreAudit, StoreAuditTask
 from kodybot.todas.buy_button import State, buy_button
-from kodybot.todas.checks import pages, prices, search_engines, statements, store
+from kodybot.todas.checks import across_pages, pages, prices, search_engines, statements, store
 from kodybot.todas.checks.prices import THE_PAGE, Statement
 from kodybot.todas.checks.search_engines import RobotsFile
-from kodybot.todas.checks.statements import Terms, first_conflict
+from kodybot.todas.checks.statements import Terms, conflicts, one_per_topic
 from kodybot.todas.checks.store import PolicyAnswer
 from kodybot.todas.shopify import Product, Variant, shown_currency
+from kodybot.todas.steps.across_pages import find_duplicates
 from kodybot.todas.steps.home_page import open_store
 from kodybot.todas.steps.search_engines import read_sitemap
 from kodybot.todas.storefront import POLICIES, Storefront, as_a_visitor, role_in_shop
@@ -65,7 +66,7 @@ class Prospecting(StoreAuditTask):
         *(*store.OPEN, store.certificate_expiring, store.store_slow, *store.POLICIES),
         *(*pages.HEALTH, *pages.CRAFT, *pages.PRESENTATION, statements.contradiction),
         *(*search_engines.ROBOTS, search_engines.sitemap_broken),
-        *(prices.price_differs, prices.stock_differs),
+        *(prices.price_differs, prices.stock_differs, *across_pages.DUPLICATES),
     )
 
     how_to_register = ""
@@ -111,10 +112,11 @@ class OutsideAudit(StoreAudit):
         if robots:
             robots.pages += (url for urls in self._found.values() for url in urls[:1])
             self.examine(robots)
+        find_duplicates(self)
+        found = one_per_topic(conflicts(self.claims))
         for topic in TOPICS:
-            conflict = first_conflict([claim for claim in self.claims if claim.topic == topic])
-            if conflict or not self.unread:
-                self.examine(Terms(self.store.url, topic, topic, conflict))
+            if topic in found or not self.unread:
+                self.examine(Terms(self.store.url, topic, topic, found.get(topic)))
 
     def overview(self) -> Prospect:
         unread = (f"{item.url}: {item.summary()}" for item in self.items)

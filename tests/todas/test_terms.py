@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kodybot.todas.checks.statements import first_conflict
+from benchmarks.contradictions import claims, pairs, scores
+from kodybot.todas.checks.statements import conflicts
 from kodybot.todas.terms import claims_in
 
 HOME, POLICY = "https://a.example/", "https://a.example/policies/refund-policy"
@@ -32,7 +33,7 @@ RETURN, COST, FREE, TIME = "return period", "shipping cost", "free-shipping limi
         ("Fri frakt över 499 kr och 30 dagars öppet köp.", {FREE: "499 kr", RETURN: "30 days"}),
         ("Vid retur återbetalar vi inom 10 dagar.", {}),
         ("Returns are processed within 5 business days.", {}),
-        ("Returfrakten kostar 59 kr.", {}),
+        ("Returfrakten kostar 59 kr.", {"return fee": "59 kr"}),
         ("Muggen kostar 149 kr exkl. frakt.", {}),
         ("149 kr Frakt beräknas i kassan", {}),
         ("Du har 350 kr kvar till fri frakt.", {}),
@@ -46,7 +47,7 @@ def test_the_figures_in_a_sentence(text, expected):
 @pytest.mark.parametrize(
     ("home", "policy", "conflict"),
     [
-        ("30 dagars öppet köp.", "Du har 14 dagars ångerrätt.", True),
+        ("30 dagars öppet köp.", "Du har 14 dagars ångerrätt.", False),
         ("30 dagars öppet köp.", "Du har 14 dagars ångerrätt. Vi ger 30 dagars öppet köp.", False),
         ("Returns within 14 days.", "Returer tas emot i två veckor.", False),
         ("Fri frakt över 499 kr.", "Fri frakt över 599 SEK.", True),
@@ -59,10 +60,32 @@ def test_the_figures_in_a_sentence(text, expected):
     ],
 )
 def test_what_counts_as_a_contradiction(home, policy, conflict):
-    assert bool(first_conflict(claims_in([home], HOME) + claims_in([policy], POLICY))) == conflict
+    assert any(conflicts(claims(home, HOME) + claims(policy, POLICY))) == conflict
 
 
-@given(st.lists(st.sampled_from("retur frakt fri över 30 dagar 49 kr . , - leverans € ٣".split())))
+@pytest.mark.parametrize("part", pairs())
+def test_precision_and_recall_on_pairs_as_stores_word_them(part):
+    precision, recall = scores(pairs()[part])
+    assert precision >= 0.95 and recall >= 0.8
+
+
+def test_the_themes_banner_is_no_choice_and_one_products_time_is_its_own():
+    def found(**pages):
+        paths = {"home": "", "policy": "policies/shipping-policy"}
+        said = (claims(text, HOME + paths.get(n, f"products/{n}")) for n, text in pages.items())
+        return any(conflicts([claim for each in said for claim in each]))
+
+    banner, slow, quick = "Frakt 49 kr", "Leveranstid 4–6 veckor.", "Leveranstid 1–3 dagar."
+    assert found(home=banner, mug=banner, policy=f"{banner} ¶ Frakten är 69 kr.")
+    assert not found(home=banner, policy=f"{banner} ¶ Frakt 69 kr")
+    assert not found(policy=quick, sofa=slow) and not found(policy=quick, sofa=slow, mug=quick)
+    assert found(policy=quick, sofa=slow, mug=slow)
+
+
+WORDS = "retur frakt fri över från 30 dagar 49 kr . , - ( : och leverans € ٣ İ \ue001 minst år Hos"
+
+
+@given(st.lists(st.sampled_from(WORDS.split())))
 def test_a_claim_quotes_the_text(words):
     text = " ".join(words)
     assert all(c.sentence in text and c.low <= c.high for c in claims_in([text], HOME))

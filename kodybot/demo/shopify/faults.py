@@ -43,6 +43,9 @@ NIGHTLY = {
     "ucp-uncached": "ucp-profile-uncached",
     "ucp-error": "ucp-catalogue-broken",
     "new-theme": "theme-changed",
+    "same-title": "title-duplicate",
+    "same-description": "description-duplicate",
+    "pixel-gone": "tag-vanished",
     "cart-error": "add-to-cart-failed",
     "checkout-error": "checkout-failed",
     "checkout-empty": "checkout-failed",
@@ -105,7 +108,8 @@ MEANT = (
     "half-price clearance prices-raised one-price one-sold-out half-sold-out nearly-sold-out "
     "sold-out-bare one-retired third-retired one-renamed one-hidden free-product free-variant "
     "on-request collection-retired collection-to-come home-redesigned banners classes-renamed "
-    "other-theme choose-first drawn subscriptions structured-title languages"
+    "other-theme choose-first drawn subscriptions structured-title languages terms-page "
+    "consent-first"
 ).split()
 """What merchants do on purpose."""
 SHOPIFYS = (

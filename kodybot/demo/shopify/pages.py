@@ -53,9 +53,12 @@ def page(
     language = unless("hreflang", "sv", "sv_SE")
     about = f"{title} från {NAME}, ett krukmakeri vid havet."
     social = {"site_name": NAME, "title": title, "description": about, "image": f"{address}.jpg"}
+    is_product = visit.path.startswith("/products/")
+    listed_as = NAME if is_product and "same-title" in visit.faults else f"{title} – {NAME}"
+    about = NAME if is_product and "same-description" in visit.faults else about
     head = "".join(
         (
-            unless("no-title", f"<title>{title} – {NAME}</title>"),
+            unless("no-title", f"<title>{listed_as}</title>"),
             unless("no-description", f'<meta name="description" content="{about}">'),
             f'<link rel="canonical" href="{unless("canonical", address, f"{visit.origin}/")}">',
             f'<link rel="alternate" hreflang="{language}" href="{address}">',
@@ -67,6 +70,7 @@ def page(
             '<script>var Shopify = Shopify || {}; Shopify.shop = "hallands-keramik.myshopify.com";',
             f"Shopify.currency = {json.dumps(currency)}; Shopify.theme = {json.dumps(theme)};",
             f"{unless('script-error', '', 'cartDrawer.open();')}</script>{visit.theme.head}{head}",
+            _pixels(visit),
             unless("body-hidden", "", "<style>body { display: none }</style>"),
         )
     )
@@ -74,6 +78,9 @@ def page(
     menu = unless("menu-gone", menu, {})
     menu |= {"/pages/om-oss": "Om oss", "/cart": "Varukorg", "/account/login": "Logga in"}
     footer = {f"/policies/{name}": texts[0] for name, texts in POLICIES.items()}
+    if "terms-page" in visit.faults:
+        del footer["/policies/refund-policy"], footer["/policies/terms-of-service"]
+        footer["/pages/kopvillkor"] = "Köpvillkor"
     footer |= unless("dead-link", {}, {"/pages/storleksguide": "Storleksguide"})
     error = "Liquid error (sections/header line 12): Could not find asset snippets/logo.liquid"
     banner = f"<div>Fri frakt över {unless('two-limits', 499, 599)} kr</div>"
@@ -88,6 +95,16 @@ def page(
         f"{head}</head><body>{body}</body></html>"
     )
     return Answer(html, status, unless("noindex-header", {}, {"X-Robots-Tag": "noindex"}))
+
+
+def _pixels(visit: Visit) -> str:
+    """As Shopify lists those that a store has connected. Nothing loads them here."""
+    google = {"config": json.dumps({"google_tag_ids": ["G-HK12345678"]})}
+    meta = {"pixel_id": "1234567890", "pixel_type": "facebook_pixel"}
+    pixels = visit.unless("pixel-gone", [google, meta], [google])
+    listed = json.dumps([{"configuration": json.dumps(each), "type": "APP"} for each in pixels])
+    waits = visit.unless("consent-first", "", ' type="text/plain" data-category="marketing"')
+    return f"<script{waits}>var pixels = {{webPixelsConfigList: {listed}}};</script>"
 
 
 def home(visit: Visit) -> Answer:
@@ -124,10 +141,18 @@ def not_found(visit: Visit, status: int = 404) -> Answer:
 
 
 def policy(visit: Visit, name: str) -> Answer:
+    if name == "refund-policy" and "terms-page" in visit.faults:
+        return not_found(visit)
     title, text = POLICIES[name]
     text = visit.unless("policy-empty", text, "&nbsp;") if name == "refund-policy" else text
     body = f'<div class="shopify-policy__body"><div class="rte"><p>{text}</p></div></div>'
     return page(visit, title, body)
+
+
+def terms_page(visit: Visit) -> Answer:
+    if "terms-page" not in visit.faults:
+        return not_found(visit)
+    return page(visit, "Villkor för köp", f"<h2>Returer</h2><p>{POLICIES['refund-policy'][1]}</p>")
 
 
 def password(visit: Visit) -> Answer:

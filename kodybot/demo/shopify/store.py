@@ -71,6 +71,7 @@ class Store:
             "GET /": pages.home,
             "GET /password": pages.password,
             "GET /(pages/om-oss|cart|account/login)": self._plain_page,
+            "GET /pages/kopvillkor": pages.terms_page,
             r"GET /collections/([\w-]+)": pages.collection,
             r"GET /cdn/theme\.js": lambda _: Answer("void 0", type="text/javascript"),
             f"GET /policies/({'|'.join(pages.POLICIES)})": pages.policy,

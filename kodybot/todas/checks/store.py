@@ -165,7 +165,7 @@ def policy_missing(answer: PolicyAnswer) -> Iterator[Problem]:
 @check("warning", "Write the policy under Settings > Policies.")
 def policy_empty(page: ShopPage) -> Iterator[Problem]:
     """A policy page has no text."""
-    if page.role == "policy" and not any(map(str.isalnum, page.own_text)):
+    if page.role == "policy" and is_empty(page):
         yield Problem(f"The {_name(page.url)} is empty.", "The page has a heading and no text.")
 
 
@@ -175,6 +175,10 @@ def script_error(run: ScriptRun) -> Iterator[Problem]:
     if run.errors:
         errors = " | ".join(error[:200] for error in dict.fromkeys(run.errors))
         yield Problem("Scripts on the page fail.", f"“{errors}”")
+
+
+def is_empty(page: ShopPage) -> bool:
+    return not any(map(str.isalnum, page.own_text))
 
 
 def _name(url: str) -> str:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from kodybot.errors import WrongCall
 from kodybot.items.base import Item
-from kodybot.parsing.shop_page import role_of
 from kodybot.tasks import arguments
 from kodybot.tasks.checks import Report
 from kodybot.todas.ai_answers import AiAnswer, read_answers
@@ -15,7 +14,7 @@ from kodybot.todas.audit import AUDIT, StoreAudit, StoreAuditTask
 from kodybot.todas.checks.statements import ServiceClaim, ai_answer_wrong, stand_of
 from kodybot.todas.items import AiClaim, CitedSource, StoreClaim
 from kodybot.todas.steps.pages import RETURNS_AND_SHIPPING, read_policies
-from kodybot.todas.terms import TOPICS, Claim, claims_in
+from kodybot.todas.terms import MAIN_TOPICS, Claim, claims_in
 from kodybot.web.responses import GONE, describe
 from kodybot.web.urls import redact
 
@@ -81,7 +80,7 @@ async def read_for_ai_visibility(watch: StoreAudit) -> None:
     if watch.has_read([watch.store.url]):
         audit = StoreAudit(watch.task, watch.store, {}, [])
         audit.policy, audit.report, audit.root = AI_VISIBILITY, Report(), watch.root
-        audit.unread = {*watch.unread, *watch.failures}.intersection(_pages(audit))
+        audit.unread = {*watch.unread, *watch.failures}.intersection(_pages(watch))
         await _read_terms(audit)
         watch.items += (*audit.items, *store_claims(audit))
 
@@ -97,15 +96,20 @@ async def _read_terms(audit: StoreAudit) -> None:
 
 
 def _pages(audit: StoreAudit) -> list[str]:
-    return [audit.at(f"/policies/{name}") for name in RETURNS_AND_SHIPPING]
+    own = [audit.at(f"/policies/{name}") for name in RETURNS_AND_SHIPPING]
+    return [*own, *(audit.policy_pages or {}).values()]
 
 
 def store_claims(audit: StoreAudit) -> Iterator[Item]:
     own = _own_claims(audit)
+    # Where the store states a plain rule, its exceptions and the law's minimum would only mislead.
+    ruled = {claim.topic for claim in own if not (claim.other_words or claim.is_statutory)}
     for claim in own:
+        if claim.topic in ruled and (claim.other_words or claim.is_statutory):
+            continue
         yield StoreClaim(url=claim.url, topic=claim.topic, value=claim.value, quote=claim.sentence)
     if not audit.unread and 200 in audit.statuses.values():
-        for topic in (topic for topic in TOPICS if all(claim.topic != topic for claim in own)):
+        for topic in (topic for topic in MAIN_TOPICS if all(claim.topic != topic for claim in own)):
             yield StoreClaim(url=audit.store.url, topic=topic, value=None, quote=None)
 
 
@@ -148,5 +152,5 @@ def cited_sources(audit: StoreAudit, claims: list[AiClaim]) -> Iterator[CitedSou
 
 def _own_claims(audit: StoreAudit) -> list[Claim]:
     """The policies' wording first, each figure once."""
-    claims = sorted(audit.claims, key=lambda claim: role_of(claim.url) == "policy")
+    claims = sorted(audit.claims, key=lambda claim: claim.role == "policy")
     return list({claim.figure: claim for claim in claims}.values())

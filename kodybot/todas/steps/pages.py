@@ -10,9 +10,10 @@ from kodybot.errors import Unread
 from kodybot.parsing.document import Document
 from kodybot.parsing.shop_page import Role, role_of
 from kodybot.todas.audit import StoreAudit
+from kodybot.todas.checks.across_pages import DUPLICATES
 from kodybot.todas.checks.catalogue import PRICES
 from kodybot.todas.checks.customers import Sight
-from kodybot.todas.checks.store import PolicyAnswer
+from kodybot.todas.checks.store import PolicyAnswer, is_empty
 from kodybot.todas.frame import frame_of
 from kodybot.todas.indexability import read_ranking_page
 from kodybot.todas.items import RankingPage
@@ -23,7 +24,7 @@ RETURNS_AND_SHIPPING = ("refund-policy", "shipping-policy")
 POLICIES = (*RETURNS_AND_SHIPPING, "privacy-policy", "terms-of-service")
 MOST_REOPENED, _MOST_IN_AN_AUDIT = 250, 3
 
-_NOT_OF_THE_PAGE = {"link-dead", *(each.id for each in PRICES)}
+_NOT_OF_THE_PAGE = {"link-dead", *(each.id for each in (*PRICES, *DUPLICATES))}
 
 
 def reopened(audit: StoreAudit, role: Role, besides: Collection[str]) -> list[str]:
@@ -37,17 +38,35 @@ def reopened(audit: StoreAudit, role: Role, besides: Collection[str]) -> list[st
 
 async def read_policies(audit: StoreAudit, names: tuple[str, ...] = POLICIES) -> None:
     framed: list[Response] = []
-    for url in (audit.at(f"/policies/{name}") for name in names):
+    for name in names:
+        url = audit.at(f"/policies/{name}")
         if not (response := await audit.get(url, address=audit.market.pinned(url))):
             audit.examine_failure(url, "policy")
             continue
-        audit.examine(PolicyAnswer(url, response.status))
-        if response.status not in responses.GONE:
-            audit.read(url, response, "policy")
+        is_gone = response.status in responses.GONE
+        page = None if is_gone else audit.read(url, response, "policy")
+        status: int | None = response.status
+        if is_gone or (page and is_empty(page)):
+            status = await _read_in_its_place(audit, name, response.status)
+        if status:
+            audit.examine(PolicyAnswer(url, status))
         if response.status in (200, 404) and response.url != audit.root:
             framed += [response] * responses.is_html(response)
     if framed and audit.report.wants(Sight):
         _read_frame(audit, min(framed, key=lambda each: each.status))
+
+
+async def _read_in_its_place(audit: StoreAudit, name: str, status: int) -> int | None:
+    """The policy's status, which is that of a page that stands for it. None if that is unknown."""
+    if audit.policy_pages is None:
+        return None
+    if not (url := audit.policy_pages.get(name)):
+        return status
+    if url not in audit.statuses:
+        response = await audit.get(url, address=audit.market.pinned(url))
+        if response and response.status not in responses.GONE:
+            audit.read(url, response, "policy")
+    return min(status, audit.statuses[url]) if audit.has_read([url]) else None
 
 
 def _read_frame(audit: StoreAudit, response: Response) -> None:

@@ -7,6 +7,7 @@ from kodybot.tasks.link_status import link_dead
 from kodybot.tasks.sitemaps import for_sitemaps
 from kodybot.todas.audit import AUDIT, StoreAudit, WatchTask
 from kodybot.todas.checks import (
+    across_pages,
     catalogue,
     channels,
     customers,
@@ -17,6 +18,7 @@ from kodybot.todas.checks import (
     store,
 )
 from kodybot.todas.items import StoreClaim
+from kodybot.todas.steps.across_pages import find_duplicates, find_lost_tags
 from kodybot.todas.steps.ai_claims import AI_VISIBILITY, read_for_ai_visibility
 from kodybot.todas.steps.collections import in_menu, read_collections
 from kodybot.todas.steps.contradictions import find_contradictions
@@ -51,7 +53,12 @@ class NightWatch(WatchTask):
     checks = (
         *(*store.OPEN, store.certificate_expiring, store.theme_changed),
         *(*store.STOCK, *store.POLICIES, *pages.HEALTH, *prices.AGREEMENT),
-        *(*customers.NEEDS, *catalogue.CHANGES),
+        *(
+            *customers.NEEDS,
+            *catalogue.CHANGES,
+            *across_pages.DUPLICATES,
+            across_pages.tag_vanished,
+        ),
         *(*search_engines.ROBOTS, *search_engines.SITEMAP),
         *(*channels.FEEDS, channels.search_broken, *channels.AGENTS, *channels.PURCHASE),
         *(link_dead, store.script_error, statements.contradiction),
@@ -83,6 +90,8 @@ class NightWatch(WatchTask):
         choose_sample(audit, changes)
         await read_products(audit, IN_ROTATION, changes.new)
         await read_collections(audit, MENU, OTHER_COLLECTIONS)
+        find_duplicates(audit)
+        find_lost_tags(audit)
         for step in (
             partial(read_feeds, audit, FILES),
             partial(try_search, audit),

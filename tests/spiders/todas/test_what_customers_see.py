@@ -14,6 +14,7 @@ TOGETHER = (
     "one-renamed on-request prices-raised subscriptions other-theme",
     "third-retired one-price one-sold-out",
     "nearly-sold-out",
+    "terms-page consent-first",
 )
 
 

@@ -1,0 +1,23 @@
+import pytest
+
+from kodybot.parsing.document import Document
+from kodybot.todas.tags import tags_in
+
+GTAG = "https://www.googletagmanager.com/gtag/js?id=G-AB12CD34EF"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (f'<script async src="{GTAG}"></script>', {"Google Analytics"}),
+        (f'<script type="text/plain" data-src="{GTAG}"></script>', {"Google Analytics"}),
+        (f'<template><script src="{GTAG}"></script></template>', {"Google Analytics"}),
+        ("<script>gtag('config', 'AW-123456789')</script>", {"Google Ads"}),
+        ("<script>if (consent) fbq('init', '1')</script>", {"Meta Pixel"}),
+        (r'<script>load("https:\/\/s.pinimg.com\/ct\/core.js")</script>', {"Pinterest Tag"}),
+        (f'<!-- <script src="{GTAG}"></script> --><link rel="preload" href="{GTAG}">', set()),
+        ('<script>var product = {"sku": "G-AB12CD34EF"}</script><p>fbq("init")</p>', set()),
+    ],
+)
+def test_a_tag_counts_in_a_script_whether_or_not_it_waits_for_consent(html, expected):
+    assert tags_in(Document(html, "https://shop.example/")) == expected
