@@ -1,5 +1,4 @@
 from argparse import Namespace
-from itertools import chain
 
 from kodybot.cli import BaseCommand
 from kodybot.errors import FINDINGS
@@ -15,31 +14,16 @@ class Command(BaseCommand):
     prints_json = True
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from kodybot.operations.audit.requests import audit_ledger
-        from kodybot.operations.audit.stored import audit_index, audit_results
-        from kodybot.operations.pruning import LEDGER_KEPT
-        from kodybot.storage.blocks import Blocklist
-        from kodybot.storage.ledger import size
-        from kodybot.storage.opening import open_index
-        from kodybot.tasks.loader import all_tasks
+        from kodybot.operations.audit.parts import audit
 
         self.refuse_arguments(args)
-        tasks, found = all_tasks(), 0
-        blocks = Blocklist(self.state)
-        complete_since = self.state.now() - LEDGER_KEPT.total_seconds()
-        with self.state.reading() as connection, open_index(self.config).reading() as index:
-            requests = size(connection)
-            for breach in chain(
-                audit_ledger(connection, tasks, blocks, complete_since),
-                audit_results(connection, tasks, blocks),
-                audit_index(index, blocks),
-            ):
-                found += 1
-                if opts.json:
-                    print(json_line(breach._asdict() | {"at": breach.at and iso(breach.at)}))
-                elif found <= _SHOWN:
-                    where = filter(None, (breach.at and minute(breach.at), breach.task, breach.url))
-                    print(plain(f"{breach.rule}: {'  '.join(map(str, where))}: {breach.detail}"))
+        (requests, breaches), found = audit(self.config), 0
+        for found, breach in enumerate(breaches, 1):
+            if opts.json:
+                print(json_line(breach._asdict() | {"at": breach.at and iso(breach.at)}))
+            elif found <= _SHOWN:
+                where = filter(None, (breach.at and minute(breach.at), breach.task, breach.url))
+                print(plain(f"{breach.rule}: {'  '.join(map(str, where))}: {breach.detail}"))
         self.exitcode = FINDINGS if found else 0
         if not opts.json:
             verdict = f"{found:,} breach{'es' * (found > 1)}" if found else "no breach"

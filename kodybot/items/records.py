@@ -18,7 +18,7 @@ def columns_of(types: Iterable[type]) -> list[str]:
 def as_item(types: Iterable[type], record: Mapping[str, Any]) -> Item | None:
     """As the one of `types` that has its kind and its fields."""
     for type_ in types:
-        given = {field.name for field in fields(type_) if field.init} & record.keys()
+        given = _arguments(type_) & record.keys()
         try:
             item: Item = _adapter(type_).validate_python({name: record[name] for name in given})
         except ValidationError:
@@ -26,6 +26,11 @@ def as_item(types: Iterable[type], record: Mapping[str, Any]) -> Item | None:
         if item.kind == record["kind"]:
             return item
     return None
+
+
+@cache
+def _arguments(type_: Any) -> frozenset[str]:
+    return frozenset(field.name for field in fields(type_) if field.init)
 
 
 @cache

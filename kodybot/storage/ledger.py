@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import func, select
 
 from kodybot.storage.database import Database, Transaction
 from kodybot.storage.tables.core import ledger
@@ -35,7 +35,3 @@ def answered_lately(tx: Transaction, calls: list[None]) -> list[list[str]]:
     answered = last.c.status.is_not(None) & (last.c.at > tx.now - _LATELY_SECONDS)
     query = select(func.min(last.c.url)).where(answered).group_by(last.c.site)
     return [list(tx.execute(query.order_by(func.max(last.c.id).desc())).scalars())] * len(calls)
-
-
-def size(connection: Connection) -> int:
-    return connection.execute(select(func.count()).select_from(ledger)).scalar_one()

@@ -93,6 +93,8 @@ def site_of(url: str) -> str:
 
 def redact(url: str) -> str:
     """The address without the values that look like credentials or tokens."""
+    if "=" not in url and "/c" not in url.lower():
+        return url
     return _SECRET_VALUE.sub(lambda found: f"{found[1] or found[2]}REDACTED", url)
 
 

@@ -1,16 +1,19 @@
-"""The ledger against the policies."""
+"""The ledger against the policies.
+
+It has millions of rows of a few kinds, so all that follows from a row's kind is worked out once.
+"""
 
 from collections import Counter, defaultdict, namedtuple
 from collections.abc import Iterator
-from itertools import groupby
+from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from kodybot.operations.audit import Breach
 from kodybot.policy import ASSET_GAP, Busy, Policy, Robots, Role
 from kodybot.policy.bots import FailedRobots
-from kodybot.storage.blocks import Blocklist
+from kodybot.storage.blocks import Blocklist, listed
 from kodybot.storage.ledger import NOT_APPLICABLE, ON_MANDATE, UNREADABLE
 from kodybot.storage.tables.core import ledger, robots
 from kodybot.tasks.loader import Tasks
@@ -19,85 +22,123 @@ from kodybot.web.robots import Rules
 from kodybot.web.urls import origin_of, path_of, redact, site_of
 
 Entry = Any
+Problems = list[tuple[str, str]]
+_Policies = dict[tuple[str | None, ...], list[Policy]]
+
+_KIND = ("task", "bot", "word", "role", "token", "user_agent", "signed", "method", "robots_rule")
+_FIELDS = (*_KIND, "site", "run", "url", "at", "ended_at", "gap", "status", "clock_step")
 # Its fields are read many times faster than a row's.
-_entry = namedtuple("_entry", ledger.c.keys())._make  # type: ignore[attr-defined]
-Problems = Iterator[tuple[str, str]]
+_entry: Any = partial(tuple.__new__, namedtuple("_entry", _FIELDS))
+_COPY = select(robots).filter_by(origin=bindparam("origin"), token=bindparam("token"))
 
 _DAY = 24 * 3600
 _BLOCK_TAKES_HOLD = 5
 _ROUNDING = 0.002
 # A request is checked before it waits for its turn, and the file may be read again meanwhile.
 _LONGEST_WAIT = 600
+_GOES_ON = frozenset((*REDIRECTS, *BUSY))
 
 
 def audit_ledger(
-    connection: Connection, tasks: Tasks, blocks: Blocklist, complete_since: float
-) -> Iterator[Breach]:
-    """`complete_since` is the moment before which rows may have been pruned."""
-    query = select(ledger).order_by(ledger.c.site, ledger.c.token, ledger.c.id)
-    rows: Iterator[Entry] = map(_entry, connection.execute(query.execution_options(yield_per=2000)))
-    policies = _by_request(tasks)
-    for _, entries in groupby(rows, lambda row: (row.site, row.token)):
-        history = _History(connection, complete_since)
-        for entry in entries:
-            role = Role.PAGE.value if entry.role == "vendor" else entry.role
-            if not (fitting := policies.get((entry.task, entry.bot, entry.word, role))):
-                problems = [("policy", "the task declares no policy for this request")]
-            else:
-                # The ledger does not say which of a task's like policies it was, so any will do.
-                problems = min(
-                    (
-                        [*_alone(each, entry, blocks), *history.check(each, entry)]
-                        for each in fitting
-                    ),
-                    key=len,
-                )
-            history.add(entry)
-            for rule, detail in problems:
-                yield Breach(rule, entry.task, entry.url, entry.at, detail)
+    connection: Connection,
+    tasks: Tasks,
+    blocks: Blocklist,
+    complete_since: float,
+    sites: tuple[str, str] | None = None,
+) -> list[Breach]:
+    """`complete_since` is the moment before which rows may have been pruned.
+
+    `sites` are the first and the last to look at.
+    """
+    query = select(*(ledger.c[name] for name in _FIELDS)).order_by(ledger.c.id)
+    if sites:
+        # This way the rows are read in the order in which they are stored.
+        own = select(ledger.c.id).where(ledger.c.site.between(*sites)).correlate(None)
+        query = query.where(ledger.c.id.in_(own))
+    policies, blocked = _by_request(tasks), {block.site for block in listed(connection)}
+    kinds: dict[tuple[Any, ...], _Kind] = {}
+    histories: dict[tuple[str, str], _History] = {}
+    for rows in connection.execute(query.execution_options(yield_per=2000)).partitions():
+        for entry in map(_entry, rows):
+            if not (kind := kinds.get(key := entry[: len(_KIND)])):
+                kind = kinds[key] = _Kind(entry, policies)
+            if not (history := histories.get(key := (entry.site, entry.token))):
+                own_blocks = blocks if entry.site in blocked else None
+                history = histories[key] = _History(connection, complete_since, own_blocks)
+            history.take(kind, entry)
+    return [breach for key in sorted(histories) for breach in histories[key].breaches]
 
 
-def _by_request(tasks: Tasks) -> dict[tuple[str | None, ...], list[Policy]]:
+def _by_request(tasks: Tasks) -> _Policies:
     """The policies by what the ledger says of a request: its task, bot, word and role."""
-    policies: dict[tuple[str | None, ...], list[Policy]] = defaultdict(list)
+    policies: _Policies = defaultdict(list)
     for name, task in tasks.items():
         for each in dict.fromkeys(task.declared_policies()):
             policies[name, each.bot.published.name, each.word, each.role.value].append(each)
     return policies
 
 
-def _alone(policy: Policy, entry: Entry, blocks: Blocklist) -> Problems:
-    if not entry.url.startswith(("http://", "https://")) or site_of(entry.url) != entry.site:
-        yield "address", "the address is not a web address on the site it was paced for"
-        return
-    if entry.role != "vendor":
-        if f"{entry.token}/" not in entry.user_agent or (entry.word or "") not in entry.user_agent:
-            yield "name", "its User-Agent does not name the bot and task"
-        if policy.bot.signed and not entry.signed:
-            yield "signature", "it was not signed"
-    if not policy.allows(entry.method, path_of(entry.url)):
-        yield "method", f"{entry.method} is not allowed there"
-    if redact(entry.url) != entry.url or ("?" in entry.url and not policy.ledger_query):
-        yield "ledger", "the ledger holds a token or a query that it may not"
-    if (
-        block := blocks.find(policy.bot, entry.url)
-    ) and entry.at > block.added_at + _BLOCK_TAKES_HOLD:
-        yield "block", f"it was sent although {block.reason}"
-    rule = entry.robots_rule
-    if (
-        ", Disallow:" in rule
-        or (rule == NOT_APPLICABLE and policy.robots is not Robots.IGNORE)
-        or (rule == ON_MANDATE and policy.robots is not Robots.OWNER)
-        or (rule.startswith(UNREADABLE) and policy.bot.failed_robots is FailedRobots.CLOSES_SITE)
-    ):
-        yield "robots", f"the policy does not allow it with robots.txt recorded as: {rule}"
+class _Kind:
+    """What is the same for all requests with the same `_KIND` of fields."""
+
+    def __init__(self, entry: Entry, policies: _Policies) -> None:
+        self.is_sent = entry.role != "vendor"
+        self.is_page, self.is_asset, self.is_robots = (
+            entry.role == role.value for role in (Role.PAGE, Role.ASSET, Role.ROBOTS)
+        )
+        role = entry.role if self.is_sent else Role.PAGE.value
+        fitting = policies.get((entry.task, entry.bot, entry.word, role), ())
+        self.terms = [_Terms(each, entry) for each in fitting]
+        declared = [(key[0], each) for key, some in policies.items() for each in some]
+        # What no policy asks about is not kept.
+        self.is_remembered = self.is_page and any(
+            each.once_per and each.word == entry.word for _, each in declared
+        )
+        self.is_counted = any(
+            task == entry.task and (each.max_requests_per_site or each.max_pages_per_site)
+            for task, each in declared
+        )
+
+
+class _Terms:
+    """What one policy asks of a kind of request."""
+
+    def __init__(self, policy: Policy, entry: Entry) -> None:
+        self.policy, rule = policy, entry.robots_rule
+        self.of_identity = list(_identity(policy, entry)) if entry.role != "vendor" else []
+        self.allows_any_path = entry.method != "POST" and policy.allows(entry.method, "/")
+        self.forbids_rule = (
+            ", Disallow:" in rule
+            or (rule == NOT_APPLICABLE and policy.robots is not Robots.IGNORE)
+            or (rule == ON_MANDATE and policy.robots is not Robots.OWNER)
+            or (
+                rule.startswith(UNREADABLE) and policy.bot.failed_robots is FailedRobots.CLOSES_SITE
+            )
+        )
+        self.needs_robots = policy.robots is not Robots.IGNORE and rule != ON_MANDATE
+        self.is_asset = policy.role is Role.ASSET
+        self.gap = ASSET_GAP if self.is_asset and not policy.gap_covers_assets else policy.gap
+        self.once_per = policy.once_per.total_seconds() if policy.once_per else 0
+        self.leaves_busy_site = Busy.LEAVE_SITE in policy.when_busy
+
+
+def _identity(policy: Policy, entry: Entry) -> Iterator[tuple[str, str]]:
+    if f"{entry.token}/" not in entry.user_agent or (entry.word or "") not in entry.user_agent:
+        yield "name", "its User-Agent does not name the bot and task"
+    if policy.bot.signed and not entry.signed:
+        yield "signature", "it was not signed"
 
 
 class _History:
     """What one token has asked of one site so far."""
 
-    def __init__(self, connection: Connection, complete_since: float) -> None:
-        self._connection, self._complete_since = connection, complete_since
+    def __init__(
+        self, connection: Connection, complete_since: float, blocks: Blocklist | None
+    ) -> None:
+        self.breaches: list[Breach] = []
+        self._connection, self._complete_since, self._blocks = connection, complete_since, blocks
+        self._origin, self._prefix, self._is_on_site = "", "\0", False
+        """Of the request in hand."""
         self._last: dict[bool, Entry] = {}
         self._robots_reads: dict[str, list[float]] = {}
         self._copies: dict[str, tuple[float, Rules] | None] = {}
@@ -107,100 +148,130 @@ class _History:
         self._requests: Counter[str] = Counter()
         self._pages: Counter[tuple[str, str]] = Counter()
 
-    def add(self, entry: Entry) -> None:
-        if entry.role == "vendor":
-            return
-        self._last[entry.role == Role.ASSET.value] = entry
-        if not self._follows_handshake(entry):
+    def take(self, kind: _Kind, entry: Entry) -> None:
+        url = entry.url
+        if not url.startswith(self._prefix):
+            self._origin = origin_of(url)
+            self._prefix = f"{self._origin}/"
+            is_web = url.startswith(("http://", "https://"))
+            self._is_on_site = is_web and site_of(url) == entry.site
+        # A request that had to wait for a missing certificate has two rows, and counts once.
+        counts = not (self._unanswered and (entry.run, entry.method, url) in self._unanswered)
+        fewest = None
+        # The ledger does not say which of a task's like policies it was, so any will do.
+        for terms in kind.terms:
+            found = self._alone(terms, entry)
+            if terms.needs_robots:
+                self._robots(entry, found)
+            if kind.is_sent:
+                self._pace(terms, entry, found)
+                if counts:
+                    self._limits(kind, terms, entry, found)
+            if not found:
+                break
+            fewest = min(fewest or found, found, key=len)
+        else:
+            problems = fewest or [("policy", "the task declares no policy for this request")]
+            self.breaches += (
+                Breach(rule, entry.task, url, entry.at, why) for rule, why in problems
+            )
+        if kind.is_sent:
+            self._add(kind, entry, counts)
+
+    def _add(self, kind: _Kind, entry: Entry, counts: bool) -> None:
+        self._last[kind.is_asset] = entry
+        if not counts:
+            self._unanswered.remove((entry.run, entry.method, entry.url))
+        elif kind.is_counted:
             self._requests[entry.run] += 1
-            self._pages[entry.run, entry.word] += _ends_a_page(entry)
-        self._unanswered.discard(key := (entry.run, entry.method, entry.url))
+            self._pages[entry.run, entry.word] += _ends_a_page(kind, entry)
         if entry.status is None and entry.url.startswith("https:"):
-            self._unanswered.add(key)
-        if entry.role == Role.PAGE.value:
-            self._asked[entry.word, entry.method, entry.url] = entry.at
-        elif entry.role == Role.ROBOTS.value:
-            reads = self._robots_reads.get(origin := origin_of(entry.url), [])
-            self._robots_reads[origin] = [*reads[-1:], entry.at]
-        if entry.status == 429:
+            self._unanswered.add((entry.run, entry.method, entry.url))
+        elif entry.status == 429:
             self._told_busy.setdefault(entry.run, entry.ended_at)
+        if kind.is_remembered:
+            self._asked[entry.word, entry.method, entry.url] = entry.at
+        elif kind.is_robots:
+            reads = self._robots_reads.get(self._origin, [])
+            self._robots_reads[self._origin] = [*reads[-1:], entry.at]
 
-    def check(self, policy: Policy, entry: Entry) -> Problems:
-        if policy.robots is not Robots.IGNORE and entry.robots_rule != ON_MANDATE:
-            yield from self._robots(entry)
-        if entry.role == "vendor":
-            return
-        yield from self._pace(policy, entry)
-        if self._follows_handshake(entry):
-            return
-        asked = self._asked.get((entry.word, entry.method, entry.url))
-        is_told_apart = "REDACTED" not in entry.url
-        if (
-            policy.once_per
-            and asked
-            and is_told_apart
-            and entry.at - asked < policy.once_per.total_seconds()
-        ):
-            yield "repeat", f"it was asked again within {policy.once_per.days} days"
-        if (
-            Busy.LEAVE_SITE in policy.when_busy
-            and entry.at > self._told_busy.get(entry.run, entry.at) + 0.1
-        ):
-            yield "busy", "the run went on after the site answered 429"
-        if (most := policy.max_requests_per_site) and self._requests[entry.run] >= most:
-            yield "budget", f"the run made more than {most} requests to the site"
-        if (
-            (most := policy.max_pages_per_site)
-            and _ends_a_page(entry)
-            and self._pages[entry.run, entry.word] >= most
-        ):
-            yield "budget", f"the run read more than {most} pages of the site"
+    def _alone(self, terms: _Terms, entry: Entry) -> Problems:
+        if not self._is_on_site:
+            return [("address", "the address is not a web address on the site it was paced for")]
+        policy, url, found = terms.policy, entry.url, terms.of_identity.copy()
+        if not (terms.allows_any_path or policy.allows(entry.method, path_of(url))):
+            found.append(("method", f"{entry.method} is not allowed there"))
+        if redact(url) != url or ("?" in url and not policy.ledger_query):
+            found.append(("ledger", "the ledger holds a token or a query that it may not"))
+        block = self._blocks and self._blocks.find(policy.bot, url)
+        if block and entry.at > block.added_at + _BLOCK_TAKES_HOLD:
+            found.append(("block", f"it was sent although {block.reason}"))
+        if terms.forbids_rule:
+            detail = (
+                f"the policy does not allow it with robots.txt recorded as: {entry.robots_rule}"
+            )
+            found.append(("robots", detail))
+        return found
 
-    def _follows_handshake(self, entry: Entry) -> bool:
-        """A request that had to wait for a missing certificate has two rows, and counts once."""
-        return (entry.run, entry.method, entry.url) in self._unanswered
-
-    def _pace(self, policy: Policy, entry: Entry) -> Problems:
-        is_asset = policy.role is Role.ASSET
-        gap = ASSET_GAP if is_asset and not policy.gap_covers_assets else policy.gap
-        if before := self._last.get(is_asset):
-            gap = max(gap, entry.gap, before.gap)
-            kept = entry.at - (before.at if is_asset else before.ended_at or before.at)
-            kept -= min(entry.clock_step or 0, 0)
-            # Only a clock that was set back makes a request earlier than the one before it.
-            if kept < gap - _ROUNDING and entry.at >= before.at:
-                yield "pace", f"it came {kept:.3f} s after the request before, not {gap:g} s"
-
-    def _robots(self, entry: Entry) -> Problems:
-        origin = origin_of(entry.url)
-        reads = self._robots_reads.get(origin, [])
+    def _robots(self, entry: Entry, found: Problems) -> None:
+        reads = self._robots_reads.get(self._origin)
         if not reads or entry.at - reads[-1] > _DAY:
             if entry.at - _DAY > self._complete_since:
-                yield "robots", "robots.txt was not asked for in the 24 hours before it"
+                found.append(("robots", "robots.txt was not asked for in the 24 hours before it"))
         elif (
-            len(reads) == 1 or entry.at - reads[-1] > _LONGEST_WAIT
-        ) and "REDACTED" not in entry.url:
-            copy = self._copy(origin, entry.token)
-            is_current = (
-                copy and copy[0] <= reads[-1] and not entry.robots_rule.startswith(UNREADABLE)
-            )
-            if (
-                copy
-                and is_current
-                and (rule := copy[1].deciding_rule(entry.url))
-                and not rule.allows
-            ):
-                yield "robots", f"the stored robots.txt closes it ({rule})"
+            (len(reads) == 1 or entry.at - reads[-1] > _LONGEST_WAIT)
+            and (copy := self._copy(entry.token))
+            and copy[0] <= reads[-1]
+            and "REDACTED" not in entry.url
+            and not entry.robots_rule.startswith(UNREADABLE)
+            and (rule := copy[1].deciding_rule(entry.url))
+            and not rule.allows
+        ):
+            found.append(("robots", f"the stored robots.txt closes it ({rule})"))
 
-    def _copy(self, origin: str, token: str) -> tuple[float, Rules] | None:
-        if origin not in self._copies:
-            row = self._connection.execute(
-                select(robots).filter_by(origin=origin, token=token)
-            ).first()
+    def _pace(self, terms: _Terms, entry: Entry, found: Problems) -> None:
+        if before := self._last.get(terms.is_asset):
+            gap = max(terms.gap, entry.gap, before.gap)
+            kept = entry.at - (before.at if terms.is_asset else before.ended_at or before.at)
+            if entry.clock_step:
+                kept -= min(entry.clock_step, 0)
+            # Only a clock that was set back makes a request earlier than the one before it.
+            if kept < gap - _ROUNDING and entry.at >= before.at:
+                detail = f"it came {kept:.3f} s after the request before, not {gap:g} s"
+                found.append(("pace", detail))
+
+    def _limits(self, kind: _Kind, terms: _Terms, entry: Entry, found: Problems) -> None:
+        if (
+            terms.once_per
+            and (asked := self._asked.get((entry.word, entry.method, entry.url)))
+            and entry.at - asked < terms.once_per
+            and "REDACTED" not in entry.url
+        ):
+            found.append(("repeat", f"it was asked again within {terms.once_per // _DAY:g} days"))
+        if (
+            self._told_busy
+            and terms.leaves_busy_site
+            and entry.at > self._told_busy.get(entry.run, entry.at) + 0.1
+        ):
+            found.append(("busy", "the run went on after the site answered 429"))
+        if not kind.is_counted:
+            return
+        if (most := terms.policy.max_requests_per_site) and self._requests[entry.run] >= most:
+            found.append(("budget", f"the run made more than {most} requests to the site"))
+        if (
+            (most := terms.policy.max_pages_per_site)
+            and _ends_a_page(kind, entry)
+            and self._pages[entry.run, entry.word] >= most
+        ):
+            found.append(("budget", f"the run read more than {most} pages of the site"))
+
+    def _copy(self, token: str) -> tuple[float, Rules] | None:
+        if (origin := self._origin) not in self._copies:
+            row = self._connection.execute(_COPY, {"origin": origin, "token": token}).first()
             self._copies[origin] = (row.fetched_at, Rules.from_json(row.rules)) if row else None
         return self._copies[origin]
 
 
-def _ends_a_page(entry: Entry) -> bool:
+def _ends_a_page(kind: _Kind, entry: Entry) -> bool:
     """Of a page's redirects and second tries, only the last request counts."""
-    return entry.role == Role.PAGE.value and entry.status not in (*REDIRECTS, *BUSY)
+    return kind.is_page and entry.status not in _GOES_ON

@@ -19,8 +19,14 @@ from kodybot.tasks.base import Task
 from kodybot.tasks.loader import Tasks
 
 
-def audit_results(connection: Connection, tasks: Tasks, blocks: Blocklist) -> Iterator[Breach]:
-    for row in connection.execute(select(results).execution_options(yield_per=200)):
+def audit_results(
+    connection: Connection, tasks: Tasks, blocks: Blocklist, ids: tuple[int, int] | None = None
+) -> Iterator[Breach]:
+    """`ids` are the first and the last to look at."""
+    c = results.c
+    query = select(c.task, c.kind, c.url, c.stored_at, c.item).order_by(c.id)
+    query = query.where(c.id.between(*ids)) if ids else query
+    for row in connection.execute(query.execution_options(yield_per=200)):
         task = tasks.get(row.task)
         if not task or not task.stores_results:
             yield Breach("kept", row.task, row.url, row.stored_at, "the task may store nothing")
@@ -31,6 +37,9 @@ def audit_results(connection: Connection, tasks: Tasks, blocks: Blocklist) -> It
             yield Breach(
                 "block", row.task, row.url, row.stored_at, f"it is stored although {block.reason}"
             )
+
+
+def audit_pauses(connection: Connection) -> Iterator[Breach]:
     for row in connection.execute(select(pauses).where(pauses.c.waited > NIGHTLY_BUDGET)):
         detail = f"{row.token} waited {row.waited:g} s in the night of {row.night}"
         yield Breach("busy", "", row.site, None, detail)
@@ -56,5 +65,6 @@ def _is_exactly(task: type[Task], stored: dict[str, Any]) -> bool:
     record = stored | dict.fromkeys(withheld, "")
     if any(stored[name] for name in withheld) or not (item := as_item(task.item_types(), record)):
         return False
-    kept = asdict(within_limits(item))
-    return all(name in kept and kept[name] == value for name, value in record.items())
+    kept = within_limits(item)
+    # `asdict` is slow, and needed only for a field that holds a dataclass.
+    return record.items() <= vars(kept).items() or record.items() <= asdict(kept).items()

@@ -1,0 +1,103 @@
+"""Cuts an audit into parts of a bounded size, and runs those of a large one on all cores."""
+
+import gc
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from kodybot.config import Config
+from kodybot.operations.audit import Breach
+from kodybot.operations.audit.requests import audit_ledger
+from kodybot.operations.audit.stored import audit_index, audit_pauses, audit_results
+from kodybot.operations.pruning import LEDGER_KEPT
+from kodybot.storage.blocks import Blocklist
+from kodybot.storage.database import Database
+from kodybot.storage.opening import open_index, open_state
+from kodybot.storage.tables.core import ledger, results
+from kodybot.tasks.loader import all_tasks
+
+REQUESTS_A_PART, RESULTS_A_PART = 60_000, 12_000
+_MOST_WORKERS = 8
+# What the smallest audit has.
+_PARTS_AT_LEAST = 4
+
+_parts: list[Callable[[], list[Breach]]] = []
+"""Forked workers find their work here, as tasks and policies cannot be pickled."""
+
+
+def audit(config: Config) -> tuple[int, Iterator[Breach]]:
+    """The number of requests in the ledger, and the breaches."""
+    tasks = all_tasks()
+    with closing(open_state(config)) as state, state.reading() as connection:
+        since = state.now() - LEDGER_KEPT.total_seconds()
+        by_site = select(ledger.c.site, func.count()).group_by(ledger.c.site)
+        sizes = connection.execute(by_site.order_by(ledger.c.site)).all()
+        stretches = list(_stretches(connection))
+    blocks = Blocklist(state)
+    checks: list[Callable[[Connection], Iterable[Breach]]] = [
+        *(
+            partial(audit_ledger, tasks=tasks, blocks=blocks, complete_since=since, sites=sites)
+            for sites in _neighbours(sizes)
+        ),
+        *(partial(audit_results, tasks=tasks, blocks=blocks, ids=ids) for ids in stretches),
+        audit_pauses,
+    ]
+    with closing(open_index(config)) as index:
+        parts = [partial(_run, state, check) for check in checks]
+        parts.append(partial(_run, index, partial(audit_index, blocks=blocks)))
+    return sum(size for _, size in sizes), chain.from_iterable(_all(parts))
+
+
+def _neighbours(sizes: Iterable[Any]) -> Iterator[tuple[str, str]]:
+    """The first and the last site of each part. A site's requests stay together."""
+    first, total = None, 0
+    for site, size in sizes:
+        first, total = site if first is None else first, total + size
+        if total >= REQUESTS_A_PART:
+            yield first, site
+            first, total = None, 0
+    if first is not None:
+        yield first, site
+
+
+def _stretches(connection: Connection) -> Iterator[tuple[int, int]]:
+    """The first and the last id of each part of the results."""
+    following = select(func.min(results.c.id))
+    last = 0
+    while first := connection.scalar(following.where(results.c.id > last)):
+        yield first, (last := first + RESULTS_A_PART - 1)
+
+
+def _run(database: Database, check: Callable[[Connection], Iterable[Breach]]) -> list[Breach]:
+    with database.reading() as connection:
+        return list(check(connection))
+
+
+def _all(parts: Sequence[Callable[[], list[Breach]]]) -> Iterator[list[Breach]]:
+    """No connection may be open, as the workers would share it."""
+    workers = min(os.cpu_count() or 1, len(parts) - _PARTS_AT_LEAST + 1, _MOST_WORKERS)
+    if workers < 2:
+        yield from (part() for part in parts)
+        return
+    fork = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(workers, fork, _start_worker, (parts,)) as pool:
+        yield from pool.map(_run_part, range(len(parts)))
+
+
+def _start_worker(parts: Sequence[Callable[[], list[Breach]]]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Or the collector would touch, and so copy, all that the worker shares with its parent.
+    gc.freeze()
+    _parts.extend(parts)
+
+
+def _run_part(number: int) -> list[Breach]:
+    return _parts[number]()
