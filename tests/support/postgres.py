@@ -16,11 +16,11 @@ def free_port():
 
 
 class Server(str):
-    """Its address, without a database name. It has `stop(mode)` and `start()`."""
+    """Its address, without a database name. It has `stop(mode)`, `start()` and `pid()`."""
 
 
 @contextmanager
-def postgres_server():
+def postgres_server(ip="127.0.0.1"):
     found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
     initdb = next(filter(None, found), None)
     assert initdb, "PostgreSQL is missing. `make test` installs it."
@@ -36,10 +36,11 @@ def postgres_server():
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         run("initdb", "-U", "kodybot", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off"
-        server = Server(f"postgresql://kodybot@127.0.0.1:{port}")
+        options = f"-p {port} -h {ip} -k {folder} -c fsync=off"
+        server = Server(f"postgresql://kodybot@{ip}:{port}")
         server.start = lambda: run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
         server.stop = lambda mode="immediate": run("pg_ctl", "-m", mode, "stop")
+        server.pid = lambda: int(Path(folder, "data/postmaster.pid").read_text().split()[0])
         server.start()
         try:
             yield server
