@@ -46,8 +46,7 @@ class BlocksPipeline(Component):
             return
         family, state = family_of(task.policy.bot), self.runtime.state
         if arrived := [block for block in self.runtime.blocks.arrived() if block.bot == family]:
-            # Jobs commit in order, so this one waits for every write before it.
-            await state.run(lambda tx, calls: None, None)
+            await state.drain()
             purge = Purge(self.runtime.config, state.database, family, arrived)
             if await asyncio.to_thread(purge.run, self._loose_images):
                 await asyncio.to_thread(purge.scrub)

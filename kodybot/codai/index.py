@@ -34,7 +34,11 @@ _UPDATE = pages.update().where(_c.url == bindparam("address"))
 _LIMITS = _LOCKED.add_columns(_c.max_snippet, _c.expires_at)
 _HELD = select(_c.url).where(_URLS)
 _UNANALYSED = select(_c.id, _c.title, _c.text, _c.language).where(_c.terms.is_(None)).limit(500)
-_ANALYSED = pages.update().where(_c.id == bindparam("page"), _c.terms.is_(None))
+_ANALYSED = pages.update().where(
+    # One that a crawl is writing is left for the next round, as waiting for it could deadlock.
+    _c.id.in_(select(_c.id).filter_by(id=bindparam("page")).with_for_update(skip_locked=True)),
+    _c.terms.is_(None),
+)
 _BLOCK = Struct("<3I")
 
 

@@ -1,7 +1,6 @@
 """What a site says to indexers outside its pages: Content-Signal and tdmrep.json."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from hashlib import sha256
 
 from kodybot.codai import origins
@@ -9,6 +8,7 @@ from kodybot.downloader.request import BotRequest
 from kodybot.errors import AlreadyAsked, SiteUnavailable, Unread
 from kodybot.policy import ANY_TYPE, Policy, Role
 from kodybot.storage.database import Transaction
+from kodybot.storage.paces import SkipIf
 from kodybot.storage.robots import Key
 from kodybot.tasks.base import Task
 from kodybot.web import responses, tdmrep
@@ -71,7 +71,7 @@ async def _read_tdmrep(task: Task, origin: str, control: Policy) -> origins.Cach
     """None after a passing failure, so that what the file last said stands."""
     state = task.runtime.state
     request = BotRequest(origin + tdmrep.PATH, policy=control, on_redirect=_only_to_the_file)
-    request.skip_if = partial(_was_just_read, origin)
+    request.skip_if = SkipIf(_was_just_read, origin)
     try:
         response = await task.crawler.engine.download_async(request)
     except AlreadyAsked:
@@ -98,9 +98,9 @@ async def _only_to_the_file(target: str) -> dict[str, str]:
     return {}
 
 
-def _was_just_read(origin: str, tx: Transaction) -> str | None:
-    [copy] = origins.load(tx, [origin])
-    return "another run has just read it" if _is_fresh(copy, tx.now) else None
+def _was_just_read(tx: Transaction, wanted: list[str]) -> list[str | None]:
+    copies = origins.load(tx, wanted)
+    return ["another run has just read it" if _is_fresh(copy, tx.now) else None for copy in copies]
 
 
 def _is_fresh(copy: origins.CachedTdmrep | None, now: float) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select
 
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.codai import frontier, frontier_sizes
 from kodybot.web.canonical import spellings, standard_spelling
@@ -31,10 +32,15 @@ class Found(NamedTuple):
     """Whether one that is known by another spelling is known. A redirect's target is not."""
 
 
+def frontier_of(*sites: str) -> list[str]:
+    """The names to lock for these sites' addresses, budgets and origins."""
+    return [f"frontier {site}" for site in sites]
+
+
+@about(lambda lot: frontier_of(lot[0]))
 def add(tx: Transaction, batch: Sequence[Found | tuple[str, list[str]]]) -> list[str | None]:
     """Adds the addresses that are new. Returns the first of each lot that found no room."""
-    spelled: dict[str, str] = {}
-    lots = [_as_first_spelled(tx, Found(*each), spelled) for each in batch]
+    lots = _as_first_spelled(tx, [Found(*each) for each in batch])
     if not (urls := [url for lot in lots for url in lot.urls]):
         return [None] * len(lots)
     visited = _visited(tx, urls)
@@ -73,12 +79,20 @@ def _visited(tx: Transaction, urls: list[str]) -> dict[str, float | None]:
     return visited
 
 
-def _as_first_spelled(tx: Transaction, lot: Found, spelled: dict[str, str]) -> Found:
+def _as_first_spelled(tx: Transaction, lots: list[Found]) -> list[Found]:
     """An address is asked for as the site first wrote it, since some servers mind the spelling."""
-    others = [each for url in lot.urls for each in spellings(url)] if lot.any_spelling else []
-    if not others:
-        return lot
-    spelled |= {standard_spelling(url): url for url in _visited(tx, others)}
+    others = [
+        [each for url in lot.urls for each in spellings(url)] if lot.any_spelling else []
+        for lot in lots
+    ]
+    known = _visited(tx, [url for some in others for url in some])
+    spelled = {standard_spelling(url): url for url in known}
+    return [
+        _respelled(lot, spelled) if some else lot for lot, some in zip(lots, others, strict=True)
+    ]
+
+
+def _respelled(lot: Found, spelled: dict[str, str]) -> Found:
     first = {url: spelled.setdefault(standard_spelling(url), url) for url in lot.urls}
     if isinstance(lot.urls, Mapping):
         return lot._replace(urls={first[url]: lastmod for url, lastmod in lot.urls.items()})

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
+from kodybot.codai.intake import frontier_of
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.codai import origins
 from kodybot.web.tdmrep import Reservations
@@ -27,6 +29,7 @@ def load(tx: Transaction, wanted: list[str]) -> list[CachedTdmrep | None]:
     return [copies.get(origin) for origin in wanted]
 
 
+@about(lambda copy: frontier_of(site_of(copy[0])))
 def save(tx: Transaction, copies: list[tuple[str, CachedTdmrep]]) -> None:
     rows = [
         {"origin": origin, "site": site_of(origin), "read_at": at, "reservations": said.rules}

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from scrapy.http import TextResponse
 
 from kodybot.downloader.address_filter import AddressFilter
 from kodybot.downloader.connections import KEEP_ALIVE, Connection, Connections
+from kodybot.downloader.rate_limiter import Lease
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.stats import DownloaderStats
 from kodybot.errors import DownloadFailed, NotSent, Unread
@@ -38,15 +39,15 @@ class Client:
         self.connections, self._stats = Connections(address_filter), stats
 
     async def exchange(
-        self, request: BotRequest, headers: Mapping[str, str], written: Callable[[], None]
+        self, request: BotRequest, headers: Mapping[str, str], lease: Lease
     ) -> TextResponse:
         message, answer = _message(request, headers), Answer(request.method)
         connection = await self.connections.take(request.url)
         try:
             certificate = connection.certificate
-            connection.transport.write(message)
+            connection.send(message, within=await lease.time_left())
             self._stats.sent(request.method, len(message))
-            written()
+            lease.written()
             while not answer.status:
                 await _receive(connection, answer)
             body = await _body(connection, answer, request.policy)

@@ -31,6 +31,7 @@ _NEXT_ADDRESS_AFTER = 0.25
 # Python's own, and the older ones that browsers still offer.
 _CIPHERS = "@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:DHE+AES:RSA+AES:!aNULL:!aDSS:!AESCCM"
 _OP_LEGACY_SERVER_CONNECT = 0x4
+_GIVE_UP_AFTER = getattr(socket, "TCP_USER_TIMEOUT", None)
 
 
 class Connection(asyncio.Protocol):
@@ -48,6 +49,13 @@ class Connection(asyncio.Protocol):
     def certificate(self) -> bytes | None:
         tls = self.transport.get_extra_info("ssl_object")
         return tls.getpeercert(binary_form=True) if tls else None
+
+    def send(self, message: bytes, within: float) -> None:
+        """If the network is cut, the kernel would go on trying, and deliver it out of turn."""
+        if _GIVE_UP_AFTER and not self.transport.is_closing():
+            own = self.transport.get_extra_info("socket")
+            own.setsockopt(socket.IPPROTO_TCP, _GIVE_UP_AFTER, int(within * 1000))
+        self.transport.write(message)
 
     async def receive(self) -> bytes:
         """Nothing once the server has closed it. Raises `OSError` if it broke."""

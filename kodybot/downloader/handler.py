@@ -87,7 +87,7 @@ class Handler(Component):
             deadline = Deadline(network, remaining, lease)
             try:
                 async with deadline:
-                    response = await self._client.exchange(request, headers, lease.written)
+                    response = await self._client.exchange(request, headers, lease)
             except (TimeoutError, DownloadFailed) as error:
                 self._stats.failed(error)
                 if network.stalled() - stalled - deadline.added > limit / 2:

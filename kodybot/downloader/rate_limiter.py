@@ -5,12 +5,11 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from functools import partial
 from hashlib import sha256
 from weakref import WeakValueDictionary
 
 from kodybot.downloader.request import BotRequest
-from kodybot.errors import AlreadyAsked, SiteUnavailable, StorageError, Unread
+from kodybot.errors import AlreadyAsked, OwnFailure, SiteUnavailable, StorageError, Unread
 from kodybot.policy import ASSET_GAP, Role
 from kodybot.storage import paces
 from kodybot.storage.batcher import Batcher
@@ -33,6 +32,23 @@ class Lease:
         self.is_written = False
         self._state, self._wanted = state, wanted
         self._queue: asyncio.Lock | None = queue
+        self._since = _clocks()
+
+    @property
+    def age(self) -> float:
+        """By the faster clock: the monotonic one stops in a machine that is suspended."""
+        return max(now - since for now, since in zip(_clocks(), self._since, strict=True))
+
+    async def claim(self) -> paces.Answer:
+        self._since = _clocks()
+        return await self._state.run(paces.claim, self._wanted)
+
+    async def time_left(self) -> float:
+        """Asked just before the request is written, as the process may have stood still."""
+        while (left := self._wanted.lease - self.age) < _LEASE_MARGIN / 2:
+            if not await self.renew():
+                raise OwnFailure("this process stood still until its turn had passed")
+        return left
 
     def written(self) -> None:
         """An asset's answer may overlap the next request, so its lane is free from here."""
@@ -40,8 +56,20 @@ class Lease:
         if self._wanted.lane == paces.ASSETS:
             self.release()
 
-    def renew(self) -> None:
-        self._state.submit(paces.renew, self._wanted)
+    def renew(self) -> "asyncio.Future[bool]":
+        asked, renewing = _clocks(), self._state.run(paces.renew, self._wanted)
+
+        def note(_: object) -> None:
+            if not renewing.cancelled() and not renewing.exception() and renewing.result():
+                self._since = asked
+
+        renewing.add_done_callback(note)
+        return renewing
+
+    def outcome(self, error: str | None) -> paces.Outcome:
+        """It ends with the lease at the latest, since another process may have gone on by then."""
+        ended = min(time.monotonic(), self._since[0] + self._wanted.lease)
+        return paces.Outcome(self._wanted, ended, self.status, error)
 
     def release(self) -> None:
         if self._queue:
@@ -71,7 +99,7 @@ class RateLimiter:
         await queue.acquire()
         lease, error = Lease(self._state, wanted, queue), None
         try:
-            await self._wait_until_granted(request, wanted, key)
+            await self._wait_until_granted(request, wanted, lease)
             yield lease
         except Unread as unread:
             lease.status, error = unread.status, unread.reason
@@ -86,7 +114,7 @@ class RateLimiter:
             raise
         finally:
             lease.release()
-            self._state.submit(paces.complete, paces.outcome(wanted, lease.status, error))
+            self._state.submit(paces.complete, lease.outcome(error))
             if wanted.ticket and wanted.lane == paces.PAGES:
                 self._due[key] = time.monotonic() + wanted.gap
 
@@ -96,9 +124,9 @@ class RateLimiter:
         await self._state.run(paces.record, entry | {"site": request.site, "token": request.token})
 
     async def _wait_until_granted(
-        self, request: BotRequest, wanted: paces.LeaseRequest, key: tuple[str, str, str]
+        self, request: BotRequest, wanted: paces.LeaseRequest, lease: Lease
     ) -> None:
-        wait = self._due.get(key, 0) - time.monotonic()
+        wait = self._due.get((wanted.site, wanted.token, wanted.lane), 0) - time.monotonic()
         while True:
             for check in request.before_sending:
                 check(request)
@@ -107,11 +135,10 @@ class RateLimiter:
                 wait = 0
                 continue
             async with self._admission:
-                asked = time.monotonic()
-                answer = await self._state.run(paces.claim, wanted)
+                answer = await lease.claim()
             if answer.skipped:
                 raise AlreadyAsked(answer.skipped)
-            if wanted.ticket and await self._still_holds(request, wanted, asked):
+            if wanted.ticket and await self._still_holds(request, wanted, lease):
                 return
             if answer.paused > LONGEST_WAIT:
                 until = iso(self._state.database.now() + answer.paused)
@@ -119,13 +146,13 @@ class RateLimiter:
             wait = answer.wait
 
     async def _still_holds(
-        self, request: BotRequest, wanted: paces.LeaseRequest, asked: float
+        self, request: BotRequest, wanted: paces.LeaseRequest, lease: Lease
     ) -> bool:
         """A grant that came late, as over a database restart, may have run out or met a block."""
-        if time.monotonic() - asked < _LEASE_MARGIN:
+        if lease.age < _LEASE_MARGIN:
             return True
         try:
-            if await self._state.run(paces.renew, wanted):
+            if await lease.renew():
                 for check in request.before_sending:
                     check(request)
                 return True
@@ -149,7 +176,9 @@ class RateLimiter:
         to_other_lane = gap if policy.gap_covers_assets else self._delay
         skip_if = request.skip_if
         if policy.once_per:
-            skip_if = partial(paces.asked_before, _name(request), policy.once_per.total_seconds())
+            skip_if = paces.SkipIf(
+                paces.asked_before, (_name(request), policy.once_per.total_seconds())
+            )
         return paces.LeaseRequest(
             run=self._run,
             site=request.site,
@@ -173,6 +202,10 @@ class RateLimiter:
                 "gap": gap,
             },
         )
+
+
+def _clocks() -> tuple[float, float]:
+    return time.monotonic(), time.time()
 
 
 def _name(request: BotRequest) -> str:

@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from kodybot.policy import DEFAULT_GAP, Delivery, Policy, Robots
-from kodybot.storage.database import Transaction
+from kodybot.storage.paces import SkipIf
 from kodybot.web.urls import authority_of, normalise, site_of
 
 OnRedirect = Callable[[str], Awaitable[Mapping[str, str]]]
@@ -66,7 +66,7 @@ class BotRequest(Request):
         """How long the exchange took, without the wait for its turn."""
         self.before_sending: list[Callable[[BotRequest], None]] = []
         """Asked before and after each wait for a turn. They raise `NotSent` to stop it."""
-        self.skip_if: Callable[[Transaction], str | None] | None = None
+        self.skip_if: SkipIf | None = None
         self.sign: Callable[[BotRequest], Mapping[str, str]] | None = None
 
     def _set_url(self, url: str) -> None:

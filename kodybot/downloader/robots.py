@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from functools import partial
 from weakref import WeakValueDictionary
 
 from scrapy.http import Response
@@ -23,6 +22,7 @@ from kodybot.policy.bots import Bot, FailedRobots
 from kodybot.storage import robots as stored
 from kodybot.storage.batcher import Batcher
 from kodybot.storage.database import Transaction
+from kodybot.storage.paces import SkipIf
 from kodybot.utils.phrases import phrase
 from kodybot.web.responses import GONE, describe, ending, is_challenge
 from kodybot.web.robots import Rules
@@ -59,7 +59,7 @@ class RobotsReader:
             while not (reading := self._fresh(self._readings.get(key)) or await self._load(key)):
                 request = BotRequest(f"{key.origin}/robots.txt", policy=policy.for_robots_file)
                 request.gap = max(request.gap, gap)
-                request.skip_if = partial(_is_stored, key)
+                request.skip_if = SkipIf(_is_stored, key)
                 try:
                     await self.afresh(key, request)
                 except AlreadyAsked:
@@ -131,10 +131,13 @@ class RobotsReader:
         return reading
 
 
-def _is_stored(key: stored.Key, tx: Transaction) -> str | None:
-    [copy] = stored.load(tx, [key])
-    fresh = copy and -_CLOCK_SLACK / 2 < tx.now - copy.fetched_at < ANSWER_KEPT - 60
-    return "another run has just read it" if fresh else None
+def _is_stored(tx: Transaction, keys: list[stored.Key]) -> list[str | None]:
+    return [
+        "another run has just read it"
+        if copy and -_CLOCK_SLACK / 2 < tx.now - copy.fetched_at < ANSWER_KEPT - 60
+        else None
+        for copy in stored.load(tx, keys)
+    ]
 
 
 def _from_copy(copy: stored.CachedRobots) -> RobotsState:

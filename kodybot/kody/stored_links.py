@@ -10,6 +10,7 @@ from kodybot.items.findings import Case
 from kodybot.items.limits import within_limits
 from kodybot.items.links import LinkAnswer
 from kodybot.storage import findings
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
 from kodybot.storage.findings import in_parts
 from kodybot.storage.tables.kody import link_answers, link_places
@@ -26,6 +27,9 @@ NAMED = ""
 
 _TASK, _BOT = "kody_link_check", "kody"
 _ANSWER = ("url", "verdict", "status", "location", "reason")
+# Pages and answers meet in any order, for any customer. So whatever can change a verdict takes this
+# one lock, and the many answers that change none do not.
+_VERDICTS = ["verdicts on links"]
 _place = link_places.c
 _ANSWERS = select(link_answers).where(link_answers.c.url.in_(bindparam("urls", expanding=True)))
 _LINKED = (
@@ -52,6 +56,7 @@ def answers(tx: Transaction, urls: list[str]) -> list[LinkAnswer | None]:
     return [_as_item(rows[url], tx.now) if url in rows else None for url in urls]
 
 
+@about(lambda given: [f"link {given.url}", *_VERDICTS * (given.verdict == "dead")])
 def save_answers(tx: Transaction, given: list[LinkAnswer]) -> None:
     """Every customer who links to one of them gets the verdict that follows."""
     urls = _store(tx, given)
@@ -59,6 +64,7 @@ def save_answers(tx: Transaction, given: list[LinkAnswer]) -> None:
         _judge(tx, subject, urls)
 
 
+@about(lambda pages: [*_VERDICTS, *findings.findings_of(pages.subject)])
 def save_pages(tx: Transaction, readings: list[Pages]) -> None:
     for subject, links, given in readings:
         pages = [page for page in links if page != NAMED]
@@ -77,6 +83,7 @@ def save_pages(tx: Transaction, readings: list[Pages]) -> None:
             _judge(tx, each, links.get(NAMED))
 
 
+@about(lambda _: _VERDICTS)
 def drop_others(tx: Transaction, pages: list[tuple[str, set[str]]]) -> None:
     """For each page, forgets the links that are not among those that it has now."""
     for page, links in pages:
@@ -103,12 +110,14 @@ def _store(tx: Transaction, given: Sequence[LinkAnswer]) -> list[str]:
         | dict(site=site_of(url), checked_at=datetime.fromisoformat(answer.checked_at).timestamp())
         for url, answer in latest.items()
     ]
-    tx.upsert(link_answers, rows)
-    return [
+    changed = [
         url
         for (url, now), old in zip(latest.items(), before, strict=True)
         if now.verdict == "dead" or (old and old.verdict in ("dead", "unknown"))
     ]
+    tx.lock(_VERDICTS if changed else ())
+    tx.upsert(link_answers, rows)
+    return changed
 
 
 def _subjects(tx: Transaction, column: Any, values: list[str]) -> set[str]:
@@ -120,6 +129,7 @@ def _subjects(tx: Transaction, column: Any, values: list[str]) -> set[str]:
 
 def _judge(tx: Transaction, subject: str, only: Collection[str] | None = None) -> None:
     """Brings the subject's dead links up to date: all, or those to some addresses."""
+    tx.lock(findings.findings_of(subject))
     query = _LINKED.where(_place.subject == subject if only is None else _place.url.in_(only))
     linked = {redact(row.url): row for row in tx.execute(query) if row.subject == subject}
     earlier = findings.open_rows(tx, _BOT, subject, None if only is None else linked)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import select, tuple_
 
-from kodybot.storage.database import Database
+from kodybot.storage.database import Database, Transaction
 from kodybot.storage.tables import core, kody, removal, verdicts
 
 LEDGER_KEPT = timedelta(days=400)
@@ -28,7 +29,7 @@ _AGES = (
     ("pauses", core.pauses.c.until, timedelta(days=2)),
     ("locks", core.locks.c.until, timedelta(days=2)),
 )
-# Running crawls wait for the same write lock.
+# On SQLite, running crawls wait for each deletion.
 _AT_A_TIME = 1000
 
 
@@ -44,9 +45,8 @@ def prune(database: Database) -> Iterator[tuple[str, int]]:
             with database.reading() as connection:
                 rows = connection.execute(select(*key).where(is_old).limit(_AT_A_TIME)).all()
             if rows:
-                with database.writing() as tx:
-                    delete = column.table.delete().where(tuple_(*key).in_(rows), is_old)
-                    total += tx.execute(delete).rowcount
+                delete = column.table.delete().where(tuple_(*key).in_(rows), is_old)
+                total += database.transact(partial(Transaction.execute, statement=delete)).rowcount
         yield name, total
 
 

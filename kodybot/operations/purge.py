@@ -3,14 +3,14 @@
 A table takes part by declaring `info={"bot": family}` and a `site` column; a page block reaches
 the rows whose `url` or `final_url` it covers, or the columns that `info` names as "addresses". The
 ledger stays, and so do the paces, pauses and once-only records that keep the other promises. Rows
-are found before the write lock is taken, so running crawls wait only for the deletion.
+are found before the transaction begins, so running crawls wait only for the deletion.
 """
 
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import MetaData, Table, bindparam, null, select
@@ -21,7 +21,7 @@ from kodybot.errors import StorageError
 from kodybot.operations import images
 from kodybot.policy.bots import BOTS
 from kodybot.storage.blocks import Block, Blocks, family_of
-from kodybot.storage.database import PATIENCE, Database
+from kodybot.storage.database import PATIENCE, Database, Transaction
 from kodybot.storage.opening import open_index
 from kodybot.storage.tables import INDEX, STATE
 from kodybot.storage.tables.base import IN_EACH_ROW
@@ -45,11 +45,13 @@ class Purge:
 
     def run(self, loose_images: Iterable[str] = ()) -> Counter[str]:
         """Returns how much left each table. `loose_images` are of pages that were never stored."""
+        self._state.wait_for_writers()
         self._results(set(loose_images))
         self._robots()
         self._tables(self._state, STATE)
         if self._family == "codai":
             with closing(open_index(self._config)) as database:
+                database.wait_for_writers()
                 self._index(database)
                 self._tables(database, INDEX)
         return +self._removed
@@ -96,15 +98,16 @@ class Purge:
 
     def _sources(self) -> None:
         """The answer goes and its date stays, as that keeps the site from being read too soon."""
-        with self._state.writing() as tx:
-            rows = tx.execute(select(sources).where(sources.c.site.in_(self._sites))).all()
-            doomed = [
-                row.site
-                for row in rows
-                if row.answer
-                and (row.site in self._whole_sites or self._among(row.answer.get("pages")))
-            ]
-            tx.execute(sources.update().where(sources.c.site.in_(doomed)).values(answer=null()))
+        with self._state.reading() as connection:
+            rows = connection.execute(select(sources).where(sources.c.site.in_(self._sites))).all()
+        doomed = [
+            row.site
+            for row in rows
+            if row.answer
+            and (row.site in self._whole_sites or self._among(row.answer.get("pages")))
+        ]
+        erase = sources.update().where(sources.c.site.in_(doomed)).values(answer=null())
+        self._state.transact(partial(Transaction.execute, statement=erase))
         self._removed[sources.name] += len(doomed)
 
     def _robots(self) -> None:
@@ -124,8 +127,7 @@ class Purge:
     def _index(self, database: Database) -> None:
         urls, ids = [url for [url] in self._find(database, pages, [pages.c.url])], []
         for start in range(0, len(urls), _AT_ONCE):
-            with database.writing() as tx:
-                ids += index.delete(tx, urls[start : start + _AT_ONCE])
+            ids += database.transact(partial(index.delete, urls=urls[start : start + _AT_ONCE]))
         if ids:
             # Every task imports this module, and few need numpy.
             from kodybot.codai import segments
@@ -154,8 +156,7 @@ class Purge:
         statement = table.delete().where(*(table.c[name] == bindparam(name) for name in names))
         for start in range(0, len(keys), _AT_ONCE):
             rows = [dict(zip(names, key, strict=True)) for key in keys[start : start + _AT_ONCE]]
-            with database.writing() as tx:
-                tx.execute_many(statement, rows)
+            database.transact(partial(Transaction.execute_many, statement=statement, rows=rows))
         self._removed[table.name] += len(keys)
 
 

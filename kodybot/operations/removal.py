@@ -48,7 +48,7 @@ def block(config: Config, state: Database, asked: list[Block]) -> tuple[list[Blo
     """Adds blocks for one family. Returns them, with any they bring along, and what was removed."""
     with state.reading() as connection:
         added = with_other_addresses(connection, asked)
-    with state.writing() as tx:
+    with state.writing("blocks") as tx:
         blocks.add(tx, added)
         may_be_running = any(
             _last_asked(tx.connection, each.site) > tx.now - _RECENT_SECONDS for each in added
@@ -69,7 +69,7 @@ def with_other_addresses(connection: Connection, asked: list[Block]) -> list[Blo
 def lift(state: Database, asked: list[Block]) -> tuple[list[Block], str]:
     """The blocks that were lifted, and what to tell the operator."""
     lifted = []
-    with state.writing() as tx:
+    with state.writing("blocks") as tx:
         for each in asked:
             if not (found := blocks.lift(tx, each)):
                 raise WrongCall(

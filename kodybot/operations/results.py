@@ -79,8 +79,8 @@ class Results:
 
     def page(self, wanted: Wanted, after: int, most: int) -> tuple[list[Stored], int | None]:
         """Oldest first, and the `after` of the next page if there is one."""
+        rows = results.page(self._state, wanted, after, most + 1)
         with self._state.reading() as connection:
-            rows = results.page(connection, wanted, after, most + 1)
             # A block counts from the moment it is made, though its purge may not be through.
             find = blocks.Blocks(blocks.listed(connection)).find
         found = [

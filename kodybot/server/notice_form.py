@@ -66,7 +66,7 @@ def _is_repeat(state: Database, notice: Notice) -> bool:
 
 def _record(state: Database, notice: Notice) -> str:
     """Returns its receipt. The form takes no more than an operator could read."""
-    with state.writing() as tx:
+    with state.writing("notices") as tx:
         is_full = notices.open_since(tx.connection, tx.now - SECONDS) >= FROM_ALL
         if is_full and not notices.repeated(tx.connection, notice):
             raise too_many("We are getting too many requests just now.", SECONDS)

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
+from kodybot.storage.pauses import pace_of
 from kodybot.storage.tables.codai import backoffs
 from kodybot.storage.tables.core import pauses
 
@@ -23,6 +25,7 @@ class Backoff(NamedTuple):
     token: str
 
 
+@about(lambda busy: pace_of(busy[0].site))
 def begin(tx: Transaction, busy: list[tuple[Backoff, float]]) -> list[float]:
     """Pauses each site for as long as it asked, and at least twice as long as the last time."""
     lengths = []
@@ -38,6 +41,7 @@ def begin(tx: Transaction, busy: list[tuple[Backoff, float]]) -> list[float]:
     return lengths
 
 
+@about(lambda backoff: pace_of(backoff.site))
 def end(tx: Transaction, sites: list[Backoff]) -> None:
     """The site has answered well again, so the next back-off starts from the shortest."""
     tx.execute_many(_END, [{**site._asdict(), "now": tx.now} for site in sites])

@@ -1,10 +1,10 @@
 """Runs a crawl's database work in a thread, many jobs to a transaction."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import partial
-from typing import Any, TypeVar
+from functools import partial, wraps
+from typing import Any, NamedTuple, TypeVar, cast
 
 from kodybot.errors import StorageError, where_it_failed
 from kodybot.storage.database import Database, Transaction
@@ -16,13 +16,47 @@ Job = Callable[[Transaction, list[A]], Sequence[R] | None]
 
 After a rollback it is called again, with the same arguments.
 """
-_Call = tuple[Any, "asyncio.Future[Any] | None"]
-_Batch = dict[Job[Any, Any], list[_Call]]
+J = TypeVar("J", bound=Callable[..., Any])
 
 # A driver gives up the GIL at every row and must win it back from a busy event loop, which would
 # hold the write lock many times longer. So the loop stands still for a quick batch, and goes on
 # without it only when the database really makes it wait.
 _STAND_STILL = 0.05
+# PostgreSQL's locks share a table of some thousand places.
+_MOST_NAMES = 500
+
+
+class _Call(NamedTuple):
+    argument: Any
+    future: "asyncio.Future[Any] | None"
+    names: Collection[str]
+
+
+_Batch = dict[Job[Any, Any], list[_Call]]
+
+
+def about(names: Callable[[Any], Iterable[str]]) -> Callable[[J], J]:
+    """Has a job hold, for each argument, the names of what it reads and then changes.
+
+    A batch puts off the calls whose names another transaction has, and does the others. Called
+    directly, the job waits for them.
+    """
+
+    def decorate(job: J) -> J:
+        @wraps(job)
+        def holding(tx: Transaction, arguments: Sequence[Any]) -> Any:
+            tx.lock(name for argument in arguments for name in names(argument))
+            return job(tx, arguments)
+
+        vars(holding)["names"] = names
+        return cast(J, holding)
+
+    return decorate
+
+
+def names_of(job: Job[A, Any], argument: A) -> Collection[str]:
+    names = getattr(job, "names", None)
+    return set(names(argument)) if names else ()
 
 
 class Batcher:
@@ -53,15 +87,20 @@ class Batcher:
         """Queues a job without waiting for it. It runs even if the caller is being cancelled."""
         self._add(job, argument, None)
 
+    async def drain(self) -> None:
+        """Returns when no job is waiting."""
+        while self._worker:
+            await asyncio.shield(self._worker)
+
     async def close(self) -> None:
         self._interval = 0
-        while self._worker:
-            await self._worker
+        await self.drain()
         self._thread.shutdown()
         self.database.close()
 
     def _add(self, job: Job[A, Any], argument: A, future: "asyncio.Future[Any] | None") -> None:
-        self._waiting.setdefault(job, []).append((argument, future))
+        names = () if self.database.is_sqlite else names_of(job, argument)
+        self._waiting.setdefault(job, []).append(_Call(argument, future, names))
         self._worker = self._worker or asyncio.create_task(self._work())
 
     async def _work(self) -> None:
@@ -73,7 +112,7 @@ class Batcher:
                 batch = {
                     job: live
                     for job, calls in waiting.items()
-                    if (live := [call for call in calls if not (call[1] and call[1].cancelled())])
+                    if (live := [c for c in calls if not (c.future and c.future.cancelled())])
                 }
                 await self._run(batch)
                 self._next_batch = loop.time() + self._interval
@@ -82,10 +121,15 @@ class Batcher:
 
     async def _run(self, batch: _Batch) -> None:
         calls = [(job, call) for job, calls in batch.items() for call in calls]
-        work = self._thread.submit(self.database.transact, partial(_do, batch), self._durable)
+        wanted: set[str] = set()
+        for _, call in calls:
+            if len(wanted) < _MOST_NAMES:
+                wanted.update(call.names)
+        transact = partial(self.database.transact, partial(_do, batch), self._durable, wanted)
+        work = self._thread.submit(transact)
         try:
-            done = wait([work], _STAND_STILL).done
-            results = work.result() if done else await asyncio.wrap_future(work)
+            done = self.database.is_sqlite and wait([work], _STAND_STILL).done
+            results, put_off = work.result() if done else await asyncio.wrap_future(work)
         except Exception as error:
             if isinstance(error, StorageError):
                 self._fail([call for _, call in calls], error)
@@ -96,25 +140,37 @@ class Batcher:
                 for job, call in calls:
                     await self._run({job: [call]})
         else:
-            for (_, (_, future)), result in zip(calls, results, strict=True):
+            for (_, future, _), result in results:
                 if future and not future.done():
                     future.set_result(result)
+            if put_off:
+                for job, later in self._waiting.items():
+                    put_off.setdefault(job, []).extend(later)
+                self._waiting = put_off
 
     def _refuse(self, call: _Call, error: Exception) -> None:
-        if not (future := call[1]):
+        if not (future := call.future):
             self._on_error(StorageError(f"A database job failed: {where_it_failed(error)}"))
         elif not future.done():
             future.set_exception(error)
 
     def _fail(self, calls: list[_Call], error: StorageError) -> None:
         self._on_error(error)
-        for _, future in calls:
+        for _, future, _ in calls:
             if future and not future.done():
                 future.set_exception(error)
 
 
-def _do(batch: _Batch, transaction: Transaction) -> list[Any]:
-    results: list[Any] = []
+def _do(batch: _Batch, tx: Transaction) -> tuple[list[tuple[_Call, Any]], _Batch]:
+    """The calls that were done, each with its result, and those that are put off."""
+    done: list[tuple[_Call, Any]] = []
+    put_off: _Batch = {}
+    # Calls with the same name go together, whatever a job locks on the way.
+    is_held = frozenset(tx.held).issuperset
     for job, calls in batch.items():
-        results += job(transaction, [call[0] for call in calls]) or [None] * len(calls)
-    return results
+        if later := [call for call in calls if not is_held(call.names)]:
+            put_off[job], calls = later, [call for call in calls if is_held(call.names)]
+        if calls:
+            results = job(tx, [call.argument for call in calls]) or [None] * len(calls)
+            done += zip(calls, results, strict=True)
+    return done, put_off

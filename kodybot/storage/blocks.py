@@ -143,6 +143,9 @@ class Blocklist:
             self._refresh(may_wait=self._first is None)
         return self._blocks.find(family_of(bot), url)
 
+    def refresh(self) -> None:
+        self._refresh(may_wait=False)
+
     def arrived(self) -> list[Block]:
         """The blocks that were not there when the list was first asked."""
         self._refresh(may_wait=True)

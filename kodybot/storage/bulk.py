@@ -17,7 +17,6 @@ def snapshot(database: Database) -> Iterator[Connection]:
         if database.is_sqlite:
             connection.exec_driver_sql("BEGIN")
         else:
-            connection.rollback()
             connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         yield connection
 

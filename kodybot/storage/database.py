@@ -1,20 +1,37 @@
-"""One database, SQLite or PostgreSQL, behind one kind of transaction."""
+"""One database, SQLite or PostgreSQL, behind one kind of transaction.
+
+On SQLite writers take turns. On PostgreSQL they run side by side, and one that reads, decides and
+writes first locks the name of what that is about, such as one site's pace.
+"""
 
 import json
 import logging
+import random
 import secrets
+import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Executable, Table, create_engine, event, make_url, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    Executable,
+    Table,
+    create_engine,
+    event,
+    func,
+    make_url,
+    select,
+)
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError
 
 from kodybot.errors import StorageError, WrongCall
+from kodybot.storage import postgres
 from kodybot.storage.clock import Clock, uptime
 
 logger = logging.getLogger(__name__)
@@ -28,26 +45,18 @@ PATIENCE = 30
 
 # An item goes in as it is, with the dataclasses in it.
 _AS_JSON = json.JSONEncoder(default=vars).encode
-_RETRY_EVERY, _WARN_AFTER = 0.2, 10
-# Without these, a server that vanishes from the network is waited for until TCP gives up.
-_POSTGRESQL = dict(
-    connect_timeout=10, keepalives_idle=5, keepalives_interval=2, tcp_user_timeout=15_000
-)
-_LOCKED = "WITH locked AS (SELECT pg_advisory_xact_lock(hashtext(:name)))"
-_NOW = "CAST(extract(epoch FROM clock_timestamp()) AS float8)"
-_BEGIN = text(f"{_LOCKED} SELECT {_NOW}, true FROM locked")
-# A connection may drop between a commit and its answer. The row then tells that it was done.
-_BEGIN_ONCE = text(
-    f"{_LOCKED}, marked AS ("
-    f"INSERT INTO locks (name, holder, until) SELECT :writer, :work, {_NOW} FROM locked "
-    "ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, until = excluded.until "
-    "WHERE locks.holder <> excluded.holder RETURNING until"
-    f") SELECT {_NOW}, EXISTS (SELECT FROM marked) FROM locked"
-)
+_RETRY_EVERY, _WARN_AFTER, _MOST_COLLISIONS = 0.2, 10, 30
+# Seconds of silence after which PostgreSQL takes a writer for frozen, and rolls its work back.
+# What can be done again gets little, and twice as much with each try.
+_SILENCE, _SILENCE_ONCE, _SILENCE_ALONE = 3, 20, 600
 
 
 class DatabaseGone(StorageError):
     """The server does not answer, or has dropped the connection."""
+
+
+class _Collision(StorageError):
+    """The server rolled the transaction back, so that others could go on."""
 
 
 def parse_url(url: str) -> URL:
@@ -72,35 +81,62 @@ class Transaction:
     uptime: float
     """At `local_now`."""
     clock: Clock
+    script: postgres.Script | None = None
+    held: set[str] = field(default_factory=set)
+    """The names that it has locked. On SQLite it needs none."""
+
+    def lock(self, names: Iterable[str]) -> None:
+        """Waits until no other transaction has any of the names, and keeps them to the end."""
+        if self.script and (new := set(names) - self.held):
+            self.script.lock(new)
+            self.held |= new
 
     def execute(self, statement: Executable, parameters: Any = None) -> Any:
         return self.connection.execute(statement, parameters)
 
     def execute_many(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
+        """It costs no round trip, so it may fail as late as the commit."""
         if rows:
-            self.connection.execute(statement, rows)
+            (self.script.defer if self.script else self.connection.execute)(statement, rows)
 
     def upsert(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
         """Inserts rows, or overwrites the given columns of those with the same primary key."""
         if rows:
-            self.execute(_upsert(self.connection.dialect.name, table, tuple(rows[0])), rows)
+            statement = _upsert(self.connection.dialect.name, table, tuple(rows[0]))
+            if self.script:
+                # One statement may not change a row twice.
+                key = table.primary_key.c.keys()
+                rows = list({tuple(map(row.get, key)): row for row in rows}.values())
+            self.execute_many(statement, rows)
 
     def insert_new(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
         self.execute_many(_upsert(self.connection.dialect.name, table, ()), rows)
 
+    def new_ids(self, table: Table, count: int) -> Sequence[int]:
+        """For rows that are inserted before this is asked again."""
+        if self.script:
+            return self.script.new_ids(table.name, count) if count else ()
+        first = (self.execute(_last_id(table)).scalar() or 0) + 1
+        return range(first, first + count)
+
+    def commit(self) -> None:
+        if self.script:
+            self.connection.exec_driver_sql("COMMIT")
+        self.connection.commit()
+
 
 class Database:
-    """Writers take turns, so a transaction can read, decide and write with no race."""
-
     def __init__(self, url: URL, name: str) -> None:
         self.url = url
         self.name = name
         self.is_sqlite = url.drivername == "sqlite"
-        options = {"timeout": PATIENCE} if self.is_sqlite else _POSTGRESQL | url.query
+        options = {"timeout": PATIENCE} if self.is_sqlite else postgres.OPTIONS | url.query
         self._engine = create_engine(
             url, connect_args=options, hide_parameters=True, json_serializer=_AS_JSON
         )
         event.listen(self._engine, "connect", self._prepare)
+        if not self.is_sqlite:
+            postgres.use_scripts(self._engine)
         self._clock = Clock()
         self._writer = f"writer {secrets.token_hex(8)}"
         self._gone_since: float | None = None
@@ -124,38 +160,73 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Transaction]:
-        """What it commits survives a power cut."""
-        with self.reading() as connection:
-            yield self._begin(connection, durable=True)[0]
-            connection.commit()
+    def writing(self, *about: str, alone: bool = False) -> Iterator[Transaction]:
+        """It waits for the names, or if `alone` for all writers. A commit survives a power cut.
 
-    def transact(self, work: Callable[[Transaction], T], durable: bool = True) -> T:
-        """Commits `work` exactly once. If the server restarts meanwhile, it is called again.
-
-        One thread at a time may call this.
+        Those that name nothing take turns with each other, which holds up no crawl. It is not tried
+        again after a deadlock, so many rows that crawls also write go through `transact`.
         """
-        name = secrets.token_hex(8)
+        about = about or (f"anything in {self.name}",)
+        with self.reading() as connection:
+            script = self._script(connection, _SILENCE_ALONE if alone else _SILENCE_ONCE, alone)
+            if script:
+                script.lock(about)
+            transaction, _ = self._begin(connection, script, True, about)
+            yield transaction
+            transaction.commit()
+
+    def transact(
+        self, work: Callable[[Transaction], T], durable: bool = True, wanted: Collection[str] = ()
+    ) -> T:
+        """Commits `work` exactly once. After a deadlock or a restart, it is called again.
+
+        Of the `wanted` names it holds those that are free, and does not wait for the others.
+        """
+        name, silence = secrets.token_hex(8), _SILENCE
         results: list[T] = []
 
         def attempt() -> T:
+            nonlocal silence
             with self._connect() as connection:
-                transaction, is_new = self._begin(connection, durable, name)
+                script = self._script(connection, silence, alone=False)
+                silence = min(2 * silence, _SILENCE_ALONE)
+                transaction, is_new = self._begin(connection, script, durable, wanted, name)
                 if is_new:
                     results.append(work(transaction))
-                    connection.commit()
+                    transaction.commit()
             return results[-1]
 
         return self._patiently(attempt)
 
+    def wait_for_writers(self) -> None:
+        """Returns when each transaction that is writing now has ended."""
+        if self.is_sqlite:
+            with self.writing():
+                return
+        with self.reading() as connection:
+            postgres.wait_for_writers(connection, self.name)
+
     def close(self) -> None:
         self._engine.dispose()
 
+    def _script(self, connection: Connection, silence: int, alone: bool) -> postgres.Script | None:
+        return None if self.is_sqlite else postgres.Script(connection, self.name, silence, alone)
+
     def _begin(
-        self, connection: Connection, durable: bool, work: str | None = None
+        self,
+        connection: Connection,
+        script: postgres.Script | None,
+        durable: bool,
+        wanted: Collection[str],
+        work: str | None = None,
     ) -> tuple[Transaction, bool]:
         """Also says whether the named work is still to be done."""
-        if self.is_sqlite:
+        held = set(wanted)
+        if script:
+            local_now, writer = time.monotonic(), f"{self._writer} {threading.get_ident()}"
+            now, taken, is_new = script.start(wanted, writer, work)
+            held.difference_update(taken)
+        else:
             if connection.info.get("durable") is not durable:
                 connection.exec_driver_sql(
                     f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
@@ -163,20 +234,21 @@ class Database:
                 connection.info["durable"] = durable
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             local_now, now, is_new = time.monotonic(), time.time(), True
-        else:
-            names = {"name": f"kodybot.{self.name}", "writer": self._writer, "work": work}
-            local_now = time.monotonic()
-            now, is_new = connection.execute(_BEGIN_ONCE if work else _BEGIN, names).one()
         self._clock.observe(now, local_now)
         then = uptime() - (time.monotonic() - local_now)
-        return Transaction(connection, now, local_now, then, self._clock), is_new
+        return Transaction(connection, now, local_now, then, self._clock, script, held), is_new
 
     def _patiently(self, attempt: Callable[[], T]) -> T:
         """One outage is waited for once, however many callers meet it."""
+        collisions = 0
         while True:
             try:
                 with self._explained():
                     result = attempt()
+            except _Collision:
+                if (collisions := collisions + 1) > _MOST_COLLISIONS:
+                    raise
+                time.sleep(random.uniform(0, _RETRY_EVERY))
             except DatabaseGone as gone:
                 self._gone_since = self._gone_since or time.monotonic()
                 if (waited := time.monotonic() - self._gone_since) > PATIENCE:
@@ -202,8 +274,8 @@ class Database:
     def _connect_and_try(self) -> Connection:
         connection = self._connect()
         if not self.is_sqlite:
-            # One from the pool may be from before a restart.
-            connection.exec_driver_sql("SELECT 1")
+            # This also shows up one from the pool that is from before a restart.
+            connection.exec_driver_sql("BEGIN")
         return connection
 
     def _accepts_connections(self) -> bool:
@@ -224,6 +296,8 @@ class Database:
             raise ValueError(type(error.orig).__name__) from None
         except DBAPIError as error:
             kind = DatabaseGone if error.connection_invalidated else StorageError
+            if getattr(error.orig, "sqlstate", None) in postgres.COLLISIONS:
+                kind = _Collision
             raise kind(self._problem(error.orig)) from None
 
     def _problem(self, cause: object) -> str:
@@ -237,12 +311,12 @@ class Database:
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA fullfsync = ON")
         else:
-            connection.execute(
-                f"SET lock_timeout = '{PATIENCE}s'; "
-                "SELECT set_config('synchronous_commit', 'on', false) "
-                "WHERE current_setting('synchronous_commit') = 'off'"
-            )
-            connection.commit()
+            postgres.prepare(connection, PATIENCE)
+
+
+@cache
+def _last_id(table: Table) -> Executable:
+    return select(func.max(table.c.id))
 
 
 @cache

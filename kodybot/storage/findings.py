@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from kodybot.items.findings import SEVERITIES, Case, Finding
+from kodybot.storage.batcher import about
 from kodybot.storage.causes import TEXTS, causes_of, rank
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.kody import link_answers, link_places
@@ -53,6 +54,12 @@ class Mutes:
         return not self._keys.isdisjoint(((subject, check, url), (subject, check, EVERY_PAGE)))
 
 
+def findings_of(subject: str) -> list[str]:
+    """The name to lock for a subject's findings and visits."""
+    return [f"findings {subject}"]
+
+
+@about(lambda outcome: findings_of(outcome.subject))
 def settle(tx: Transaction, outcomes: list[Outcome]) -> list[list[Finding]]:
     """Like `record`, and returns what each outcome saw or resolved, one finding for each cause.
 
@@ -69,6 +76,7 @@ def settle(tx: Transaction, outcomes: list[Outcome]) -> list[list[Finding]]:
 def record(tx: Transaction, outcome: Outcome) -> None:
     """Opens what was found, and resolves what was looked for and not found."""
     _, bot, subject, found, checked, opened = outcome
+    tx.lock(findings_of(subject))
     seen = {_key(case): case for case in found}
     urls = {key[1] for key in (*seen, *checked)}
     rows = open_rows(tx, bot, subject, None if EVERY_PAGE in urls else urls)

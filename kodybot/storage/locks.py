@@ -6,19 +6,23 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
-from kodybot.storage.batcher import Batcher
+from kodybot.storage.batcher import Batcher, about
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.core import locks
 
 LEASE = 15
 _RENEWAL, _POLL = 1, 0.2
+_IS_HELD = (locks.c.name == bindparam("lock")) & (locks.c.holder == bindparam("by"))
 
 
 class LockRequest(NamedTuple):
     name: str
     holder: str
+
+
+_about_the_lock = about(lambda claim: [f"lock {claim.name}"])
 
 
 @asynccontextmanager
@@ -43,6 +47,7 @@ async def locked(state: Batcher, name: str, give_way: bool = False) -> AsyncIter
         state.submit(give_up, claim)
 
 
+@_about_the_lock
 def take(tx: Transaction, claims: list[LockRequest]) -> list[float | None]:
     """For each claim None, or until when another holder has the lock."""
     return [_take(tx, claim) for claim in claims]
@@ -50,24 +55,20 @@ def take(tx: Transaction, claims: list[LockRequest]) -> list[float | None]:
 
 def _take(tx: Transaction, claim: LockRequest) -> float | None:
     mine = dict(claim._asdict(), until=tx.now + LEASE)
-    while True:
-        tx.insert_new(locks, [mine])
-        if not (row := tx.execute(select(locks).filter_by(name=claim.name)).first()):
-            continue
-        as_seen = locks.update().filter_by(**row._asdict())
-        if row.holder == claim.holder or tx.clock.restated(row.until, LEASE) < tx.now:
-            if tx.execute(as_seen.values(mine)).rowcount:
-                return None
-        elif row.until > mine["until"] + 1:
-            # The clock has been set back.
-            tx.execute(as_seen.values(until=mine["until"]))
-        else:
-            return float(row.until)
+    row = tx.execute(select(locks).filter_by(name=claim.name)).first()
+    if not row or row.holder == claim.holder or tx.clock.restated(row.until, LEASE) < tx.now:
+        tx.upsert(locks, [mine])
+        return None
+    if row.until > tx.now + LEASE + 1:
+        # The clock has been set back.
+        tx.upsert(locks, [dict(mine, holder=row.holder)])
+        return tx.now + LEASE
+    return float(row.until)
 
 
+@_about_the_lock
 def give_up(tx: Transaction, claims: list[LockRequest]) -> None:
-    for claim in claims:
-        tx.execute(locks.delete().filter_by(**claim._asdict()))
+    tx.execute_many(locks.delete().where(_IS_HELD), [_held_by(claim) for claim in claims])
 
 
 async def keep(state: Batcher, claim: LockRequest) -> None:
@@ -77,6 +78,11 @@ async def keep(state: Batcher, claim: LockRequest) -> None:
         state.submit(_renew, claim)
 
 
+@_about_the_lock
 def _renew(tx: Transaction, claims: list[LockRequest]) -> None:
-    for claim in claims:
-        tx.execute(locks.update().filter_by(**claim._asdict()).values(until=tx.now + LEASE))
+    rows = [dict(_held_by(claim), until=tx.now + LEASE) for claim in claims]
+    tx.execute_many(locks.update().where(_IS_HELD), rows)
+
+
+def _held_by(claim: LockRequest) -> dict[str, str]:
+    return {"lock": claim.name, "by": claim.holder}

@@ -53,6 +53,7 @@ def record(tx: Transaction, notice: Notice) -> Notice:
     """Returns it with its number. One that is sent again while it is open keeps the first's."""
     row = asdict(notice)
     del row["id"]
+    tx.lock(["notices"])
     first = repeated(tx.connection, notice)
     return first or Notice(**tx.execute(notices.insert().returning(*_COLUMNS), row).one()._asdict())
 

@@ -45,7 +45,7 @@ def _open(config: Config, name: str, schema: MetaData) -> Database:
             return database
     if database.is_sqlite:
         _use_write_ahead_log(database)
-    with database.writing() as transaction:
+    with database.writing(alone=True) as transaction:
         connection = transaction.connection
         version = _version(connection, versions)
         if version > len(history):

@@ -8,15 +8,15 @@ that wrote it, which is what counts there. Other machines go by the steps that t
 """
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import BindParameter, bindparam, func, select
+from sqlalchemy import BindParameter, bindparam, select
 
 from kodybot.storage import clock
+from kodybot.storage.batcher import Job, about
 from kodybot.storage.database import Transaction
-from kodybot.storage.pauses import ends_at
+from kodybot.storage.pauses import ends_at, pace_of
 from kodybot.storage.tables.core import asked, ledger, paces, pauses
 from kodybot.utils.phrases import phrase
 from kodybot.utils.times import iso
@@ -24,6 +24,8 @@ from kodybot.utils.times import iso
 PAGES, ASSETS = "pages", "assets"
 _COURTESY = 0.1
 _LONGEST_LEASE = 60
+# A lane's holder until its ticket is drawn.
+_PENDING = -1
 # A wait for the database can make its clock seem off by less.
 _SURELY_A_STEP = 1
 
@@ -42,6 +44,13 @@ class Lane(NamedTuple):
     uptime: float | None
 
 
+class SkipIf(NamedTuple):
+    """Asked when the turn has come. The job gives a reason not to send the request after all."""
+
+    job: Job[Any, str | None]
+    argument: Any
+
+
 @dataclass(slots=True)
 class LeaseRequest:
     run: str
@@ -53,8 +62,7 @@ class LeaseRequest:
     lease: float
     entry: dict[str, Any]
     """The rest of the ledger row."""
-    skip_if: Callable[[Transaction], str | None] | None = None
-    """Asked when the turn has come: a reason not to send the request after all."""
+    skip_if: SkipIf | None = None
     ticket: int | None = None
     """The ledger row's id, once the claim is granted."""
 
@@ -79,26 +87,27 @@ class Outcome:
 _SITES: BindParameter[list[str]] = bindparam("sites", expanding=True)
 _LANES = select(*(paces.c[name] for name in Lane._fields)).where(paces.c.site.in_(_SITES))
 _PAUSES = select(pauses).where(pauses.c.site.in_(_SITES))
-_ASKED_AT = select(asked.c.at).where(asked.c.request == bindparam("request"))
-_LAST_ID = select(func.coalesce(func.max(ledger.c.id), 0))
+_ASKED = select(asked).where(asked.c.request.in_(bindparam("requests", expanding=True)))
 _RECORD = ledger.insert()
 _COMPLETE = ledger.update().where(ledger.c.id == bindparam("ticket"))
 _QUEUE = paces.update().where(*(each == bindparam(f"of_{each.name}") for each in paces.primary_key))
 _OF_HOLDER = paces.update().where(
     paces.c.site == bindparam("of_site"), paces.c.holder == bindparam("ticket")
 )
+_about_the_claim = about(lambda claim: pace_of(claim.site))
+_about_its_claim = about(lambda outcome: pace_of(outcome.claim.site))
 
 
+@_about_the_claim
 def claim(tx: Transaction, claims: list[LeaseRequest]) -> list[Answer]:
     """Grants each claim whose lane is free and due; tells the others how long to wait."""
     sites = {"sites": list({each.site for each in claims})}
     stored = {tuple(row[:3]): Lane(*row) for row in tx.execute(_LANES, sites).all()}
     lanes = {key: _by_todays_clock(tx, lane) for key, lane in stored.items()}
     paused = {(row.site, row.token): ends_at(tx, row) for row in tx.execute(_PAUSES, sites).all()}
-    ticket = tx.execute(_LAST_ID).scalar_one()
     # Those that this machine has put a date on must keep it.
-    changed = {key for key, lane in lanes.items() if lane.uptime != stored[key].uptime}
-    answers, entries = [], []
+    changed = {key: lane for key, lane in lanes.items() if lane.uptime != stored[key].uptime}
+    answers, queued, due = [], [], []
     for each in claims:
         each.ticket = None
         key = site, token, _ = each.site, each.token, each.lane
@@ -110,39 +119,52 @@ def claim(tx: Transaction, claims: list[LeaseRequest]) -> list[Answer]:
         if (wait := max(pause, _wait_for(each, own, other, tx.now))) > 0:
             answers.append(Answer(wait=wait, paused=pause))
             if own and not own.next_run:
-                tx.execute(
-                    _QUEUE, dict(of_site=site, of_token=token, of_lane=each.lane, next_run=each.run)
+                queued.append(
+                    dict(of_site=site, of_token=token, of_lane=each.lane, next_run=each.run)
                 )
                 lanes[key] = own._replace(next_run=each.run)
-        elif each.skip_if and (reason := each.skip_if(tx)):
-            answers.append(Answer(skipped=reason))
         else:
-            each.ticket = ticket = ticket + 1
             step = own.ends_at - stored[key].ends_at if own and key in stored else 0
             lanes[key] = Lane(
                 *key,
-                holder=ticket,
+                holder=_PENDING,
                 next_run=None,
                 gap=each.gap,
                 gap_to_other_lane=each.gap_to_other_lane,
                 **_moment(tx, each.lease),
             )
-            changed.add(key)
-            row = dict(id=ticket, at=tx.now, site=site, token=token)
-            row["clock_step"] = step if abs(step) > _SURELY_A_STEP / 2 else None
-            entries.append(each.entry | row)
-            answers.append(Answer())
-    tx.upsert(paces, [lanes[key]._asdict() for key in changed])
+            answers.append(answer := Answer())
+            due.append((each, answer, step))
+    _ask_whether_to_skip(tx, [(each.skip_if, answer) for each, answer, _ in due if each.skip_if])
+    granted, entries = [(each, step) for each, answer, step in due if not answer.skipped], []
+    for (each, step), ticket in zip(granted, tx.new_ids(ledger, len(granted)), strict=True):
+        each.ticket, key = ticket, (each.site, each.token, each.lane)
+        changed[key] = lanes[key]._replace(holder=ticket)
+        row = dict(id=ticket, at=tx.now, site=each.site, token=each.token)
+        row["clock_step"] = step if abs(step) > _SURELY_A_STEP / 2 else None
+        entries.append(each.entry | row)
+    tx.execute_many(_QUEUE, queued)
+    tx.upsert(paces, [lane._asdict() for lane in changed.values()])
     tx.execute_many(_RECORD, entries)
     return answers
 
 
+def _ask_whether_to_skip(tx: Transaction, due: list[tuple[SkipIf, Answer]]) -> None:
+    for job in {skip_if.job for skip_if, _ in due}:
+        own = [(skip_if.argument, answer) for skip_if, answer in due if skip_if.job is job]
+        reasons = job(tx, [argument for argument, _ in own]) or ()
+        for (_, answer), reason in zip(own, reasons, strict=True):
+            answer.skipped = reason
+
+
+@_about_the_claim
 def renew(tx: Transaction, claims: list[LeaseRequest]) -> list[bool]:
     """Starts each lease afresh, unless it has run out and another has the lane."""
     rows = (_held_by(each) | _moment(tx, each.lease) for each in claims)
     return [bool(tx.execute(_OF_HOLDER, row).rowcount) for row in rows]
 
 
+@_about_the_claim
 def withdraw(tx: Transaction, granted: list[LeaseRequest]) -> None:
     """For requests that were granted, and are not sent after all."""
     release(tx, [outcome(each) for each in granted])
@@ -151,13 +173,10 @@ def withdraw(tx: Transaction, granted: list[LeaseRequest]) -> None:
 
 def record(tx: Transaction, entries: list[dict[str, Any]]) -> None:
     """Ledger rows for requests that someone else will make for us."""
-    last = tx.execute(_LAST_ID).scalar_one()
-    rows = [
-        dict(each, id=n, at=tx.now, ended_at=tx.now) for n, each in enumerate(entries, last + 1)
-    ]
-    tx.execute_many(_RECORD, rows)
+    tx.execute_many(_RECORD, [dict(each, at=tx.now, ended_at=tx.now) for each in entries])
 
 
+@_about_its_claim
 def release(tx: Transaction, outcomes: list[Outcome]) -> None:
     rows = [
         _held_by(each.claim) | _moment(tx, each.ended - tx.local_now) | {"holder": None}
@@ -167,6 +186,7 @@ def release(tx: Transaction, outcomes: list[Outcome]) -> None:
     tx.execute_many(_OF_HOLDER, rows)
 
 
+@_about_its_claim
 def complete(tx: Transaction, outcomes: list[Outcome]) -> None:
     """Adds to each ledger row how its request ended."""
     rows = [
@@ -177,21 +197,24 @@ def complete(tx: Transaction, outcomes: list[Outcome]) -> None:
     tx.execute_many(_COMPLETE, rows)
 
 
-def outcome(claim: LeaseRequest, status: int | None = None, error: str | None = None) -> Outcome:
-    return Outcome(claim, time.monotonic(), status, error)
+def outcome(claim: LeaseRequest) -> Outcome:
+    return Outcome(claim, time.monotonic(), None, None)
 
 
 def _at(tx: Transaction, outcome: Outcome) -> float:
     return tx.now - (tx.local_now - outcome.ended)
 
 
-def asked_before(request: str, period: float, tx: Transaction) -> str | None:
-    """For `LeaseRequest.skip_if`: lets a named request through once in a period."""
-    at = tx.execute(_ASKED_AT, {"request": request}).scalar()
-    if at and at + period > tx.now:
-        return phrase(f"it was already asked at {iso(at)}")
-    tx.upsert(asked, [{"request": request, "at": tx.now}])
-    return None
+def asked_before(tx: Transaction, requests: list[tuple[str, float]]) -> list[str | None]:
+    """For `SkipIf`: lets each named request through once in its period."""
+    last = dict(tx.execute(_ASKED, {"requests": [name for name, _ in requests]}).all())
+    reasons: list[str | None] = []
+    for name, period in requests:
+        is_too_soon = (at := last.get(name, 0)) + period > tx.now
+        reasons.append(phrase(f"it was already asked at {iso(at)}") if is_too_soon else None)
+    new = [name for (name, _), reason in zip(requests, reasons, strict=True) if not reason]
+    tx.upsert(asked, [{"request": name, "at": tx.now} for name in new])
+    return reasons
 
 
 def not_asked(tx: Transaction, requests: list[str]) -> None:

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Row, select
 
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.core import pauses
 
@@ -16,6 +17,11 @@ class Pause(NamedTuple):
     site: str
     token: str
     seconds: float
+
+
+def pace_of(site: str) -> list[str]:
+    """The name to lock for a site's leases, its pauses and its stored robots.txt."""
+    return [f"pace {site}"]
 
 
 def night_of(moment: float) -> str:
@@ -36,6 +42,7 @@ def ends_at(tx: Transaction, row: Row[Any]) -> float:
     return tx.clock.restated(row.until, longest)
 
 
+@about(lambda wanted: pace_of(wanted.site))
 def pause(tx: Transaction, wanted: list[Pause]) -> list[bool]:
     """Pauses each site whose budget for tonight covers the wait."""
     night, granted = night_of(tx.now), []

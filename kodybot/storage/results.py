@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, exists, select
+from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
-from kodybot.storage.database import Transaction
+from kodybot.storage import postgres
+from kodybot.storage.database import Database, Transaction
 from kodybot.storage.tables.core import results
 from kodybot.web.urls import BadAddress, normalise, site_of
 
@@ -70,10 +71,15 @@ def latest(tx: Transaction, wanted: list[tuple[str, str]]) -> list[dict[str, Any
     return [tx.execute(_NEWEST, {"url": url, "kind": kind}).scalar() for url, kind in wanted]
 
 
-def page(connection: Connection, wanted: Wanted, after: int, most: int) -> list[Row[Any]]:
-    """The rows whose ids follow `after`."""
+def page(database: Database, wanted: Wanted, after: int, most: int) -> list[Row[Any]]:
+    """The rows whose ids follow `after`. No row will turn up among them later."""
     query = select(results).where(_c.id > after, *wanted.conditions).order_by(_c.id)
-    return list(connection.execute(query.limit(most)))
+    with database.reading() as connection:
+        if not database.is_sqlite:
+            # A writer that drew a lower id may not have committed yet.
+            query = query.where(_c.id <= (connection.scalar(select(func.max(_c.id))) or 0))
+            postgres.wait_for_writers(connection, database.name)
+        return list(connection.execute(query.limit(most)))
 
 
 def tasks(connection: Connection, wanted: Wanted) -> list[str]:

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
+from kodybot.storage.pauses import pace_of
 from kodybot.storage.tables.core import robots
 from kodybot.web.robots import Rules
+from kodybot.web.urls import site_of
 
 _LOAD = select(robots).where(robots.c.origin.in_(bindparam("origins", expanding=True)))
 
@@ -33,6 +36,7 @@ def load(tx: Transaction, keys: list[Key]) -> list[CachedRobots | None]:
     return [copies.get(key) for key in keys]
 
 
+@about(lambda copy: pace_of(site_of(copy[0].origin)))
 def save(tx: Transaction, copies: list[tuple[Key, CachedRobots]]) -> None:
     rows = [
         key._asdict() | copy._asdict() | {"rules": copy.rules.to_json()} for key, copy in copies

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
+from kodybot.storage.findings import findings_of
 from kodybot.storage.tables.verdicts import visits
 from kodybot.web.urls import site_of
 
@@ -39,6 +41,7 @@ class Visit(NamedTuple):
     """Its address is watched by itself, as an advert is, so no visit to another replaces it."""
 
 
+@about(lambda visit: findings_of(visit.subject))
 def save(tx: Transaction, done: list[Visit]) -> None:
     for task, bot, run, subject, addresses, answered, stands_alone in done:
         of_subject = visits.delete().filter_by(subject=subject)
@@ -54,6 +57,7 @@ def save(tx: Transaction, done: list[Visit]) -> None:
         tx.execute(earlier.where(visits.c.state.not_in(lasting)))
 
 
+@about(lambda done: findings_of(done[1]))
 def finish(tx: Transaction, done: list[tuple[str, str]]) -> None:
     """For each (run, subject), what was pending is done."""
     for run, subject in done:

@@ -15,6 +15,7 @@ from kodybot.items.findings import Finding
 from kodybot.items.limits import within_limits
 from kodybot.policy import Delivery, Policy, Role
 from kodybot.storage import findings, registry, visits
+from kodybot.storage.batcher import about
 from kodybot.storage.blocks import family_of
 from kodybot.storage.clients import Sites, subject_of
 from kodybot.storage.database import Transaction
@@ -201,6 +202,7 @@ async def settle(task: Task, subject: str, report: Report) -> list[Finding]:
     return await task.keep_with(findings.settle, outcome, lambda settled: settled)
 
 
+@about(lambda call: findings.findings_of(call[0].subject))
 def _conclude(tx: Transaction, calls: list[tuple[visits.Visit, findings.Outcome]]) -> None:
     visits.save(tx, [visit for visit, _ in calls])
     for _, outcome in calls:

@@ -11,7 +11,7 @@ from kodybot.items.base import Item
 from kodybot.items.limits import within_limits
 from kodybot.policy.bots import Bot
 from kodybot.storage import results
-from kodybot.storage.batcher import Job
+from kodybot.storage.batcher import Job, about, names_of
 from kodybot.storage.blocks import Block
 from kodybot.storage.database import Transaction
 
@@ -56,6 +56,12 @@ class Together(NamedTuple):
     items: Callable[[Any], Sequence[Item]]
 
 
+def store(tx: Transaction, calls: list[tuple[Keeper, Item]]) -> None:
+    """For allowed items. A block counts until they are written, however long they have waited."""
+    results.save(tx, [row for keeper, item in calls if (row := keeper.row(item))])
+
+
+@about(lambda call: names_of(call.job, call.argument))
 def store_together(tx: Transaction, calls: list[Together]) -> list[tuple[Any, Sequence[Item]]]:
     """Each job's result, and the items that were stored with it."""
     done, rows = [], list[dict[str, Any]]()

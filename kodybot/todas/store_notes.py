@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from kodybot.items.findings import Case
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
 from kodybot.storage.findings import Mutes
 from kodybot.storage.tables.stores import store_notes
@@ -36,6 +37,7 @@ def load(tx: Transaction, stores: list[str]) -> list[dict[str, Any]]:
     return [dict(notes[store]) for store in stores]
 
 
+@about(lambda change: [f"notes {change[0]}"])
 def save(tx: Transaction, changes: list[tuple[str, dict[str, Any]]]) -> None:
     rows = [
         dict(store=store, name=name, site=site_of(store), noted_at=tx.now, value=value)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.elsewhere import watched
 from kodybot.web.urls import site_of
@@ -27,6 +28,7 @@ def load(tx: Transaction, keys: list[Key]) -> list[Notes]:
     return [tx.execute(_NOTES, key._asdict()).scalar() or {} for key in keys]
 
 
+@about(lambda change: [f"notes {change[0].url}"])
 def save(tx: Transaction, changes: list[tuple[Key, Notes]]) -> None:
     rows = [
         dict(key._asdict(), site=site_of(key.url), noted_at=tx.now, notes=notes)

@@ -1,7 +1,5 @@
 import random
-import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
 
 import pytest
 from sqlalchemy import func, select
@@ -10,7 +8,6 @@ from kodybot.codai import index, segments
 from kodybot.codai.postings import Postings
 from kodybot.codai.terms import term
 from kodybot.storage.bulk import snapshot
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables import codai as tables
 from tests.support.library import Library, indexed
 
@@ -257,17 +254,13 @@ def test_writers_that_share_pages_need_no_global_lock(library, monkeypatch):
         chance = random.Random(seed)
         for step in range(30):
             some = [f"a.test/{n}" for n in chance.sample(range(25), 3)]
-            with library.database.reading() as connection:
-                tx = Transaction(
-                    connection, time.time(), 0, *[None] * (len(fields(Transaction)) - 3)
-                )
+            with library.database.writing(f"writer {seed}") as tx:
                 if step % 6 == 5:
                     index.remove(tx, [[f"https://{name}" for name in some]])
                 else:
                     index.put(
                         tx, [index.analyse(indexed(name, f"tram w{seed}x{step}")) for name in some]
                     )
-                connection.commit()
             assert len(found := library.search("tram", limit=100)) == len(set(found))
 
     with ThreadPoolExecutor(4) as pool:

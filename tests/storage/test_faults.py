@@ -7,13 +7,13 @@ import sqlite3
 import time
 from contextlib import closing
 
-import psycopg
 import pytest
 from sqlalchemy import text
 
 from kodybot.demo.server import Answer, text_file
 from kodybot.storage import paces, results
 from kodybot.storage.batcher import Batcher
+from kodybot.storage.database import Transaction
 from kodybot.storage.opening import open_state
 from tests.support.postgres import postgres_server
 from tests.support.wire import gaps, links, page, pages_of, wait_until
@@ -114,23 +114,22 @@ def test_a_database_that_restarts_is_waited_for(cli, serve):
 @pytest.mark.parametrize("database", ["postgresql"], indirect=True)
 @pytest.mark.parametrize("arrives", [True, False])
 def test_a_commit_without_an_answer_is_made_exactly_once(database, monkeypatch, arrives):
-    state, commit = open_state(database), psycopg.Connection.commit
+    state, commit = open_state(database), Transaction.commit
     state.transact(lambda tx: None)
 
-    def cut_off(connection):
+    def cut_off(tx):
         monkeypatch.undo()
         if arrives:
-            commit(connection)
-        connection.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+            commit(tx)
+        tx.execute(text("SELECT pg_terminate_backend(pg_backend_pid())"))
 
     def work(tx):
         results.save(tx, [results.row("kody_page", dict(kind="page", url="https://a.test/"))])
         return "saved"
 
-    monkeypatch.setattr(psycopg.Connection, "commit", cut_off)
-    assert state.transact(work) == "saved" and psycopg.Connection.commit is commit
-    with state.reading() as connection:
-        assert len(results.page(connection, results.Wanted(), 0, 10)) == 1
+    monkeypatch.setattr(Transaction, "commit", cut_off)
+    assert state.transact(work) == "saved" and Transaction.commit is commit
+    assert len(results.page(state, results.Wanted(), 0, 10)) == 1
 
 
 def test_a_value_that_cannot_be_stored_costs_only_its_own_job(database):

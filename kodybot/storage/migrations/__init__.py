@@ -20,6 +20,7 @@ HISTORY = {
         "state_failures",
         "state_receipts",
         "state_clients",
+        "state_tickets",
     ),
     "index": ("index_pages", "index_segments"),
 }

@@ -25,6 +25,8 @@ from spiders.codai.crawler.outages import Outages
 MOST_EMPTY_STEPS = 30
 """Links in a row that are followed through pages with next to no text, as in a calendar."""
 
+# How a process watches the sites that others are at.
+_SOON, _LOOKS_A_SECOND = 0.1, 500
 _IS_SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE).search
 
 
@@ -45,7 +47,7 @@ class FrontierTask(Task):
         self.chains: dict[str, RedirectChain] = {}
         """The visits under way, by the address that `visit()` was given."""
         self.outages = Outages(self)
-        self._started = 0.0
+        self._started, self._watching = 0.0, 0
         self._seeds: list[str] = []
         self._pages_left: int | None = self.args.max_pages
         self._full_sites: set[str] = set()
@@ -90,7 +92,9 @@ class FrontierTask(Task):
             more = await self._visit_chain(turn, entry.url, RedirectChain([entry], named=False))
         elif more := await state.run(frontier.has_due, turn):
             # Another process holds what is due. It will finish it, or its hold will run out.
-            await asyncio.sleep(1)
+            self._watching += 1
+            await asyncio.sleep(max(_SOON, self._watching / _LOOKS_A_SECOND))
+            self._watching -= 1
         return bool(queue) or (more and (site, self.token) not in self.runtime.left_sites)
 
     async def attempt(self, url: str, work: Awaitable[object]) -> Unread | None:

@@ -8,8 +8,10 @@ from sqlalchemy import ColumnElement, func, select
 from kodybot.codai import failures
 from kodybot.codai.failures import HOUR, Streak
 from kodybot.codai.frontier import Entry
+from kodybot.codai.intake import frontier_of
 from kodybot.codai.refreshing import HAS_LEFT, remove
 from kodybot.errors import Excluded, Unread
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.codai import frontier, origins
 from kodybot.tasks.base import Task
@@ -77,6 +79,7 @@ def _streaks(tx: Transaction, wanted: list[Origin]) -> list[Streak]:
     return [known.get(each.origin, Streak()) for each in wanted]
 
 
+@about(lambda origin: frontier_of(origin.site))
 def _prolong(tx: Transaction, failed: list[Origin]) -> list[Streak]:
     streaks = [streak.at(tx.now) for streak in _streaks(tx, failed)]
     rows = [each._asdict() | streak._asdict() for each, streak in zip(failed, streaks, strict=True)]
@@ -84,6 +87,7 @@ def _prolong(tx: Transaction, failed: list[Origin]) -> list[Streak]:
     return streaks
 
 
+@about(lambda origin: frontier_of(origin.site))
 def _end(tx: Transaction, answered: list[Origin]) -> list[bool]:
     """Says of each whether it had pages that were waiting for its pause to end."""
     woken = []
@@ -104,6 +108,7 @@ def _held_back(tx: Transaction, failed: list[Origin]) -> list[list[str]]:
     return [tx.execute(due.where(each.addresses).limit(SIZE)).scalars().all() for each in failed]
 
 
+@about(lambda failed: frontier_of(failed[0].site))
 def _postpone(tx: Transaction, failed: list[tuple[Origin, Streak]]) -> None:
     for origin, streak in failed:
         sooner = origin.addresses & (frontier.c.due_at < streak.retry_at)

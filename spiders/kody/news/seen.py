@@ -11,6 +11,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from kodybot.parsing.feeds import Entry
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.kody import articles_seen
 from kodybot.web.canonical import page_key
@@ -76,6 +77,7 @@ def recall(tx: Transaction, articles: list[Listed]) -> list[Seen]:
     return [_row_for(each, known) for each in articles]
 
 
+@about(lambda article: [f"article {article.page}"])
 def note(tx: Transaction, articles: list[Seen]) -> list[bool]:
     """False for one that another run has finished meanwhile, as our lock on it ran out."""
     tx.insert_new(articles_seen, [each._replace(done=False)._asdict() for each in articles])

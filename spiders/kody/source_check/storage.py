@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
+from kodybot.storage.batcher import about
 from kodybot.storage.database import Transaction
 from kodybot.storage.tables.kody import source_pages, sources
 from spiders.kody.source_check.items import PageRead, Source
@@ -21,6 +22,7 @@ def last(tx: Transaction, sites: list[str]) -> list[Reading | None]:
     return [_last(tx, site) for site in sites]
 
 
+@about(lambda reading: [f"source {reading.site}"])
 def save(tx: Transaction, readings: list[Reading]) -> None:
     for site, source, _ in readings:
         answer = source and {name: getattr(source, name) for name in _ANSWER}
