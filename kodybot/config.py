@@ -26,6 +26,8 @@ from kodybot.web.urls import BadAddress, from_user, normalise, origin_of
 
 PUBLISHED = "published"
 EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LANGUAGES = ("en", "sv", "da")
+"""Those that reports are written in."""
 SECRETS_FILE = "secrets.env"
 OPERATOR_NEEDED = (
     "Before visiting the public web, say once who you are. Set one of:\n"
@@ -42,6 +44,9 @@ _KEYS = {
     "time_zone",
     "embedding_model",
     "vendor_country",
+    "agency_name",
+    "agency_logo",
+    "agency_language",
     "details",
     "bots",
 }
@@ -65,6 +70,10 @@ class Config:
     embedding_model: str
     """A name on the Hugging Face Hub, or the absolute path of a folder."""
     vendor_country: str | None
+    agency_name: str | None
+    agency_logo: Path | None
+    agency_language: str
+    """That of the overview, and of the reports on sites that have no client."""
     details: Mapping[str, Any]
     """What the bot pages say about the operator."""
     bots: Mapping[str, Mapping[str, str]]
@@ -93,6 +102,9 @@ class Config:
             time_zone=_time_zone(value("time_zone")),
             embedding_model=_model(str(value("embedding_model") or EMBEDDING_MODEL)),
             vendor_country=_country(value("vendor_country")),
+            agency_name=" ".join(str(value("agency_name") or "").split()) or None,
+            agency_logo=_file(environ.get("KODYBOT_AGENCY_LOGO"), file.get("agency_logo"), path),
+            agency_language=_language(str(value("agency_language") or "en")),
             details=file.get("details", {}),
             bots=_bots(file.get("bots", {})),
         )
@@ -137,6 +149,19 @@ def _home(environ: Mapping[str, str]) -> Path:
 def _model(name: str) -> str:
     folder = Path(name).expanduser()
     return str(folder.absolute()) if name.startswith((".", "~")) or folder.is_dir() else name
+
+
+def _file(from_environment: str | None, from_file: object, config_file: Path) -> Path | None:
+    """A relative path in the configuration file starts from that file's folder."""
+    if from_environment:
+        return Path(from_environment).expanduser().absolute()
+    return config_file.parent / Path(str(from_file)).expanduser() if from_file else None
+
+
+def _language(code: str) -> str:
+    if code.lower() not in LANGUAGES:
+        raise WrongCall(f"agency_language is one of {', '.join(LANGUAGES)}, not {code!r}.")
+    return code.lower()
 
 
 def _country(code: object) -> str | None:

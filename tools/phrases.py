@@ -17,6 +17,7 @@ _SOURCES = (
     *("middlewares/*.py", "kodybot/parsing/*.py", "kodybot/web/*.py", "kodybot/storage/*.py"),
     *("kodybot/downloader/*.py", "kodybot/browser/*.py", "kodybot/tasks/*.py", "kodybot/kody/*.py"),
     *("kodybot/todas/**/*.py", "spiders/kody/**/*.py", "spiders/todas/**/*.py"),
+    "kodybot/reports/results.py",
 )
 _FOR_NO_CLIENT = re.compile(
     r"spiders/kody/(?:news|page_check|source_check)/"

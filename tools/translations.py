@@ -14,11 +14,15 @@ from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
+from kodybot.reports.guides import guides
 from kodybot.utils.phrases import DOMAIN
 from tools import phrases
 
 PACKAGE = Path(__file__).parents[1] / "kodybot"
-SOURCES = {"server": ["server/**", "operations/notice_input"]}
+SOURCES = {
+    "server": ["server/**", "operations/notice_input"],
+    "reports": ["reports/*", "reports/templates/*"],
+}
 """For each domain: patterns for its .py and .html files."""
 
 _HEADER = dict(
@@ -39,7 +43,11 @@ def in_source(domain: str) -> Catalog:
     methods = [(each + end, kind) for each in SOURCES[domain] for end, kind in kinds.items()]
     options = {"**.html": {"trimmed": "true", "newstyle_gettext": "true", "silent": "false"}}
     found = extract_from_dir(PACKAGE, methods, options)
-    return _of((message, context) for _, _, message, _, context in found)
+    messages = [(message, context) for _, _, message, _, context in found]
+    if domain == "reports":
+        texts = (text for guide in guides().values() for text in guide.values())
+        messages += ((text, None) for text in texts if isinstance(text, str))
+    return _of(messages)
 
 
 def _of(messages: Iterable[tuple[Any, str | None]]) -> Catalog:

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
 from kodybot.items.findings import SEVERITIES
+from kodybot.reports.period import Period
 from kodybot.storage.causes import Cause
 
 FEWEST_DAYS, MOST_DAYS = 14, 60
@@ -32,34 +33,33 @@ class Chart(NamedTuple):
         return int(next(step * size for step in steps if step * size >= highest))
 
 
-def findings_by_day(
-    causes: list[Cause], first_check: float | None, now: float, zone: tzinfo | None
-) -> Chart:
+def findings_by_day(causes: list[Cause], first_check: float | None, period: Period) -> Chart:
     """How many things there were to fix when each day ended."""
-    days = _days(min(filter(None, (first_check, now, *(each.began for each in causes)))), now, zone)
-    ends = [datetime.combine(day + timedelta(days=1), time.min, zone).timestamp() for day in days]
+    days = _days(filter(None, (first_check, *(each.began for each in causes))), period)
+    after = (day + timedelta(days=1) for day in days)
+    ends = [datetime.combine(day, time.min, period.zone).timestamp() for day in after]
     changes: list[Counter[str]] = [Counter() for _ in range(len(days) + 1)]
     for cause in causes:
         changes[bisect_right(ends, cause.began)][cause.lead.severity] += 1
         if cause.ended:
             changes[bisect_right(ends, cause.ended)][cause.lead.severity] -= 1
-    for before, after in pairwise(changes):
-        after.update(before)
+    for earlier, later in pairwise(changes):
+        later.update(earlier)
     return _chart(SEVERITIES[:0:-1], days, changes)
 
 
-def events_by_day(
-    kinds: tuple[str, ...], events: list[tuple[float, str]], now: float, zone: tzinfo | None
-) -> Chart:
-    days = _days(min((moment for moment, _ in events), default=now), now, zone)
+def events_by_day(kinds: tuple[str, ...], events: list[tuple[float, str]], period: Period) -> Chart:
+    days = _days((moment for moment, _ in events), period)
     counts: dict[date, Counter[str]] = {day: Counter() for day in days}
     for moment, kind in events:
-        counts.get(datetime.fromtimestamp(moment, zone).date(), Counter())[kind] += 1
+        counts.get(period.day_of(moment), Counter())[kind] += 1
     return _chart(kinds, days, counts.values())
 
 
-def _days(first: float, now: float, zone: tzinfo | None) -> list[date]:
-    start, today = (datetime.fromtimestamp(moment, zone).date() for moment in (first, now))
+def _days(moments: Iterable[float], period: Period) -> list[date]:
+    """A month's, or else those since the first moment."""
+    today = period.day_of(period.end)
+    start = period.month or period.day_of(min(moments, default=period.now))
     span = min(max((today - start).days + 1, 1), MOST_DAYS)
     return [today - timedelta(days=back) for back in reversed(range(span))]
 

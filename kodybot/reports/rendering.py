@@ -1,39 +1,79 @@
-"""Fills in a report's template. Whatever is put in is escaped."""
+"""Fills in a report's template, in one language. Whatever is put in is escaped."""
 
 from datetime import date, datetime, tzinfo
+from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
+from babel import Locale
+from babel.dates import format_date
+from babel.numbers import format_decimal
+from babel.units import format_unit
+from jinja2 import Environment
+
+from kodybot.config import Config
+from kodybot.reports import labels
+from kodybot.reports.logo import data_address
 from kodybot.reports.templating import templates
+from kodybot.utils.phrases import translate
 from kodybot.utils.terminal import count, plain, sentence
+from kodybot.utils.translation import ENGLISH, translations
 from kodybot.web.urls import redact, resolve
+
+DOMAIN = "reports"
 
 _LONGEST_ADDRESS = 120
 
 
-def render(template: str, zone: tzinfo | None, **values: Any) -> str:
+def render(template: str, config: Config, language: str = ENGLISH, **values: Any) -> str:
+    logo = config.agency_logo and data_address(config.agency_logo)
+    page = _environment(language, config.time_zone).get_template(f"{template}.html")
+    return page.render(values, language=language, agency=config.agency_name, logo=logo)
+
+
+@cache
+def _environment(language: str, zone: tzinfo | None) -> Environment:
+    locale = Locale.parse("en_GB" if language == ENGLISH else language)
+    words = translations(DOMAIN, language)
+
     def local(moment: float) -> datetime:
         return datetime.fromtimestamp(moment, zone).astimezone(zone)
 
+    @cache
+    def written(when: date, skeleton: str) -> str:
+        return format_date(when, locale.datetime_skeletons[skeleton], locale).replace(" ", "\xa0")
+
     def day(moment: float | date, year: bool = True) -> str:
-        when = moment if isinstance(moment, date) else local(moment)
-        return f"{when.day}\xa0{when:%b}" + f"\xa0{when.year}" * year
+        when = moment if isinstance(moment, date) else local(moment).date()
+        return written(when, "yMMMd" if year else "MMMd")
+
+    def duration(seconds: float) -> str:
+        hours = max(round(seconds / 3600), 1)
+        number, unit = (hours, "hour") if hours < 24 else (round(hours / 24), "day")
+        return format_unit(number, f"duration-{unit}", locale=locale)
 
     environment = templates(
         "kodybot.reports",
+        translations=words,
         # A page could otherwise turn the direction of the text around it.
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
+    environment.globals.update(labels=labels)
     environment.filters.update(
         day=day,
+        month=lambda when: written(when, "yMMMM"),
         minute=lambda moment: f"{day(moment)}, {local(moment):%H:%M %Z}",
+        duration=duration,
         counted=count,
-        number="{:,}".format,
+        number=lambda value: format_decimal(value, locale=locale),
         sentence=sentence,
+        # For our own words, and for those that a check or a request has stored.
+        word=words.gettext,
+        said=lambda text: translate(text, language),
         target=_target,
         short=_short,
     )
-    return environment.get_template(f"{template}.html").render(values)
+    return environment
 
 
 def _target(url: str) -> str:

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from kodybot.operations.verdicts import Standing, State
 from kodybot.storage import visits
 from kodybot.storage.causes import Cause
-from kodybot.utils.terminal import count
+from kodybot.utils.phrases import phrase
+from kodybot.utils.translation import N_
 from kodybot.web.urls import redact
 
 _TONES = {State.PROBLEM: "error", State.UNREAD: "unknown", State.FINE: "good"}
 _ORDER = ("error", "warning", "unknown", "good")
 _WITH_FAULTS = "kody", "link-dead"
+_NOT_READ = N_("not read")
 
 Item = dict[str, Any]
 
@@ -23,11 +25,19 @@ class Line(NamedTuple):
     label: str
     notes: list[str]
     found_on: list[str]
+    note: str = ""
+    """The agency's."""
 
 
 class Section(NamedTuple):
-    title: str
+    task: str
     about: str
+    lines: list[Line]
+
+
+class DeadLinks(NamedTuple):
+    asked: int
+    dead: int
     lines: list[Line]
 
 
@@ -50,27 +60,26 @@ def places(links: list[Any]) -> dict[str, list[str]]:
     return pages
 
 
-def dead_links(standing: Standing, links: list[Any]) -> Iterator[Section]:
+def dead_links(sites: list[Standing], links: list[Any]) -> DeadLinks:
     pages = places(links)
-    leads = [cause.lead for cause in standing.to_fix if is_dead_link(cause)]
+    causes = [cause for site in sites for cause in site.to_fix if is_dead_link(cause)]
     lines = [
-        Line(case.url, case.last_seen, "error", "dead", [case.evidence], pages.get(case.url, []))
-        for case in sorted(leads, key=lambda case: case.url)
+        Line(url, c.last_seen, "error", N_("dead"), [c.lead.evidence], pages.get(url, []), c.note)
+        for url, c in sorted({cause.lead.url: cause for cause in causes}.items())
     ]
-    if asked := {link.url for link in links if link.verdict}:
-        dead = {link.url for link in links if link.verdict == "dead"}
-        about = f"{count(len(dead), 'dead link')} among {len(asked):,} asked."
-        yield Section("Dead links", f"{about} {leads[0].fix}" if leads else about, lines)
+    asked = {link.url: link.verdict for link in links if link.verdict}
+    return DeadLinks(len(asked), list(asked.values()).count("dead"), lines)
 
 
-def unconfirmed(standing: Standing, links: list[Any]) -> list[Line]:
+def unconfirmed(sites: list[Standing], links: list[Any]) -> list[Line]:
     """Failures that were seen once, and links that gave no clear answer."""
-    pages, label = places(links), "not confirmed"
+    pages, label = places(links), State.UNCONFIRMED.value
     unknown = {redact(link.url): link for link in links if link.verdict == "unknown"}
     return [
         *(
             Line(visit.url, visit.at, "warning", label, [visit.reason], [])
-            for visit in standing.unconfirmed
+            for site in sites
+            for visit in site.unconfirmed
         ),
         *(
             Line(url, link.checked_at, "unknown", label, [link.reason], pages[url])
@@ -79,44 +88,48 @@ def unconfirmed(standing: Standing, links: list[Any]) -> list[Line]:
     ]
 
 
-def unread(standing: Standing) -> list[Line]:
-    others = (each for each in standing.unread if each.failure != visits.UNCONFIRMED)
+def unread(sites: list[Standing]) -> list[Line]:
+    others = (each for site in sites for each in site.unread if each.failure != visits.UNCONFIRMED)
     last = {visit.url: visit for visit in others if visit.task not in _LISTED}
     ordered = sorted(last.values(), key=lambda visit: (visit.state == visits.LEFT, visit.url))
-    return [Line(each.url, each.at, "unknown", "not read", [each.reason], []) for each in ordered]
+    return [Line(each.url, each.at, "unknown", _NOT_READ, [each.reason], []) for each in ordered]
 
 
-def sections(standing: Standing, rows: list[Any]) -> Iterator[Section]:
+def sections(sites: list[Standing], rows: list[Any]) -> Iterator[Section]:
     """`rows` are stored results, oldest first. Each section has the worst first."""
     items = {(row.task, redact(row.url)): row for row in rows}
-    for task, (title, about, word) in _LISTED.items():
-        own = (v for v in standing.visits if v.task == task and v.state != visits.TROUBLED)
-        lines = [_line(standing, visit, items.get((task, visit.url)), word) for visit in own]
+    for task, (about, word) in _LISTED.items():
+        lines = [
+            _line(site, visit, items.get((task, visit.url)), word)
+            for site in sites
+            for visit in site.visits
+            if visit.task == task and visit.state != visits.TROUBLED
+        ]
         if lines:
             ordered = sorted(lines, key=lambda line: (_ORDER.index(line.tone), line.url))
-            yield Section(title, about, ordered)
+            yield Section(task, about, ordered)
 
 
-def ai_access(standing: Standing, rows: list[Any]) -> list[Any]:
-    checked = {visit.url for visit in standing.visits if visit.task == "kody_ai_access"}
+def ai_access(sites: list[Standing], rows: list[Any]) -> list[Any]:
+    checked = {v.url for site in sites for v in site.visits if v.task == "kody_ai_access"}
     own = (row for row in rows if row.kind == "ai_access" and redact(row.url) in checked)
     return list({row.url: row for row in own}.values())
 
 
 def _line(standing: Standing, visit: Any, row: Any, word: Callable[[Item], Wording]) -> Line:
     state = standing.state_at(visit)
-    said = word(row.item) if row and row.run == visit.run else Wording("not read", [visit.reason])
+    said = word(row.item) if row and row.run == visit.run else Wording(_NOT_READ, [visit.reason])
     tone = "warning" if said.needs_a_look and state is State.FINE else _TONES[state]
     return Line(visit.url, visit.at, tone, said.label, list(filter(None, said.notes)), [])
 
 
 def _advert(item: Item) -> Wording:
-    price = [
-        f"its price is {x['amount']} {x['currency'] or ''}".strip() for x in item["prices"][:1]
-    ]
-    opens = "changed" if item["changes"] else "opens"
-    label = {None: "unknown", False: "unreachable", True: opens}[item["reachable"]]
-    notes = [item["reason"], *item["changes"], *item["notes"], *price]
+    prices = [f"{x['amount']} {x['currency'] or ''}".strip() for x in item["prices"][:1]]
+    opens = N_("changed") if item["changes"] else N_("opens")
+    label = {None: N_("unknown"), False: N_("unreachable"), True: opens}[item["reachable"]]
+    # That it opens needs no reason.
+    notes = [None if item["reachable"] else item["reason"], *item["changes"], *item["notes"]]
+    notes += (phrase(f"its price is {price}") for price in prices)
     return Wording(label, notes, bool(item["changes"]))
 
 
@@ -125,28 +138,18 @@ def _pixel(item: Item) -> Wording:
 
 
 def _ranking(item: Item) -> Wording:
-    moved = f"it redirects to {item['final_url']}" if item["redirects"] else None
-    clicks = f"{count(item['clicks'], 'click')} from Google" if item["clicks"] else None
-    label = "not indexable" if not item["indexable"] else "moved" if moved else "indexable"
-    return Wording(label, [item["reason"], moved, clicks], bool(moved) or not item["indexable"])
+    url, clicks = item["final_url"], item["clicks"]
+    moved = phrase(f"it redirects to {url}") if item["redirects"] else None
+    notes = [item["reason"], moved, phrase(f"clicks from Google: {clicks:,}") if clicks else None]
+    stays = N_("moved") if moved else N_("indexable")
+    label = stays if item["indexable"] else N_("not indexable")
+    return Wording(label, notes, bool(moved) or not item["indexable"])
 
 
-_LISTED: dict[str, tuple[str, str, Callable[[Item], Wording]]] = {
-    "kody_destination_check": (
-        "Advert pages",
-        "Whether the pages that adverts lead to open.",
-        _advert,
-    ),
-    "kody_pixel_check": (
-        "Pixel",
-        "Whether the pixel reports a visit to an advertised page.",
-        _pixel,
-    ),
-    "todas_ranking_pages": (
-        "Ranking pages",
-        "Whether pages that rank in Google can stay there.",
-        _ranking,
-    ),
+_LISTED: dict[str, tuple[str, Callable[[Item], Wording]]] = {
+    "kody_destination_check": (N_("Whether the pages that adverts lead to open."), _advert),
+    "kody_pixel_check": (N_("Whether the pixel reports a visit to an advertised page."), _pixel),
+    "todas_ranking_pages": (N_("Whether pages that rank in Google can stay there."), _ranking),
 }
 DETAILED = (*_LISTED, "kody_ai_access")
 """The tasks whose stored results a report shows."""

@@ -50,7 +50,7 @@ def study_report(config: Config, database: Database) -> str:
     shut_out = Counter(token for store in stores for token in store["ai_robots_shut_out"])
     return render(
         "study",
-        config.time_zone,
+        config,
         now=database.now(),
         first=min(row.stored_at for row in rows),
         last=max(row.stored_at for row in rows),

@@ -11,13 +11,15 @@ from selectolax.lexbor import LexborHTMLParser
 
 from kodybot.config import Config
 from kodybot.demo.server import Answer, redirect, text_file
-from kodybot.reports import charts, site
+from kodybot.reports import charts
+from kodybot.reports.period import Period
 from kodybot.reports.study import QUESTIONS, study_report
 from kodybot.storage import findings, visits
 from kodybot.storage.causes import Cause
 from kodybot.storage.opening import open_state
 from spiders.todas.data_study.study import INDICATORS, Indicators
 from tests.support.cli import ROOT
+from tests.support.reports import sections, site_report, texts
 from tests.support.stored import SHOP, finding, found, kept, ran
 from tests.support.wire import page
 
@@ -29,19 +31,6 @@ def state(database):
     state = open_state(database)
     yield state
     state.close()
-
-
-def site_report(*arguments):
-    return site.site_report(*arguments)[1]
-
-
-def texts(report, selector):
-    nodes = LexborHTMLParser(report).css(selector)
-    return [" ".join(node.text(separator=" ").split()) for node in nodes]
-
-
-def sections(report):
-    return dict(zip(texts(report, "h2"), texts(report, "section"), strict=True))
 
 
 def test_a_site_report_has_findings_by_severity_and_what_is_new_and_resolved(database, state):
@@ -193,7 +182,7 @@ def test_each_day_of_the_chart_counts_what_was_open_when_it_ended(spans):
         for began, hours in spans
     ]
     periods = [Cause([SimpleNamespace(**row, severity="error", bot="", url="")]) for row in rows]
-    chart = charts.findings_by_day(periods, None, start + 81 * 86400, UTC)
+    chart = charts.findings_by_day(periods, None, Period.of_days(start + 81 * 86400, UTC, 7))
     assert charts.FEWEST_DAYS <= len(chart.columns) <= charts.MOST_DAYS
     for day, counts in chart.columns:
         end = datetime.combine(day, datetime.max.time(), UTC).timestamp()

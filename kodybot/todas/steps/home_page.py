@@ -13,6 +13,7 @@ from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.store import Certificate, HomePage, State, Themes, Timing
 from kodybot.todas.reader import how
 from kodybot.todas.store_notes import Theme
+from kodybot.todas.storefront import Storefront
 from kodybot.utils.loose_json import dig, parse, text
 from kodybot.utils.phrases import phrase
 from kodybot.web import responses
@@ -139,6 +140,9 @@ def _read_home(audit: StoreAudit, response: Response) -> None:
 def _read_scripts(audit: StoreAudit, page: ShopPage) -> None:
     document = page.document
     audit.language = document.language
+    # A parked domain or a blank page does not move a store to another platform.
+    if platform := Storefront(page).platform:
+        audit.notes["platform"] = platform
     audit.market.shown = shopify.shown_currency(document)
     audit.myshopify_host = text(shopify.script_value(document, "shop"))
     if audit.report.wants(Themes) and (theme := shopify.read_theme(document)):
