@@ -37,23 +37,27 @@ def reopened(audit: StoreAudit, role: Role, besides: Collection[str]) -> list[st
 
 
 async def read_policies(audit: StoreAudit, names: tuple[str, ...] = POLICIES) -> None:
-    framed: list[Response] = []
+    framed: Response | None = None
     for name in names:
         url = audit.at(f"/policies/{name}")
         if not (response := await audit.get(url, address=audit.market.pinned(url))):
             audit.examine_failure(url, "policy")
             continue
-        is_gone = response.status in responses.GONE
-        page = None if is_gone else audit.read(url, response, "policy")
         status: int | None = response.status
-        if is_gone or (page and is_empty(page)):
+        if status in responses.GONE or _reads_as_empty(audit, url, response):
             status = await _read_in_its_place(audit, name, response.status)
         if status:
             audit.examine(PolicyAnswer(url, status))
-        if response.status in (200, 404) and response.url != audit.root:
-            framed += [response] * responses.is_html(response)
+        is_framed = response.status in (200, 404) and response.url != audit.root
+        if is_framed and responses.is_html(response):
+            framed = framed if framed and framed.status <= response.status else response
     if framed and audit.report.wants(Sight):
-        _read_frame(audit, min(framed, key=lambda each: each.status))
+        _read_frame(audit, framed)
+
+
+def _reads_as_empty(audit: StoreAudit, url: str, response: Response) -> bool:
+    page = audit.read(url, response, "policy")
+    return bool(page and is_empty(page))
 
 
 async def _read_in_its_place(audit: StoreAudit, name: str, status: int) -> int | None:

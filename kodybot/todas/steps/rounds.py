@@ -101,16 +101,21 @@ class Round(ABC):
         for url in dict.fromkeys(urls):
             with audit.apart() as report:
                 readings[url] = reading = Reading(Sight(url, self.role), report)
-                if not (response := await self.fetch(url)):
-                    self._note_no_answer(reading)
-                elif (page := await self.open(reading, response)) and audit.report.wants(Sight):
-                    await self.judge(reading, page)
+                is_answered = await self._read(reading)
             # Each may take half a minute, twice.
-            unanswered = unanswered + 1 if url in audit.failures and not response else 0
+            unanswered = unanswered + 1 if url in audit.failures and not is_answered else 0
             if unanswered == _MOST_UNANSWERED:
                 break
         await self.compare(list(readings.values()))
         return readings
+
+    async def _read(self, reading: Reading) -> bool:
+        """By itself, so that no page stays in memory while the next is waited for."""
+        if not (response := await self.fetch(reading.url)):
+            self._note_no_answer(reading)
+        elif (page := await self.open(reading, response)) and self.audit.report.wants(Sight):
+            await self.judge(reading, page)
+        return bool(response)
 
     def _note_no_answer(self, reading: Reading) -> None:
         self.audit.examine_failure(reading.url, self.role)

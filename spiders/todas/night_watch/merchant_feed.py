@@ -129,7 +129,8 @@ def _from_table(data: bytes) -> Iterator[FeedItem]:
         ]
         if len(set(names) & set(REQUIRED)) < 2:
             raise BadFeed("it is neither XML nor a table of products")
-        yield from (dict(zip(names, map(str.strip, row), strict=False)) for row in rows if any(row))
+        items = (dict(zip(names, map(str.strip, row), strict=False)) for row in rows)
+        yield from (item for item in items if any(item.values()))
     except csv.Error:
         raise BadFeed(f"it is not a readable table (line {rows.line_num})") from None
 

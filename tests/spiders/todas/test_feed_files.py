@@ -45,6 +45,10 @@ def test_a_packed_file_is_whole_and_within_the_limit_or_unread(pack):
         unpack(pack(TABLE.encode())[:-9], 99_999)
 
 
+def test_an_empty_row_is_no_product():
+    assert list(feed_items(f"{TABLE}  \r\n\t\r\n".encode())) == ITEMS
+
+
 def test_a_zip_file_holds_one_feed():
     with pytest.raises(BadEncoding, match="2 files"):
         unpack(zipped(b"x", ("a.xml", "b.xml")), 99)
