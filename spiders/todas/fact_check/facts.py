@@ -29,6 +29,8 @@ class Fact:
     approximate: bool = False
     stated: bool = False
     """A material that the product is said to be made of, and not only mentioned."""
+    packaged: bool = False
+    """It is the package's, and not the product's."""
 
 
 class Vocabulary:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cache
 
 from spiders.todas.fact_check.facts import Fact, Vocabulary, words
+from spiders.todas.fact_check.packaging import PACKAGE_LABELS, whose
 
 _UNITS = [
     (re.compile(pattern, re.IGNORECASE), dimension, Decimal(size))
@@ -64,7 +65,8 @@ def labels(dimension: str) -> Vocabulary:
     return Vocabulary(words().get(dimension, {dimension: "(?!)"}))
 
 
-def quantities(sentence: str) -> Iterator[Fact]:
+def quantities(sentence: str, packaged: bool = False) -> Iterator[Fact]:
+    """`packaged` holds until the sentence says otherwise."""
     start = 0
     for found in _QUANTITY.finditer(sentence):
         before = sentence[max(start, found.start() - _NEAR) : found.start()]
@@ -78,14 +80,20 @@ def quantities(sentence: str) -> Iterator[Fact]:
             continue
         after = sentence[found.end() : found.end() + _NEAR]
         name, taken = _label(dimension, before, after)
-        start = found.end() + taken
+        said, marked = whose(before, after)
+        is_packaged = name in PACKAGE_LABELS or (packaged if said is None else said)
+        # "Package: 60 x 40 cm, 5.1 kg", but not "5.1 kg with the package, or 4.2 kg".
+        packaged = packaged if marked or said is None else said
+        start = found.end() + max(taken, marked)
         names = [_letter(letter) for letter, _, _ in sides]
         shape = "size" if found["size"] else "range" if found["range"] else ""
+        if is_packaged and (shape == "size" or name == "weight"):
+            name = PACKAGE_LABELS[name == "weight"]
         if shape == "size" and (order := _ORDER(f"{before} {after[:15]}")):
             named = [_letter(letter) for letter in re.findall("[LBWDH]", order[0].upper())]
             names = named if len(named) == len(sides) else names
         whole = [(name if shape == "size" else names[0] or name, found[0], shape, read)]
-        if shape == "size" and all(names) and name != "package size":
+        if shape == "size" and all(names):
             whole = [
                 (side, f"{number} {unit or last_unit}", "", [one])
                 for side, (_, number, unit), one in zip(names, sides, read, strict=True)
@@ -103,6 +111,7 @@ def quantities(sentence: str) -> Iterator[Fact]:
                 step=max(step for *_, step in parts),
                 shape=form,
                 approximate=bool(_ABOUT(before)),
+                packaged=is_packaged,
             )
 
 

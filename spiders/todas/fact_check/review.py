@@ -12,6 +12,7 @@ from kodybot.utils.terminal import count
 from spiders.todas.fact_check.extraction import facts_in, facts_on
 from spiders.todas.fact_check.facts import Fact
 from spiders.todas.fact_check.items import CheckedFact
+from spiders.todas.fact_check.packaging import PACKAGE_LABELS
 from spiders.todas.fact_check.verdicts import CONFIRMED, CONTRADICTED, NOT_FOUND, Verdict, judge
 
 MOST_CHARACTERS, MOST_CLAIMS = 100_000, 300
@@ -49,7 +50,7 @@ class Review:
             yield CheckedFact(
                 url=url,
                 type=claim.type,
-                name=claim.name or claim.shape or claim.group,
+                name=_name(claim),
                 value=claim.written,
                 claim=claim.sentence,
                 verdict=word,
@@ -57,6 +58,11 @@ class Review:
                 evidence=evidence.sentence if evidence else None,
                 reason=reason,
             )
+
+
+def _name(claim: Fact) -> str:
+    name = claim.name or claim.shape or claim.group
+    return f"package {name}" if claim.packaged and name not in PACKAGE_LABELS else name
 
 
 def _claims_in(path: Path) -> list[Fact]:

@@ -19,7 +19,7 @@ class Verdict(NamedTuple):
 
 def judge(claim: Fact, claims: Sequence[Fact], source: Sequence[Fact]) -> Verdict:
     """`claims` are all the text's facts: what it says elsewhere contradicts nothing."""
-    alike = [fact for fact in source if fact.type == claim.type]
+    alike = [fact for fact in source if (fact.type, fact.packaged) == (claim.type, claim.packaged)]
     if claim.type == "material":
         agreeing, opposing = _material(claim, claims, alike)
     elif claim.type == "origin":

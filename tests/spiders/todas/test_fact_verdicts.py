@@ -80,6 +80,52 @@ def test_each_fact_gets_its_verdict(text, source, expected):
     assert verdicts(text, source) == expected
 
 
+OWN, BOXED = "<p>Vikt: 4,2 kg</p>", "<p>Vikt: 5,1 kg</p>"
+PACKAGES = [
+    f"{OWN}<h2>Emballage</h2>{BOXED}",
+    f"<h2>Förpackning</h2><h3>Mått</h3>{BOXED}<h2>Om pallen</h2>{OWN}",
+    f"<h2>Frakt och leverans</h2>{BOXED}<h3>Produktmått</h3>{OWN}",
+    f"<details><summary>Packaging</summary>{BOXED}</details>{OWN}",
+    f"<section><div><h3><b>Verpackung</b></h3></div>{BOXED}</section>{OWN}",
+    f"{OWN}<p><strong>Paket 1 av 2</strong></p><p>Mått</p>{BOXED}",
+    "<p>Emballage:<br>Vikt: 5,1 kg<br>Övrigt<br>Vikt: 4,2 kg</p>",
+    f"<table><caption>Kolli</caption>{row('Vikt', '5,1 kg')}</table>{OWN}",
+    table(["Produkt"], ["Vikt", "4,2 kg"], ["Emballage"], ["Vikt", "5,1 kg"]),
+    table(["", "Emballage", "Pall"], ["Vikt", "5,1 kg", "4,2 kg"]),
+    table(["", "Höjd", "Vikt"], ["Kartong", "50 cm", "5,1 kg"], ["Pall", "45 cm", "4,2 kg"]),
+    table(["Vikt", "4,2 kg"], ["Vikt, förpackning", "5,1 kg"]),
+    "<dl><dt>Vikt (med emballage)</dt><dd>5,1 kg</dd><dt>Vikt</dt><dd>4,2 kg</dd></dl>",
+    "<dl><dt>Fraktvikt</dt><dd>5,1 kg</dd><dt>Vikt</dt><dd>4,2 kg</dd></dl>",
+    "Vikt: 4,2 kg (5,1 kg inkl. förpackning)",
+    "Vikt: 5,1 kg med emballage, 4,2 kg utan emballage",
+    "Vikt utan förpackning: 4,2 kg. Förpackningen väger 5,1 kg.",
+    "Vægt: 4,2 kg. Emballage: 60 x 40 x 20 cm, 5,1 kg",
+    "Weight: 5.1 kg (boxed), 4.2 kg net",
+    "Vikt 4,2 kg Emballage 5,1 kg",
+]
+
+
+@pytest.mark.parametrize("source", PACKAGES)
+def test_the_packages_weight_is_not_the_products_however_it_is_marked(source):
+    texts = ("Den väger 5,1 kg.", "Den väger 4,2 kg.", "Fraktvikt: 5,1 kg")
+    assert [verdicts(text, source) for text in texts] == [[NO], [YES], [YES]]
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "expected"),
+    [
+        ("Höjd 50 cm", "<h2>Package</h2><p>Height: 50 cm</p>", SILENT),
+        ("Mått: 60 x 40 x 20 cm", "Kartongens mått: 60 x 40 x 20 cm", SILENT),
+        ("Paketmått: 60 x 40 cm", "<h2>Emballage</h2><p>Längd 60 cm</p><p>Bredd 40 cm</p>", YES),
+        ("Gjord av plast.", "<p>Material: ek</p><p>Förpackningen är av plast.</p>", NO),
+        ("Höjd 50 cm", "<h2>I förpackningen ingår</h2><p>Höjd: 50 cm</p>", YES),
+        ("Höjd 50 cm", "<p>Fri frakt</p><p>Höjd: 50 cm</p>", YES),
+    ],
+)
+def test_nor_are_its_other_facts(text, source, expected):
+    assert verdicts(text, source) == [expected]
+
+
 @given(st.integers(1, 99_999), st.sampled_from(",."))
 def test_grams_are_their_kilos_and_a_tenth_more_is_not(grams, mark):
     kilos = str(Decimal(grams) / 1000).replace(".", mark)
