@@ -9,7 +9,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -25,6 +26,7 @@ from kodybot.codai.article import take_indexed_page
 from kodybot.codai.query import Search
 from kodybot.codai.ranking import Hit, find
 from kodybot.config import Config
+from kodybot.errors import Excluded
 from kodybot.parsing.document import Document
 from kodybot.storage.database import Database
 from kodybot.storage.opening import open_index
@@ -32,14 +34,17 @@ from kodybot.storage.tables.codai import pages
 from kodybot.web.directives import Directives
 
 
+def analysed(saved: Iterable[tuple[str, str]]) -> Iterator[index.Analysed]:
+    for url, html in saved:
+        # Some manuals come with their "not found" page.
+        with suppress(Excluded):
+            yield index.analyse(take_indexed_page(Document(html, url), url, 200, Directives()))
+
+
 def fill(database: Database, saved: Iterable[tuple[str, str]]) -> None:
     with database.reading() as connection:
         held = set(connection.scalars(select(pages.c.url)))
-    new = (
-        index.analyse(take_indexed_page(Document(html, url), url, 200, Directives()))
-        for url, html in saved
-        if url not in held
-    )
+    new = analysed((url, html) for url, html in saved if url not in held)
     while batch := list(islice(new, 100)):
         with database.writing() as tx:
             index.put(tx, batch)
