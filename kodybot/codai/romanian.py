@@ -10,16 +10,20 @@ from collections.abc import Iterator
 # seems to have an ending then loses it in all its forms: "calcul" and "calculele" agree.
 _ENDING = re.compile(
     r"(?<=...)(?:[aeiou]|[eiu]l|(?<=[eiu])lor|ur|es[ct]|(?<=i)asc|ez|[ai]nd|[aiu]t|[aei]m"
-    r"|(?<=....)[ai]r)$"
+    r"|(?<=....)[ai]r|(?<=...[dgnt])er)$"
 ).search
 # Without their seeming ending, these would be other words.
 _WHOLE = frozenset(
     "hotel model mobil motel nivel tabel tunel minut palat regat regim regul salat salut"
-    " senat masur natur cultur factur".split()
+    " senat masur natur cultur factur baiat comand".split()
 )
 # Sounds that change with the ending: școală and școli, italian and italieni, stradă and străzi.
 _GLIDE = re.compile(r"(?<=.[eo])a(?=.)")
-_LAST_SOUND = {"z": "d", "sc": "st", "ch": "c", "gh": "g", "ian": "ien"}
+_LAST_SOUND = dict(
+    pair.split(">")
+    for pair in "z>d sc>st ch>c gh>g ian>ien iat>iet iatr>ietr iarn>iern mand>mend umar>umer"
+    " mant>mint chis>chid pus>pun".split()
+)
 _VOICED = re.compile(r"(?<=[aeioun])z(?=[aeiou])")
 _IRREGULAR = {
     form: stem
@@ -34,8 +38,12 @@ _IRREGULAR = {
         "nou": "noua noul noului noii noile noilor",
         "fat": "fete fetei fetele fetelor",
         "mas": "mese mesei mesele meselor",
-        "piat": "piete pietei pietele pietelor",
-        "viat": "vieti vietii vietile vietilor",
+        "man": "maini mainii mainile mainilor",
+        "dovad": "dovezi dovezii dovezile dovezilor",
+        "livad": "livezi livezii livezile livezilor",
+        "ste": "stele stelei stelele stelelor",
+        "sarm": "sarmale sarmalele sarmalelor",
+        "tat": "tatal tatalui",
         "cuvant": "cuvinte cuvintele cuvintelor",
         "sor": "surori surorii surorile surorilor",
         "tanar": "tineri tinerii tinerilor tinere tinerei tinerele tinerelor",
@@ -59,6 +67,6 @@ def stem(word: str) -> str:
     while word not in _WHOLE and (ending := _ENDING(word, max(0, len(word) - 3))):
         word = word[: ending.start()]
     for changed, plain in _LAST_SOUND.items():
-        if len(word) > 3 and word.endswith(changed):
-            return word.removesuffix(changed) + plain
+        if word.endswith(changed) and (len(word) > 3 or word == changed):
+            word = word.removesuffix(changed) + plain
     return word

@@ -23,7 +23,15 @@ român românească românești
 om oameni oamenilor
 zi ziua zilele
 sală săli
-salariu salariile"""
+salariu salariile
+comandă comanda comenzi comenzile
+număr numărul numere
+băiat băiatului băieții
+piață piețele
+piatră pietre
+dovadă dovezile
+închis închide închiși închiderea
+depune depus depunerea"""
 
 
 def test_romanian_forms_agree_with_and_without_diacritics_and_other_words_do_not():
