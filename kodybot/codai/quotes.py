@@ -1,12 +1,16 @@
 """Picks the part of a page that best answers a query. A quote is always verbatim.
 
-It starts at the sentence from which the query's words follow soonest, in one of the page's best
-passages, and runs forwards: an answer comes with or after the words that were asked about.
+A sentence in one of the page's best passages is the likelier to lead to the answer the sooner the
+query's words follow from it. The quote starts where it takes in the most such sentences, and runs
+forwards: an answer comes with or after the words that were asked about.
 """
 
 import re
 from collections.abc import Iterator
+from heapq import nlargest
 from typing import NamedTuple
+
+import numpy as np
 
 from kodybot.codai.items import QUOTE_LENGTH
 from kodybot.codai.passages import headings
@@ -17,6 +21,9 @@ _LAST_WORD = re.compile(r"\s+\S*$")
 # What a word is worth in the title or the passage's heading, and at the quote's very end.
 _ABOVE, _LATER = 0.7, 0.6
 _PASSAGE_SCORE = 0.5
+# A sentence that is worth so much less is about a third as likely.
+_SPREAD = 0.03
+_MOST_STARTS = 20
 # Less room than this is left empty, and not filled with the start of a sentence.
 _WORTH_FILLING = 60
 
@@ -56,28 +63,47 @@ class Quoter:
         """At most `length` characters, cut at a sentence's end or else at a word's."""
         if not self._length:
             return ""
-        starts = (start for lead in leads for start in self._starts(lead))
-        _, sentences = max(starts, key=lambda start: start[0], default=(0, []))
-        return self._cut(sentences) if sentences else ""
+        found = (start for lead in leads for start in self._starts(lead))
+        if not (starts := nlargest(_MOST_STARTS, found, key=lambda start: start[0])):
+            return ""
+        worth = np.array([worth for worth, _ in starts])
+        places = np.array([sentences[0].start for _, sentences in starts])
+        ends = np.array([self._reach(sentences)[-1].end for _, sentences in starts])
+        ahead = (places - places[:, None]) / self._length
+        taken_in = ((ahead >= 0) & (places < ends[:, None])) * (1 - ahead**2)
+        chance = taken_in @ np.exp((worth - worth.max()) / _SPREAD)
+        return self._cut(starts[np.argmax(chance * (worth >= 0))][1])
 
     def _starts(self, lead: Lead) -> Iterator[tuple[float, list[_Sentence]]]:
-        """What a quote from each sentence of a passage is worth, with the sentences from there."""
+        """What a quote from each sentence of a passage is worth, with the sentences from there.
+
+        A line in a table of contents gives way to the section that it names.
+        """
         sentences = list(self._sentences(lead.start, lead.end + self._length))
+        for n, each in enumerate(sentences):
+            if each.words and (at := self._listed_heading(each)):
+                sentences[n] = each._replace(words=set(), has_phrase=False)
+                section = list(self._sentences(at, at + self._length))
+                yield self._worth(section, self._title) + _PASSAGE_SCORE * lead.score, section
         above = self._title.union(each_term(terms(lead.heading, self._language)))
-        given = dict.fromkeys(self._wanted.weights.keys() & above, _ABOVE)
         for first, sentence in enumerate(sentences):
             if sentence.start < lead.end:
-                worth = self._worth(sentences[first:], given) + _PASSAGE_SCORE * lead.score
+                worth = self._worth(sentences[first:], above) + _PASSAGE_SCORE * lead.score
                 yield -1 if sentence.repeats_title else worth, sentences[first:]
 
-    def _worth(self, sentences: list[_Sentence], given: dict[int, float]) -> float:
-        """Each word counts once, and the more the sooner it comes, up to the next heading."""
-        start = sentences[0].start
-        body = next((each.start for each in sentences if not each.is_heading), start)
-        shares, phrase = dict(given), 0.0
-        for each in sentences:
+    def _reach(self, sentences: list[_Sentence]) -> list[_Sentence]:
+        """Those that a quote from the first would hold, up to the next heading."""
+        start, body = sentences[0].start, _body(sentences)
+        for n, each in enumerate(sentences):
             if each.start > body and (each.is_heading or each.end - start > self._length):
-                break
+                return sentences[:n]
+        return sentences
+
+    def _worth(self, sentences: list[_Sentence], above: set[int]) -> float:
+        """Each word counts once, and the more the sooner it comes."""
+        shares = dict.fromkeys(self._wanted.weights.keys() & above, _ABOVE)
+        phrase, body = 0.0, _body(sentences)
+        for each in self._reach(sentences):
             share = 1 - (1 - _LATER) * max(0, each.start - body) / self._length
             for term in each.words:
                 shares[term] = max(share, shares.get(term, 0))
@@ -116,6 +142,15 @@ class Quoter:
                 if start + a < end:
                     yield _Sentence(start + a, start + b, is_heading, *self._read(part[a:b]))
 
+    def _listed_heading(self, sentence: _Sentence) -> int | None:
+        """Where it comes again as a heading, if it is a line in a table of contents."""
+        line = self._text[sentence.start : sentence.end + 1]
+        if sentence.is_heading or not line.endswith("\n"):
+            return None
+        at = self._text.find(line, sentence.end)
+        found = headings(self._text[at : at + 400]) if at > 0 else []
+        return at if found and found[0][0] == 0 else None
+
     def _read(self, sentence: str) -> tuple[set[int], bool, bool]:
         packed = terms(sentence, self._language)
         held = set(each_term(packed))
@@ -134,3 +169,8 @@ class Quoter:
             rf"\S.{{0,{most - 1}}}(?<=\S)(?!\S)|\S{{1,{longest}}}(?!\S)|\S{{1,{most}}}"
         )
         yield from (run.span() for run in runs.finditer(text, start, end))
+
+
+def _body(sentences: list[_Sentence]) -> int:
+    """Where the first that is no heading starts."""
+    return next((each.start for each in sentences if not each.is_heading), sentences[0].start)

@@ -69,6 +69,19 @@ def test_a_heading_leads_to_what_is_under_it(quote, question, after, length):
     assert text[text.index(found) + len(found) :][:1] in " \n"
 
 
+def test_a_table_of_contents_is_no_answer(quote):
+    questions = ["Can I pay by card?", "How long does delivery take?", "Is delivery free?"]
+    answers = ["Yes, any card will do. " * 9, LONG, "Yes, above ten euros. " * 9]
+    sections = (f"{q}\n{a.strip()}" for q, a in zip(questions, answers, strict=True))
+    text = "\n".join([*questions, *(f"Topic {n}" for n in range(40)), *sections])
+    assert "three working days" in quote(text, "how long does delivery take, is it free")
+
+
+def test_of_equal_mentions_the_quote_takes_those_that_stand_together(quote):
+    filler, close = "The harbour is old and large. " * 15, "A ferry goes at six. No ferry is later."
+    assert close in quote(f"Some ferry sank. {filler}{close} {filler}", "ferry", length=100)
+
+
 def test_the_title_is_not_repeated(quote):
     title = "Opening hours of the town library"
     hours = "We welcome " + "readers young and old, " * 11 + "from 9 to 17 daily."
