@@ -20,6 +20,7 @@ from kodybot.errors import (
     UnknownIssuer,
     Unread,
 )
+from kodybot.utils.phrases import phrase
 from kodybot.web.urls import host_of, origin_of
 
 # Shorter than the five seconds that common servers allow, so that a request is rarely written to
@@ -208,7 +209,9 @@ def _failure(error: OSError) -> Unread:
     match error:
         case ssl.SSLCertVerificationError():
             kind = UnknownIssuer if error.verify_code in _NO_ISSUER else BadCertificate
-            return kind(f"the TLS certificate was not accepted: {error.verify_message}".rstrip("."))
+            return kind(
+                phrase(f"the TLS certificate was not accepted: {error.verify_message}").rstrip(".")
+            )
         case ssl.SSLError():
             return TlsFailed("the TLS handshake failed")
         case OSError(errno=errno.ECONNREFUSED):

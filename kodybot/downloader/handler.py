@@ -24,6 +24,7 @@ from kodybot.errors import (
     Unread,
 )
 from kodybot.policy import Delivery, Role
+from kodybot.utils.phrases import phrase
 from kodybot.web.urls import host_of
 
 if TYPE_CHECKING:
@@ -92,7 +93,9 @@ class Handler(Component):
                 self._stats.failed(error)
                 if network.stalled() - stalled - deadline.added > limit / 2:
                     ours = Stalled if lease.is_written else OwnFailure
-                    raise ours("this process stood still while it waited for an answer") from None
+                    raise ours(
+                        phrase("this process stood still while it waited for an answer")
+                    ) from None
                 raise await self._blame(request, error, lease.is_written) from None
             network.answered()
             lease.status, request.seconds = response.status, time.monotonic() - sending

@@ -14,6 +14,7 @@ from kodybot.policy import ASSET_GAP, Role
 from kodybot.storage import paces
 from kodybot.storage.batcher import Batcher
 from kodybot.storage.pauses import LONGEST_WAIT
+from kodybot.utils.phrases import phrase
 from kodybot.utils.times import iso
 
 # Clocks and timers round, and an asset is timed from when it was written, not answered.
@@ -107,7 +108,7 @@ class RateLimiter:
                 self._state.submit(paces.not_asked, _name(request))
             raise
         except asyncio.CancelledError:
-            error = "the run was stopped before an answer came"
+            error = phrase("the run was stopped before an answer came")
             raise
         except StorageError:
             wanted.ticket = None

@@ -23,6 +23,7 @@ from kodybot.web.urls import redact, resolve
 DOMAIN = "reports"
 
 _LONGEST_ADDRESS = 120
+_SECONDS = {"minute": 60, "hour": 3600, "day": 86400}
 
 
 def render(template: str, config: Config, language: str = ENGLISH, **values: Any) -> str:
@@ -48,9 +49,11 @@ def _environment(language: str, zone: tzinfo | None) -> Environment:
         return written(when, "yMMMd" if year else "MMMd")
 
     def duration(seconds: float) -> str:
-        hours = max(round(seconds / 3600), 1)
-        number, unit = (hours, "hour") if hours < 24 else (round(hours / 24), "day")
-        return format_unit(number, f"duration-{unit}", locale=locale)
+        # Two nights are seldom a whole day apart.
+        unit = "day" if seconds >= 23 * 3600 else "hour" if seconds >= 3600 else "minute"
+        return format_unit(
+            max(round(seconds / _SECONDS[unit]), 1), f"duration-{unit}", locale=locale
+        )
 
     environment = templates(
         "kodybot.reports",

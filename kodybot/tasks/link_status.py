@@ -25,7 +25,7 @@ class Link:
 def link_dead(link: Link) -> Iterator[Problem]:
     """A link leads to a page that is gone."""
     if link.status in responses.GONE:
-        evidence = f"It answered {link.status}. Linked from {link.found_on}"
+        evidence = f"It answered {responses.describe(link.status)}. Linked from {link.found_on}"
         yield Problem(LINK_DEAD, evidence, status=link.status)
     elif link.status >= 400:
         raise CannotTell

@@ -3,6 +3,7 @@
 They are read as they are, so a correction needs no compiling.
 """
 
+import re
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
@@ -13,10 +14,12 @@ from typing import TYPE_CHECKING
 from kodybot.errors import Failure
 
 if TYPE_CHECKING:
-    from babel.messages import Catalog
+    from babel.messages import Catalog, Message
 
 ENGLISH = "en"
 """The language of the source."""
+
+_PLACEHOLDER = re.compile(r"%\(\w+\)[sd]")
 
 
 def N_(message: str) -> str:
@@ -51,9 +54,20 @@ def catalogue(domain: str, language: str) -> "Catalog":
         raise Failure(f"{path} is not UTF-8. Save it as that.") from None
     except PoFileError as error:
         raise Failure(f"{path}, line {error.lineno + 1}: this is not valid gettext.") from None
-    for message, errors in read.check():
-        raise Failure(f"{path}, line {message.lineno}: {errors[0]}.")
+    for message in read:
+        if message.id and not message.fuzzy and not _can_be_filled(message):
+            rule = "Keep each %(name)s as it is in the msgid, and write a percent sign as %%"
+            raise Failure(f"{path}, line {message.lineno}: {rule}.")
     return read
+
+
+def _can_be_filled(message: "Message") -> bool:
+    names = set(_PLACEHOLDER.findall(str(message.id)))
+    forms = message.string if isinstance(message.string, tuple | list) else [message.string]
+    return all(
+        names.issuperset(_PLACEHOLDER.findall(form)) and "%" not in _PLACEHOLDER.sub("", form)
+        for form in (each.replace("%%", "") for each in forms if each)
+    )
 
 
 def _file(domain: str, language: str) -> Traversable:

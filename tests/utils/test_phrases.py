@@ -81,7 +81,8 @@ def test_a_page_that_speaks_in_our_words_loses_none_of_its_own():
 @pytest.mark.parametrize(
     ("entry", "said"),
     [
-        ('#, python-format\nmsgid "On %(day)s"\nmsgstr "På %(dag)s"'.encode(), "line 2: .*dag"),
+        ('#, python-format\nmsgid "On %(day)s"\nmsgstr "På %(dag)s"'.encode(), "line 2: Keep each"),
+        (b'msgid "All"\nmsgstr "100 % sant"', "line 1: .* percent sign"),
         (b'msgid "On"\nmsgstr "Den"\nDen', "line 3: this is not valid"),
         ('msgid "On"\nmsgstr "På"'.encode("cp1252"), "not UTF-8"),
     ],

@@ -11,7 +11,7 @@ from kodybot.todas.shopify import Product
 from kodybot.todas.store_notes import Theme
 from kodybot.utils.phrases import phrase
 from kodybot.utils.times import iso
-from kodybot.web.responses import GONE
+from kodybot.web.responses import GONE, describe
 
 CERTIFICATE_DAYS = 14
 SLOW_SECONDS = 2.5
@@ -157,7 +157,7 @@ def policy_missing(answer: PolicyAnswer) -> Iterator[Problem]:
     """The refund, shipping or privacy policy, or the terms of service, are not published."""
     if answer.status in GONE:
         message = f"The {_name(answer.url)} is missing."
-        yield Problem(message, f"It answered {answer.status}.", status=answer.status)
+        yield Problem(message, f"It answered {describe(answer.status)}.", status=answer.status)
     elif answer.status >= 400:
         raise CannotTell
 
