@@ -20,6 +20,7 @@ _MAY_SPEAK = re.compile(
     "retur|fra[kg]t|lever|liver|ship|köp|ång[er]|fortr[yu]|frånträ|byt|exchang|swap|back|tillbaka"
     "|tilbage|s[eä]n[dt]|skick|spatch|arriv|fr[ae]mme|post|porto|withdraw|cancel|cooling|garanti"
     "|guarantee|mind|återl|lager|warehouse|anländ|ankomm|hos dig|reach|får|motta|modtag|receive|p&p"
+    "|kommer|når dig|pa[kc]"
 ).search
 
 

@@ -14,7 +14,7 @@ EXCHANGE_PERIOD, RETURN_FEE = phrase("exchange period"), phrase("return fee")
 DISPATCH_TIME = phrase("dispatch time")
 FEE_BELOW, FEE_ABOVE = "a fee below it", "a fee above it"
 """Amounts that orders are told apart by. They only mean something among a text's others."""
-WITHDRAWAL, BY_LAW = "right of withdrawal", "by law"
+WITHDRAWAL, BY_LAW, OPTION = "right of withdrawal", "by law", "an option"
 NO_END = Decimal("Infinity")
 
 _STATUTORY_DAYS, _SHORTEST_PERIOD = 14, 3
@@ -32,6 +32,10 @@ class Place(NamedTuple):
     is_free: bool
     """Its sentence says that something is free."""
 
+    @property
+    def has_own_subject(self) -> bool:
+        return bool(subjects_in(f"{self.before} {self.after}"))
+
 
 class Term(NamedTuple):
     topic: str
@@ -44,6 +48,10 @@ def terms_at(figure: Figure, place: Place) -> Iterator[Term]:
         return iter(()) if opens("more", place.after) else _amount(figure, place)
     if closes("beyond", place.before) or opens("more", place.after):
         return iter(())
+    # In "30 days' returns and 2 years' guarantee", the second has a subject of its own.
+    has_noun = place.after.lstrip()[:1].isalpha() and not opens("narrows", place.after)
+    if (has_noun or has("payment", place.before)) and not place.has_own_subject:
+        return iter(())
     return _time(figure, place) if _RIGHTS.isdisjoint(place.subjects) else _period(figure, place)
 
 
@@ -55,7 +63,7 @@ def _time(figure: Figure, place: Place) -> Iterator[Term]:
     if closes("lasting", place.before) and not has("takes", text) and figure.low == figure.high:
         return
     # "2-day shipping" is the name of an option.
-    option = "an option" if figure.low == figure.high and opens("option", place.after) else ""
+    option = OPTION if figure.low == figure.high and opens("option", place.after) else ""
     topic = DISPATCH_TIME if nearest == ("dispatch",) else DELIVERY_TIME
     yield Term(topic, _as_bound(figure, place), option)
 
@@ -100,6 +108,8 @@ def _amount(figure: Figure, place: Place) -> Iterator[Term]:
         or (is_free_here and closes("from", before) and "+" not in after)
         or (place.is_free and closes("purchase_of", before))
     )
+    if _is_a_price(place):
+        return
     if closes("below", before):
         yield from [Term(FEE_BELOW, figure)] * (on_shipping and "return" not in subjects)
     elif is_limit:
@@ -108,7 +118,15 @@ def _amount(figure: Figure, place: Place) -> Iterator[Term]:
         yield Term(FEE_ABOVE, figure)
     elif subjects and not (is_free_here or "exchange" in subjects or has("smallest", before)):
         topic = SHIPPING_COST if _RIGHTS.isdisjoint(subjects) else RETURN_FEE
-        yield Term(topic, _as_bound(figure, place))
+        yield Term(topic, _as_bound(figure, place), OPTION * has("upgrade", before))
+
+
+def _is_a_price(place: Place) -> bool:
+    """As in "All mugs 199 kr, quick delivery" and "From 299 kr with free shipping"."""
+    if not place.has_own_subject:
+        return has("goods", place.before)
+    has_more = opens("comes_with", place.after) and not opens("or_more", place.after)
+    return has_more and not subjects_in(place.before) and without_idle(place.after) == place.after
 
 
 def _as_bound(figure: Figure, place: Place) -> Figure:

@@ -90,7 +90,10 @@ def other_words(words: Iterable[str], language: str) -> set[str]:
 @cache
 def _plain(language: str) -> frozenset[str]:
     words, endings = section("plain")[language].split(), _ENDINGS.split()
-    return frozenset((*words, *(word + end for word in words if len(word) > 3 for end in endings)))
+    stems = {word for word in words if len(word) > 3}
+    # A long word may be listed in any of its forms.
+    stems |= {word[:-cut] for word in words for cut in (1, 2) if len(word) - cut >= _STEM}
+    return frozenset((*words, *(stem + end for stem in stems for end in endings)))
 
 
 def _either(patterns: str | list[str]) -> str:

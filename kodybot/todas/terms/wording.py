@@ -29,9 +29,10 @@ from kodybot.todas.terms.vocabulary import (
 _FIRST = 0xE000
 _FIGURE = re.compile("[\ue000-\uf8ff]")
 _BREAK = re.compile(
-    r"[,;()]|:(?= )| [-–—] "
-    r"| (?=utom |förutom |undtagen |except |excluding )"
-    r"| (?:och|og|and|men|but|samt|&|så|so) (?!uppåt|derover|op|up|above|over|l[äæ]ng)"
+    r"(?<!efter),|[;()]|:(?= )| [-–—] "
+    r"| (?=även om |selvom |even if |utom |förutom |undtagen |except |excluding )"
+    r"| (?:och|og|and|men|but|samt|&|så|so) (?!uppåt|derover|op|up|above|over|l[äæ]ng"
+    r"|hantering|handling|ekspedition|emballage)"
 )
 _NAME = r"[A-ZÅÄÖÆØ][\w.&'’-]*"
 _STORE_NAME = re.compile(
@@ -110,6 +111,8 @@ class Sentence:
     def _stated(self, clauses: list[_Clause], given: Context) -> Iterator[Reading]:
         withdraws = given.withdraws or "withdrawal" in subjects_in(self.lower)
         subjects, is_free = given.subjects, False
+        if has("upgrade", self.lower) and has("costs", self.lower):
+            given = given.narrowed(Context(conditions=frozenset([topics.OPTION])))
         for number, (ahead, clause, behind) in enumerate(_groups(clauses)):
             context = reduce(Context.narrowed, map(self._aside, ahead), given)
             if not number and not opens("besides", clause.text):
