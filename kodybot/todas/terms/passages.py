@@ -11,7 +11,7 @@ from kodybot.todas.terms.vocabulary import LANGUAGES, has, opens, subjects_in
 from kodybot.todas.terms.wording import Context, Reading, Sentence
 
 _LONGEST_SENTENCE, _LONGEST_HEADING, _LONGEST_POINT = 600, 100, 60
-_MOST_SENTENCES = 600
+_MOST_SENTENCES, _LONGEST_LINE = 400, 20_000
 # Icon fonts use the private area.
 _BULLET = re.compile(r"\s[|/*]\s|[•·✓✔✅★☆●▪♥❤\ue000-\uf8ff\U0001f300-\U0001faff]\ufe0f?")
 _AND = re.compile(r"[,/&]| (?:och|og|and) ")
@@ -45,8 +45,8 @@ def _mended(lines: Iterable[str]) -> Iterator[str]:
     last = ""
     for line in lines:
         is_short = max(len(last), len(line)) <= _LONGEST_POINT
-        is_open = is_short and last[-1:].isalpha() and _MAY_SPEAK(f"{last} {line}".lower())
-        if is_open and (line[:1].islower() or _is_its_limit(last.lower(), line.lower())):
+        is_open = is_short and last[-1:].isalpha()
+        if is_open and _goes_on(last.lower(), line):
             last = f"{last} {line}"
         else:
             yield last
@@ -54,9 +54,12 @@ def _mended(lines: Iterable[str]) -> Iterator[str]:
     yield last
 
 
-def _is_its_limit(point: str, line: str) -> bool:
-    goes_on = opens("narrows", line) or opens("above", line) or opens("from", line)
-    return goes_on and has("free", point) and not any(amounts(point))
+def _goes_on(point: str, line: str) -> bool:
+    if line[:1].islower():
+        return bool(_MAY_SPEAK(f"{point} {line}"))
+    if not (_MAY_SPEAK(point) and has("free", point)) or any(amounts(point)):
+        return False
+    return any(opens(mark, line.lower()) for mark in ("narrows", "above", "from"))
 
 
 def _passages(
@@ -77,7 +80,8 @@ def _passages(
         label, is_marked = asked, bool(level) or line.endswith((":", "?"))
         if len(line) > _LONGEST_HEADING or line.endswith((".", "!")):
             continue
-        if not (may_speak or (is_policy and is_marked)) or (heading := Sentence(line)).figures:
+        is_label = (is_policy and is_marked) or (may_speak and subjects_in(line.lower()))
+        if not is_label or (heading := Sentence(line)).figures:
             continue
         said = heading.as_context()
         # In "Returns and complaints", the complaints do not narrow the returns.
@@ -94,13 +98,13 @@ def _passages(
 
 
 def _sentences(line: str, context: Context, language: str) -> Iterator[tuple[Sentence, Context]]:
-    for part in _BULLET.split(line):
+    for part in _BULLET.split(line[:_LONGEST_LINE]):
         before, texts = context, [text.strip() for text in sentences(part)]
         for text, following in zip(texts, [*texts[1:], ""], strict=False):
             if len(text) <= _LONGEST_SENTENCE and (before.subjects or subjects_in(text.lower())):
                 sentence = Sentence(text, language)
                 yield sentence, before.narrowed(_afterthought(following, sentence.language))
-                before = _left_by(sentence, context)
+                before = _left_by(sentence, context) if following else context
 
 
 def _afterthought(text: str, language: str) -> Context:

@@ -102,7 +102,7 @@ class Sentence:
         return said._replace(subjects=subjects, withdraws="withdrawal" in subjects)
 
     def readings(self, given: Context) -> Iterator[Reading]:
-        if not self.text.endswith("?"):
+        if (self.figures or has("free", self.lower)) and not self.text.endswith("?"):
             clauses = self._clauses()
             yield from self._stated(clauses, given)
             if all(figure.unit == DAYS for figure in self.figures) and "*" not in self.text:
@@ -130,12 +130,10 @@ class Sentence:
             # "Free shipping to Sweden over 499 kr, and to Norway over 999 kr."
             is_free = any(has("free", without_idle(t)) for t in near) or (is_free and not own)
             for found in _FIGURE.finditer(text):
-                place = Place(
-                    text[: found.start()], text[found.end() :], subjects, withdraws, is_free
-                )
-                for topic, figure, condition in terms_at(
-                    self.figures[ord(found[0]) - _FIRST], place
-                ):
+                sides = text[: found.start()], text[found.end() :]
+                place = Place(*sides, subjects, withdraws, is_free)
+                stated = self.figures[ord(found[0]) - _FIRST]
+                for topic, figure, condition in terms_at(stated, place):
                     conditions = context.conditions | {condition} - {""}
                     yield Reading(topic, figure, conditions, context.words)
                     context = context._replace(conditions=conditions - {topics.WITHDRAWAL})
@@ -165,9 +163,8 @@ class Sentence:
                 breaks = [span for span in breaks if not one <= span[0] < other]
         for one, other in pairwise(found.start() for found in _FIGURE.finditer(text)):
             # A row of selling points has no marks between them, and neither has "Besides…".
-            turn = _CAPITAL.search(self._marked, one, other) or mark("turn").search(
-                text, one, other
-            )
+            turn = _CAPITAL.search(self._marked, one, other)
+            turn = turn or mark("turn").search(text, one, other)
             at = turn.start() if turn else 0 if text[one + 1 : other].strip() else other
             if at and not any(one < start < other for start, _ in breaks):
                 breaks.append((at, at))
