@@ -27,8 +27,8 @@ _TAGS = {
 }
 # Google's share their scripts, and differ by the start of their ids.
 _GOOGLES = {
-    "Google Analytics": re.compile(r"G-(?<![\w-]G-)[A-Z0-9]{6,12}(?![\w-])"),
-    "Google Ads": re.compile(r"AW-(?<![\w-]AW-)\d{6,12}\b"),
+    "Google Analytics": re.compile(r"G-(?<![\w-]G-)[A-Z0-9]{4,14}(?![\w-])"),
+    "Google Ads": re.compile(r"AW-(?<![\w-]AW-)\d{3,12}\b"),
     "Google tag": re.compile(r"GT-(?<![\w-]GT-)[A-Z0-9]{6,12}(?![\w-])"),
     TAG_MANAGER: re.compile(r"GTM-[A-Z0-9]{4,10}\b"),
 }
@@ -43,7 +43,13 @@ _OTHER_LOADERS = {
     "a custom pixel": ('"type":"CUSTOM"',),
     "a tracking app": ("getelevar", "littledata", "analyzify", "stape.io", "cdn.segment.com"),
 }
-LOADERS = frozenset((TAG_MANAGER, "Google tag", *_OTHER_LOADERS))
+_BANNER = "a cookie banner"
+_ASKS_CONSENT = ", ".join(
+    f'{tag}[{attribute}*="{word}" i]'
+    for tag, attribute in (("script", "src"), ("", "id"))
+    for word in ("consent", "cookie", "gdpr")
+)
+_LOADERS = frozenset((TAG_MANAGER, "Google tag", _BANNER, *_OTHER_LOADERS))
 _SCRIPTS = 'script:not([type="application/ld+json" i]), template'
 
 
@@ -56,9 +62,10 @@ def tags_in(document: Document) -> frozenset[str]:
     return frozenset(
         [name for name, marks in marked.items() if any(map(code.__contains__, marks))]
         + [name for name, its_id in _GOOGLES.items() if its_id.search(googles)]
+        + [_BANNER] * bool(document.tree.css_first(_ASKS_CONSENT))
     )
 
 
 def lost(before: set[str], now: frozenset[str]) -> set[str]:
     """Nothing is, if a new loader may have taken it over."""
-    return set() if (now - before) & LOADERS else before - now - _OTHER_LOADERS.keys()
+    return set() if (now - before) & _LOADERS else before - now - {_BANNER, *_OTHER_LOADERS}

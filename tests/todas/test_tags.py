@@ -1,7 +1,7 @@
 import pytest
 
 from kodybot.parsing.document import Document
-from kodybot.todas.tags import tags_in
+from kodybot.todas.tags import lost, tags_in
 
 GTAG = "https://www.googletagmanager.com/gtag/js?id=G-AB12CD34EF"
 
@@ -21,3 +21,10 @@ GTAG = "https://www.googletagmanager.com/gtag/js?id=G-AB12CD34EF"
 )
 def test_a_tag_counts_in_a_script_whether_or_not_it_waits_for_consent(html, expected):
     assert tags_in(Document(html, "https://shop.example/")) == expected
+
+
+def test_a_tag_that_goes_as_a_banner_comes_is_not_lost_and_a_banner_is_no_tag():
+    tag, banner = f'<script src="{GTAG}"></script>', '<script src="/cookie-choice.js"></script>'
+    plain, gated, both = (tags_in(Document(html, "")) for html in (tag, banner, tag + banner))
+    assert lost(set(plain), gated) == lost(set(both), plain) == set()
+    assert lost(set(both), gated) == {"Google Analytics"}
