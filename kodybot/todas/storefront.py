@@ -102,7 +102,9 @@ class Storefront:
         for name, words in _POLICIES.items():
             url = next((url for url, text in links if re.search(words, text)), None)
             if not url and self.platform == SHOPIFY:
-                url = resolve(f"/policies/{_SHOPIFY_POLICIES[name]}", self._page.final_url)
+                policy = _SHOPIFY_POLICIES[name]
+                usual = resolve(f"/policies/{policy}", self._page.final_url)
+                url = self.policy_pages().get(policy, usual)
             if url:
                 found[name] = url
         return found

@@ -33,8 +33,10 @@ class DomainVariant:
 class Locale:
     url: str
     language: str
-    currencies: list[str]
-    """The store's own, and that of the market which it shows us."""
+    currency: str
+    """The store's own, if it tells."""
+    shown_currency: str
+    """That of the market which it shows us, wherever it takes us to be."""
     market: str
     market_is_guessed: bool
     """From the store's own country, as none is registered."""
@@ -88,10 +90,12 @@ def language_wrong(locale: Locale) -> Iterator[Problem]:
 @check("warning", "Set the market's currency under Settings > Markets.")
 def currency_wrong(locale: Locale) -> Iterator[Problem]:
     """The store sells in another currency than its market's."""
-    if not locale.currencies or locale.market not in _MARKETS:
+    if locale.market not in _MARKETS:
         raise CannotTell
-    if (expected := _MARKETS[locale.market][0]) not in locale.currencies:
-        evidence = f"Prices are in {locale.currencies[0]}, and {locale.market} uses {expected}."
+    if (expected := _MARKETS[locale.market][0]) not in (locale.currency, locale.shown_currency):
+        if not (currencies := locale.currency):
+            raise CannotTell
+        evidence = f"Prices are in {currencies}, and {locale.market} uses {expected}."
         yield Problem("The store's currency is not its market's.", evidence)
 
 

@@ -20,10 +20,10 @@ async def read_settings(audit: StoreAudit, home: Response | None) -> None:
     if not home:
         return
     url, market, primary = audit.store.url, audit.store.market, f"{origin_of(home.url)}/"
-    currencies = list(dict.fromkeys(filter(None, (audit.market.own, audit.market.shown))))
+    currencies = audit.market.own, audit.market.shown
     country = market or audit.market.country
     if audit.has_read([url]):
-        audit.examine(Locale(url, audit.language, currencies, country, not market))
+        audit.examine(Locale(url, audit.language, *currencies, country, not market))
     audit.examine(DomainVariant(url, primary, primary, home.status))
     for other in _other_variants(audit, primary)[:MOST_VARIANTS]:
         await _try_variant(audit, DomainVariant(other, primary))

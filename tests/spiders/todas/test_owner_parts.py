@@ -74,7 +74,9 @@ def test_the_settings_check_tries_the_stores_other_hosts(cli, serve):
     shop = open_shop(cli, serve, "soft-404", hosts=[copy.url, dead.url, good.url])
     good.routes["/"] = redirect(shop.url)
     locked = open_shop(cli, serve, "password")
+    abroad = open_shop(cli, serve, "markets", "no-meta", market="SE")
     done = cli.crawl("todas_settings_check")
+    assert not found(done, abroad)
     assert found(done, copy) == found(done, dead) == {"domain-not-redirected"}
     assert (found(done, good), found(done, shop)) == (set(), {"soft-404"})
     assert found(done, locked) == {"store-password"}

@@ -11,6 +11,7 @@ WOO = '<meta name="generator" content="WooCommerce 9.4">'
 
 def test_any_shop_is_audited_from_its_rows_pages_within_robots_txt(cli, serve):
     healthy = open_shop(cli, serve, products=1)
+    in_a_page = open_shop(cli, serve, "terms-page", products=1)
     robots = text_file("User-agent: *\nDisallow: /policies/")
     guarded = open_shop(cli, serve, products=1, routes={"/robots.txt": robots})
     home = (
@@ -37,7 +38,8 @@ def test_any_shop_is_audited_from_its_rows_pages_within_robots_txt(cli, serve):
     other = serve(
         {"/": page('<div class="product-card"><a href="/mugg">Mugg</a></div>'), "/mugg": mug}
     )
-    done = cli.crawl(TASK, healthy.url, guarded.url, woo.url, other.url, refusing.url)
+    done = cli.crawl(TASK, *(s.url for s in (healthy, in_a_page, guarded, woo, other, refusing)))
+    assert not found(done, in_a_page) and "/pages/kopvillkor" in paths(in_a_page)
 
     [price] = (each for each in items(done, other) if each["check"] == "price-differs")
     assert price["evidence"] == "199 SEK in the page, but 149 SEK in structured data"
