@@ -70,7 +70,9 @@ class Quoter:
         places = np.array([sentences[0].start for _, sentences in starts])
         ends = np.array([self._reach(sentences)[-1].end for _, sentences in starts])
         ahead = (places - places[:, None]) / self._length
-        taken_in = ((ahead >= 0) & (places < ends[:, None])) * (1 - ahead**2)
+        # Sentences without the words add nothing, or a passage would win by their mere number.
+        counts = (ahead == 0) | np.array([bool(sentences[0].words) for _, sentences in starts])
+        taken_in = (counts & (ahead >= 0) & (places < ends[:, None])) * (1 - ahead**2)
         chance = taken_in @ np.exp((worth - worth.max()) / _SPREAD)
         return self._cut(starts[np.argmax(chance * (worth >= 0))][1])
 
