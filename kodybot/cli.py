@@ -7,6 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
 from functools import cached_property
 from inspect import getdoc
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -44,6 +45,13 @@ class BaseCommand(ScrapyCommand):
         from kodybot.storage.opening import open_state
 
         return open_state(self.config)
+
+    @property
+    def is_watched(self) -> bool:
+        """By a person. Cron mails whatever is printed."""
+        from kodybot.extensions.progress import ALWAYS_SHOW
+
+        return sys.stdout.isatty() or bool(self.settings and self.settings.getbool(ALWAYS_SHOW))
 
     def syntax(self) -> str:
         return self.usage
@@ -85,6 +93,8 @@ class BaseCommand(ScrapyCommand):
         print(error, file=sys.stderr)
 
     def run(self, args: list[str], opts: Namespace) -> None:
+        if isinstance(sys.stdout, TextIOWrapper) and sys.stdout.encoding == "ascii":
+            sys.stdout.reconfigure(encoding="utf-8")
         try:
             self.refuse_options(args)
             self.refuse_empty(args, opts)

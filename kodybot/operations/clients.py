@@ -1,23 +1,20 @@
 """The rules for a client's name and settings, behind `scrapy clients`."""
 
-import re
 import unicodedata
 from typing import Any
 
 from sqlalchemy import Connection
 
 from kodybot.errors import WrongCall
+from kodybot.operations.alerts.recipients import destinations
 from kodybot.storage import clients, registry
 from kodybot.storage.clients import Client
 from kodybot.storage.database import Transaction
 from kodybot.utils.terminal import plain
 
 SETTINGS = ("language", "alerts_to", "min_severity")
-WEBHOOK_VARIABLE = re.compile(r"KODYBOT_WEBHOOK_[A-Z0-9_]+").fullmatch
 
 _LONGEST_NAME = 100
-_MAIL_ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+").fullmatch
-_WITH_NAME = re.compile(r"[^<>,;@\n]*<([^<>]*)>")
 
 
 def named(tx: Transaction, typed: str) -> Client:
@@ -51,18 +48,6 @@ def rename(tx: Transaction, client: Client, typed: str) -> Client:
     clients.remove(tx, [client])
     clients.save(tx, client := client._replace(name=name))
     return client
-
-
-def destinations(typed: list[str]) -> tuple[str, ...]:
-    """A wrong one is never repeated, as it may be a webhook's address."""
-    found = re.findall(r"[^\s,;]+", _WITH_NAME.sub(r" \1 ", ",".join(typed)))
-    found = [each.removeprefix("mailto:") for each in found]
-    if not all(_MAIL_ADDRESS(each) or WEBHOOK_VARIABLE(each) for each in found):
-        raise WrongCall(
-            "Alerts go to e-mail addresses, and to variables such as KODYBOT_WEBHOOK_ACME. "
-            "A webhook's address is a secret: put it in that variable, in secrets.env."
-        )
-    return tuple(dict.fromkeys(found))
 
 
 def describe(client: Client) -> str:

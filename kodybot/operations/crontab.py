@@ -14,8 +14,10 @@ from kodybot.codai import meaning
 from kodybot.config import SECRETS_FILE, Config, saved_secrets
 from kodybot.errors import WrongCall
 from kodybot.policy.schedule import EVERY_HOUR, Schedule
+from kodybot.storage.clients import CLIENT_ROLES
 
 HOUSEKEEPING = {"prune": Schedule((23,), 40), "alerts": Schedule(EVERY_HOUR, 55)}
+DIGEST = {"digest --send": Schedule((7,), 30)}
 EMBEDDING = {"embed": Schedule(EVERY_HOUR, 50)}
 
 _OURS = re.compile(
@@ -36,8 +38,10 @@ def lines(config: Config, schedules: dict[str, Schedule], scrapyd: str | None) -
     if zone:
         yield "# This machine keeps another time, so each line wakes every hour and checks."
     embeds = "codai_crawler" in schedules and meaning.is_installed()
-    for name, schedule in (schedules | (EMBEDDING if embeds else {}) | HOUSEKEEPING).items():
-        if name in HOUSEKEEPING:
+    has_clients = any(each.needs in CLIENT_ROLES for each in schedules.values())
+    own = (DIGEST if has_clients else {}) | HOUSEKEEPING
+    for name, schedule in (schedules | (EMBEDDING if embeds else {}) | own).items():
+        if name in own:
             command = f"{here} {name}"
         elif name in EMBEDDING:
             command = f"{here} {name} --quiet"
@@ -50,7 +54,7 @@ def lines(config: Config, schedules: dict[str, Schedule], scrapyd: str | None) -
             )
         else:
             command = f"{here} crawl {name}"
-        yield f"# {name}: {schedule}"
+        yield f"# {name.split()[0]}: {schedule}"
         yield _line(schedule, command, zone).replace("%", r"\%")
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from kodybot.errors import WrongCall
 from kodybot.operations import clients, sites
+from kodybot.operations.alerts.recipients import destinations
 from kodybot.operations.sheet_layout import Layout, choices, meaning
 from kodybot.operations.sites import OPTIONS, WHOLE_SITES, Changes
 from kodybot.storage.clients import Client, Clients, bare_host, fold, server_of
@@ -188,9 +189,9 @@ def _value(name: str, text: str) -> Any:
     if name in _LISTS:
         return split_addresses(re.sub(r"[,;|](?=/|www\.|$)|\s\|\s", " ", text))
     if name == "alerts_to":
-        return list(clients.destinations([text]))
+        return list(destinations([text]))
     if name in ("client", "platform"):
-        return text
+        return (name == "platform" and meaning(name, text)) or text
     kind = "switch" if name in _SWITCHES else name
     if name == "market" and re.fullmatch("[A-Za-z]{2}", text):
         return text.upper()

@@ -80,8 +80,7 @@ class Clients:
     def __init__(self, connection: Connection) -> None:
         self.entries = registry.entries(connection)
         self.sites = Sites(self.entries)
-        rows = connection.execute(select(clients).order_by(clients.c.folded))
-        self.named = {row.name: _client(row) for row in rows}
+        self.named = named(connection)
         adverts = [entry for entry in self.sites.entries if entry.role == "advert"]
         self._adverts = {redact(entry.url): entry.client for entry in adverts}
         self._owners: dict[str, str | None] = {}
@@ -107,6 +106,11 @@ class Clients:
     def _place(self, url: str, name: str | None) -> Place:
         site = self.sites.of(url)
         return Place(site, self.named.get(name or self._owners.get(site) or "") or Client(site))
+
+
+def named(connection: Connection) -> dict[str, Client]:
+    rows = connection.execute(select(clients).order_by(clients.c.folded))
+    return {row.name: _client(row) for row in rows}
 
 
 def find(connection: Connection, name: str) -> Client | None:

@@ -8,11 +8,12 @@ from kodybot.storage.tables.base import STATE, key, required
 alerts = Table(
     "alerts",
     STATE,
-    *map(key, ("event", "ref")),
+    # An e-mail address, or the name of the variable that holds a webhook's.
+    *map(key, ("destination", "event", "ref")),
     # Part of the key because SQLite gives the id of a deleted finding to the next one.
     key("at", Double),
     Column("sent_at", Double),
 )
 
-# One row. What happened before `since` is history, and gives no alert.
+# What happened before `since` is history to the channel: a destination's alerts, or its digest.
 alerting = Table("alerting", STATE, key("channel"), required("since", Double))

@@ -1,59 +1,23 @@
 import html
-import json
 import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kodybot.demo.server import Answer
 from kodybot.demo.shopify import Store
-from kodybot.operations.alert_messages import LONGEST, inert
-from kodybot.operations.alerts import WEBHOOK, deliver
+from kodybot.operations.alerts.queue import deliver
+from kodybot.operations.alerts.recipients import WEBHOOK
 from kodybot.services import webhook
+from kodybot.services.messages import Span, inert
 from kodybot.storage import findings, locks, runs
 from kodybot.storage.opening import open_state
 from kodybot.storage.tables import verdicts
 from tests.support.stored import SHOP, finding, found, ran
-
-SECRET_PATH = "/services/T0/B0/hush-hush"
-
-
-class Chat:
-    """Takes every message, once it has given the `refusals`."""
-
-    def __init__(self):
-        self.refusals, self.texts, self.delay = [], [], 0
-
-    def __call__(self, seen):
-        if self.refusals:
-            return self.refusals.pop(0)
-        assert seen.method == "POST" and seen.headers["Content-Type"] == "application/json"
-        self.texts.append(json.loads(seen.body)["text"])
-        return Answer("ok", delay=self.delay)
-
-
-@pytest.fixture
-def chat(cli, serve, monkeypatch):
-    chat = Chat()
-    chat.site = serve({SECRET_PATH: chat})
-    cli.env[WEBHOOK] = chat.site.url + SECRET_PATH
-    monkeypatch.setenv(WEBHOOK, cli.env[WEBHOOK])
-    return chat
-
-
-@pytest.fixture
-def state(database, chat):
-    """A database with a history, on which the webhook has just been turned on."""
-    state = open_state(database)
-    found(state, finding("old-news"))
-    ran(state, "long ago", "failed")
-    assert deliver(state, 10) == (0, 0, None)
-    yield state
-    state.close()
 
 
 def test_a_finding_goes_out_once_when_new_and_once_when_resolved(state, chat):
@@ -117,24 +81,42 @@ def test_failed_and_dead_runs_alert_once_and_others_never(state, chat):
     assert "todas_audit" not in text
 
 
-def test_senders_side_by_side_send_each_alert_once_in_few_messages(state, database, chat):
-    chat.delay = 0.1
+def night(state, number):
+    site = f"https://shop{number}.example/"
+    faults = [finding(f"check-{number}-{n}", site=site) for n in range(40)]
+    alike = (finding("alike", f"{n}", site=site, cause=f"{n}") for n in range(500))
+    found(state, *faults, *alike, site=site)
 
-    def night(number):
-        own, site = open_state(database), f"https://shop{number}.example/"
-        faults = [finding(f"check-{number}-{n}", site=site) for n in range(40)]
-        alike = (finding("alike", f"{n}", site=site, cause=f"{n}") for n in range(500))
-        found(own, *faults, *alike, site=site)
-        sent = deliver(own, 60).sent
-        own.close()
-        return sent
+
+def test_senders_side_by_side_send_each_alert_once_in_few_messages(state, database, chat):
+    for number in range(4):
+        night(state, number)
+
+    def send(_):
+        with closing(open_state(database)) as own:
+            return deliver(own, 600).sent
 
     with ThreadPoolExecutor(4) as pool:
-        assert sum(pool.map(night, range(4))) == 4 * 540
+        assert sum(pool.map(send, range(4))) == 4 * 540
     everything = "\n".join(chat.texts)
     listed = re.findall(r"\(check-\d+-\d+\)", everything)
     assert len(listed) == len(set(listed)) == 160 and everything.count("490 more") == 4
-    assert len(chat.texts) <= 8 and max(map(len, chat.texts)) <= LONGEST
+    assert len(chat.texts) <= 8 and max(map(len, chat.texts)) <= 4000
+
+
+def test_the_sender_also_sends_what_another_queues_and_leaves_to_it(state, database, chat):
+    left_to_it = []
+
+    def meanwhile(text):
+        if not left_to_it:
+            with closing(open_state(database)) as other:
+                found(other, finding("second"))
+                left_to_it.append(deliver(other, 600))
+
+    chat.refuse = meanwhile
+    found(state, finding("first"))
+    assert deliver(state, 600) == (2, 0, None) and left_to_it == [(0, 2, None)]
+    assert ["(second)" in text for text in chat.texts] == [False, True]
 
 
 def test_a_busy_webhook_is_tried_again_when_it_asks(state, chat):
@@ -176,9 +158,11 @@ def test_the_webhook_can_be_tested_and_a_bad_address_is_named_but_not_shown(cli,
     assert WEBHOOK in said and "hush" not in said
 
 
-def test_without_a_webhook_nothing_is_loaded_or_read(cli):
+def test_without_a_webhook_nothing_is_loaded(cli):
     script = (
-        "import sys; from kodybot.operations.alerts import send_alerts; send_alerts(None);"
+        "import sys; from kodybot.operations.alerts import send_alerts;"
+        "from kodybot.config import Config; from kodybot.storage.opening import open_state;"
+        "send_alerts(open_state(Config.load()));"
         "print({'aiohttp', 'kodybot.storage.alerts'} & {*sys.modules})"
     )
     command = [sys.executable, "-c", script]
@@ -203,7 +187,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join))
 def test_page_text_can_neither_mention_nor_link(text):
-    sent = inert(text)
+    sent = webhook.Slack("").written([Span(inert(text))])
     assert not re.search(r"[<>\n]|&(?!amp;|lt;|gt;)|@\w|://|\w\.com|\]\(", sent)
     if text.isprintable():
         assert html.unescape(sent).replace("\u2060", "") == text
