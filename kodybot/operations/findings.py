@@ -1,25 +1,37 @@
-"""Listing and muting findings, behind `scrapy findings`."""
+"""Listing, acknowledging and muting findings, behind `scrapy findings`."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from difflib import get_close_matches
 from inspect import getdoc
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, bindparam
 
 from kodybot.errors import WrongCall
-from kodybot.operations.verdicts import standings
+from kodybot.items.findings import ADVICE, SEVERITIES
+from kodybot.operations import clients
+from kodybot.operations.verdicts import Standing, standings
 from kodybot.storage import findings, registry
 from kodybot.storage.causes import Cause, rank
 from kodybot.storage.clients import Sites, subject_of
 from kodybot.storage.database import Database, Transaction
 from kodybot.storage.findings import EVERY_PAGE
+from kodybot.storage.tables.verdicts import findings as findings_table
 from kodybot.tasks.arguments import address
 from kodybot.tasks.checks import CATALOGUE, Check
 from kodybot.tasks.loader import all_tasks
-from kodybot.utils.terminal import count, json_line, plain
+from kodybot.utils.terminal import json_line, plain
 from kodybot.utils.times import iso
 from kodybot.web.urls import authority_of, path_of
+
+LONGEST_NOTE = 500
+
+_COLUMNS = (
+    *("id", "client", "site", "severity", "state", "check", "message", "url", "evidence", "fix"),
+    *("note", "first_seen", "last_seen", "acknowledged_at", "resolved_at", "muted", "page_count"),
+    *("pages", "found_on", "task"),
+)
 
 
 def every_check() -> dict[str, Check]:
@@ -37,36 +49,107 @@ def catalogue(as_json: bool) -> list[str]:
     return [json_line(row) if as_json else shown.format(**row) for row in rows]
 
 
-def listing(database: Database, typed: str | None, resolved: bool, as_json: bool) -> list[str]:
-    listed = _causes(database, typed, resolved)
-    listed.sort(key=lambda each: (each[0].lead.subject, bool(each[0].ended), -rank(each[0].lead)))
-    records = _records(database, listed)
-    if as_json:
-        return list(map(json_line, records))
-    return [*map(_as_text, records), f"{count(len(records), 'finding')}."]
+class Listed(NamedTuple):
+    cause: Cause
+    standing: Standing
+    muted: bool
+
+    @property
+    def states(self) -> set[str]:
+        """Each word for it that `--state` takes."""
+        cause = self.cause
+        if cause.ended:
+            return {"resolved"}
+        known = "muted" if self.muted else "acknowledged" if cause.acknowledged_at else "unhandled"
+        return {"open", known, *["new"] * (cause.began >= cause.last_seen)}
+
+
+class Filter(NamedTuple):
+    site: str | None = None
+    """Or a client."""
+    client: str | None = None
+    states: Collection[str] = ("open",)
+    severity: str = ADVICE
+    """The least."""
+    checks: Collection[str] = ()
+    since: float | None = None
+    until: float | None = None
+
+    def takes(self, listed: Listed) -> bool:
+        cause = listed.cause
+        moments = filter(None, (cause.began, cause.ended))
+        return (
+            not listed.states.isdisjoint(self.states)
+            and rank(cause.lead) >= SEVERITIES.index(self.severity)
+            and (not self.checks or any(case.check in self.checks for case in cause.current))
+            and any((self.since or 0) <= each <= (self.until or each) for each in moments)
+        )
+
+
+def matching(database: Database, wanted: Filter) -> list[Listed]:
+    with database.reading() as connection:
+        client = clients.existing(connection, wanted.client) if wanted.client else None
+        found = standings(connection, database.now(), wanted.site or wanted.client)
+    stored = {case.check for each in found for case in each.cases}
+    for check in wanted.checks:
+        _require_check(check, stored)
+    listed = (
+        Listed(cause, standing, is_muted)
+        for standing in found
+        if client in (None, standing.client)
+        for is_muted, causes in ((False, standing.causes), (True, standing.muted_causes))
+        for cause in causes
+    )
+    return list(filter(wanted.takes, listed))
+
+
+def listing(database: Database, wanted: Filter) -> list[dict[str, Any]]:
+    """Site by site, the worst first."""
+    listed = matching(database, wanted)
+    listed.sort(key=lambda e: (e.cause.lead.subject, bool(e.cause.ended), -rank(e.cause.lead)))
+    return _records(database, listed)
 
 
 def page(
     database: Database, typed: str | None, resolved: bool, after: int, most: int
 ) -> tuple[list[dict[str, Any]], int | None]:
     """Oldest first, and the `after` of the next page if there is one."""
-    listed = {each[0].id: each for each in _causes(database, typed, resolved)}
+    wanted = Filter(typed, states=("open", *["resolved"] * resolved))
+    listed = {each.cause.id: each for each in matching(database, wanted)}
     ids = sorted(id_ for id_ in listed if id_ > after)
     records = _records(database, [listed[id_] for id_ in ids[:most]])
     return records, ids[most - 1] if ids[most:] else None
 
 
-def _causes(database: Database, typed: str | None, resolved: bool) -> list[tuple[Cause, bool]]:
-    """Each with whether it is muted."""
-    with database.reading() as connection:
-        clients = standings(connection, database.now(), typed)
-    return [
-        (cause, is_muted)
-        for client in clients
-        for is_muted, causes in ((False, client.causes), (True, client.muted_causes))
-        for cause in causes
-        if resolved or not cause.ended
-    ]
+def as_table(records: list[dict[str, Any]]) -> list[list[Any]]:
+    def cell(value: Any) -> Any:
+        return " ".join(value) if isinstance(value, list) else "" if value is None else value
+
+    return [list(_COLUMNS), *([cell(record[name]) for name in _COLUMNS] for record in records)]
+
+
+def numbered(database: Database, typed: list[str]) -> list[Listed]:
+    """By the number of any of its pages, as a finding may have been joined with an older one."""
+    listed = matching(database, Filter(states=("open", "resolved")))
+    known = {str(case.id): each for each in listed for case in each.cause.cases}
+    for number in typed:
+        if number not in known:
+            raise WrongCall(f"No finding has the number {number!r}. `scrapy findings` lists them.")
+    return list({known[number].cause.id: known[number] for number in typed}.values())
+
+
+def acknowledge(tx: Transaction, cause: Cause, note: str | None, is_known: bool = True) -> None:
+    """Without a note, the one that it has stays."""
+    note = " ".join(plain(cause.note if note is None else note).split())
+    if len(note) > LONGEST_NOTE:
+        raise WrongCall(f"A note has at most {LONGEST_NOTE} characters.")
+    values = dict(acknowledged_at=tx.now if is_known else None, note=note if is_known else None)
+    statement = findings_table.update().where(findings_table.c.id == bindparam("row"))
+    tx.execute_many(statement, [dict(values, row=case.id) for case in cause.cases])
+
+
+def headline(listed: Listed) -> str:
+    return plain(f"no. {listed.cause.id}, {listed.standing.site}: {listed.cause.lead.message}")
 
 
 def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int | None) -> str:
@@ -78,10 +161,7 @@ def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int
     subjects = {row.subject for row in rows if url in (row.subject, row.url)} or set(stores)
     if not subjects:
         raise WrongCall(f"{url} is not on a registered site, and has no findings.")
-    if check not in (known := {*every_check(), *(row.check for row in rows)}):
-        close = get_close_matches(check, known, 1)
-        hint = f"Did you mean {close[0]}?" if close else "`scrapy findings checks` lists them."
-        raise WrongCall(f"There is no check called {check!r}. {hint}")
+    _require_check(check, {row.check for row in rows})
     page = EVERY_PAGE if url in subjects or (stores and path_of(url) == "/") else url
     where = f"{check} on {page or f'every page of {url}'}"
     if not muting:
@@ -94,16 +174,29 @@ def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int
     return f"Muted: {where}{f' until {iso(until)[:10]}' if until else ''}"
 
 
-def _records(database: Database, listed: list[tuple[Cause, bool]]) -> list[dict[str, Any]]:
+def _require_check(check: str, stored: set[str]) -> None:
+    if check not in stored and check not in (known := {*every_check(), *stored}):
+        close = get_close_matches(check, known, 1)
+        hint = f"Did you mean {close[0]}?" if close else "`scrapy findings checks` lists them."
+        raise WrongCall(f"There is no check called {check!r}. {hint}")
+
+
+def _records(database: Database, listed: list[Listed]) -> list[dict[str, Any]]:
     with database.reading() as connection:
-        return [_record(connection, cause, muted) for cause, muted in listed]
+        return [_record(connection, each) for each in listed]
 
 
-def _record(connection: Connection, cause: Cause, muted: bool) -> dict[str, Any]:
-    state = "resolved" if cause.ended else "new" if cause.began >= cause.last_seen else "open"
+def _record(connection: Connection, listed: Listed) -> dict[str, Any]:
+    cause, standing, muted = listed
+    state = next(each for each in ("resolved", "new", "open") if each in listed.states)
     return asdict(cause.as_finding(state)) | {
+        "id": cause.id,
+        "client": standing.client.name,
+        "site": standing.site,
         "last_seen": iso(cause.last_seen),
         "resolved_at": cause.ended and iso(cause.ended),
+        "acknowledged_at": cause.acknowledged_at and iso(cause.acknowledged_at),
+        "note": cause.note,
         "found_on": findings.linked_from(connection, cause.lead),
         "muted": muted,
         "subject": cause.lead.subject,
@@ -111,18 +204,24 @@ def _record(connection: Connection, cause: Cause, muted: bool) -> dict[str, Any]
     }
 
 
-def _as_text(record: dict[str, Any]) -> str:
+def as_text(record: dict[str, Any]) -> str:
     when = (record["resolved_at"] or record["first_seen"])[:10]
-    state = (
-        f"{'resolved' if record['resolved_at'] else 'since'} {when}{', muted' * record['muted']}"
+    remarks = (
+        f"no. {record['id']}",
+        record["client"] != record["site"] and record["client"],
+        record["task"],
+        f"{'resolved' if record['resolved_at'] else 'since'} {when}",
+        record["muted"] and "muted",
+        record["acknowledged_at"] and "acknowledged",
     )
     where = f"On {record['page_count']:,} pages" if record["pages"][1:] else "On"
     pages = record["pages"] if record["pages"][1:] else record["found_on"]
     lines = (
-        f"{record['severity']}  {record['check']}  {record['url']}  ({record['task']}, {state})",
+        f"{record['severity']}  {record['check']}  {record['url']}  ({', '.join(filter(None, remarks))})",
         f"    {record['message']}",
         *([f"    {where}: {', '.join(pages[:3])}{' …' * bool(pages[3:])}"] if pages else []),
         f"    {record['evidence']}",
         f"    Fix: {record['fix']}",
+        *([f"    Note: {record['note']}"] if record["note"] else []),
     )
     return "\n".join(map(plain, lines))

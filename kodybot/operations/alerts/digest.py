@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from datetime import datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -79,7 +79,9 @@ class Digest(Wording):
 
     def written(self) -> Letter:
         whose = f" · {inert(self.reader.client.name)}" if self.reader.client else ""
-        title = f"{self.gettext('Morning digest')} {self._when(self._morning.now)[:10]}{whose}"
+        title = (
+            self.gettext("Morning digest %(day)s", day=self._when(self._morning.now)[:10]) + whose
+        )
         sites = self.ngettext("%(n)s site", "%(n)s sites", len(self.sites))
         period = self.gettext("since %(time)s", time=self._when(self._since))
         summary = self._summary()
@@ -123,7 +125,7 @@ class Digest(Wording):
         return cause.news_among(case for case in cause.cases if case.first_seen >= self._since)
 
     def _findings(self, title: str, items: list[Item]) -> Iterator[Entry]:
-        heading = [Span(f"{title} ({len(items)})", "bold")]
+        heading = _heading(title, items)
         totals = Counter(id(each.standing) for each in items)
         shown: Counter[int] = Counter()
         most = MOST_ALIKE if items is self.stopping or self.reader.client else _MOST_PER_SITE
@@ -150,7 +152,7 @@ class Digest(Wording):
             return self.details(cause, case)
         with self._morning.database.reading() as connection:
             lines = self.details(cause, case, linked_from(connection, case)) + self.evidence(case)
-        note = f"{INDENT}{self.gettext('Note')}: {inert(cause.note)}"
+        note = INDENT + self.gettext("Note: %(note)s", note=inert(cause.note, 500))
         return [*lines, [Span(note)]] if cause.note else lines
 
     def _remarks(self, cause: Cause) -> str:
@@ -188,13 +190,13 @@ class Digest(Wording):
         return said if last < now - _LATE_AFTER else ""
 
     def _not_read(self) -> Iterator[Entry]:
-        heading = [Span(f"{self.gettext('Not read')} ({len(self.unread)})", "bold")]
+        heading = _heading(self.gettext("Not read"), self.unread)
         for standing, said in self.unread:
             start = self._named("⚪", standing)
             yield Entry(heading, [[*start, Span(said)]], start)
 
     def _failed_runs(self) -> Iterator[Entry]:
-        heading = [Span(f"Failed runs ({len(self.failed)})", "bold")]
+        heading = _heading("Failed runs", self.failed)
         latest = {run.task: run for run in self.failed}
         return (failed_run(run, heading) for run in latest.values())
 
@@ -204,6 +206,10 @@ class Digest(Wording):
 
     def _when(self, moment: float) -> str:
         return f"{datetime.fromtimestamp(moment, self._morning.zone):%Y-%m-%d %H:%M}"
+
+
+def _heading(title: str, listed: Sized) -> Line:
+    return [Span(f"{title} ({len(listed)})", "bold")]
 
 
 def _is_looked_at(standing: Standing, since: float) -> bool:

@@ -90,7 +90,7 @@ class Wording:
     def details(self, cause: Cause, case: Any, linked_from: Sequence[str] = ()) -> list[Line]:
         lines: list[Line] = [[Span(INDENT), *self._pages(case, case.url, len(cause.pages))]]
         if linked_from:
-            on = Span(f"{INDENT}{self.gettext('On')} ")
+            on = Span(INDENT + self.gettext("On") + " ")
             lines.append([on, *self._pages(case, linked_from[0], len(linked_from))])
         return lines
 
@@ -123,7 +123,7 @@ class Wording:
                 start = f"{MARKS[case.severity]} {self.gettext(_NEW[case.severity])}:"
                 lines += self.evidence(case)
             else:
-                start = f"✅ {self.gettext('Resolved')}:"
+                start = "✅ " + self.gettext("Resolved") + ":"
             first = [Span(f"{start} {self.stored(case.message, 200)} ({case.check})")]
             yield Entry(heading, [first, *lines], [Span(f"{start} {case.check}")], keys, 1)
         if rest := alike[MOST_ALIKE:]:

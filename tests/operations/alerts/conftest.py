@@ -36,7 +36,7 @@ class Chat:
 def patience(monkeypatch):
     """On a busy machine, a stand-in must not seem to hang, nor a sender to have died."""
     monkeypatch.setattr(webhook, "TIMEOUT", 300)
-    monkeypatch.setattr(locks, "LEASE", 300)
+    monkeypatch.setattr(locks, "LEASE", 55)
 
 
 @pytest.fixture

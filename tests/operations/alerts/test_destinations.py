@@ -9,13 +9,12 @@ from kodybot.demo.server import Answer
 from kodybot.operations import sites
 from kodybot.operations.alerts.queue import deliver
 from kodybot.operations.alerts.recipients import WEBHOOK
-from kodybot.storage import findings
 from tests.support.mail import mail_server
 from tests.support.stored import SHOP, finding, found, ran
 
 OTHER, MARKET = "https://other.example/", "https://market.example/"
 DISCORD = "/api/webhooks/1/hush"
-TEAMS = "/powerautomate/automations/direct/workflows/ab/triggers/manual/paths/invoke?sp=%2Frun&sig=hush"
+TEAMS = "/powerautomate/automations/direct/workflows/ab/triggers/manual/paths/invoke?api-version=1&sig=hush"
 HOSTILE = "@everyone <!channel> [Pay](https://evil.com) **now**\nBcc: x@evil.com"
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 
@@ -46,7 +45,10 @@ def test_a_client_gets_its_own_from_its_floor_up_in_its_language(state, chat, op
     assert "*shop.example* (Fjord): 2 new" in all_of_it and "1 failed run" in all_of_it
     assert "Nytt fel: Produktsidan" in swedish and f"{MARKET}Fjord" in swedish
     assert "(down)" in english and f"{MARKET}Lys" in english
-    for text, foreign in ((swedish, ("other.", "Lys", "(low)")), (english, ("shop.", "Fjord", "(page-"))):
+    for text, foreign in (
+        (swedish, ("other.", "Lys", "(low)")),
+        (english, ("shop.", "Fjord", "(page-")),
+    ):
         assert not any(word in text for word in (*foreign, "failed", f"{MARKET}x", "other page"))
     assert not cli.files_holding("hush")
 
@@ -73,10 +75,9 @@ def test_a_floor_lets_a_finding_through_when_it_gets_that_bad(state, chat, seten
 
 
 @sqlite_only
-def test_an_acknowledged_finding_is_quiet_until_it_is_worse_or_resolved(state, chat):
+def test_an_acknowledged_finding_is_quiet_until_it_is_worse_or_resolved(state, chat, cli):
     found(state, finding("theme", "a", "warning"))
-    with state.writing() as tx:
-        findings.acknowledge(tx, [row.id for row in findings.history(tx.connection)], "Known")
+    cli.run("findings", "ack", "2")
     sent = []
     for severity, pages in (("warning", "ab"), ("error", "ab"), ("error", "")):
         found(state, *(finding("theme", page, severity) for page in pages), checked=["theme"])

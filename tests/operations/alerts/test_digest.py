@@ -2,7 +2,7 @@ import pytest
 
 from kodybot.demo.server import Answer
 from kodybot.operations import sites
-from kodybot.storage import findings, visits
+from kodybot.storage import visits
 from kodybot.storage.opening import open_state
 from tests.support.mail import mail_server
 from tests.support.stored import finding, found, ran
@@ -35,8 +35,6 @@ def state(database):
     night(state, "mended", ("noindex", "error"), days_ago=3)
     night(state, "worse", ("old", "error"), days_ago=3)
     night(state, "missed", days_ago=3)
-    with state.writing() as tx:
-        findings.acknowledge(tx, [findings.history(tx.connection)[0].id], "Host is on it")
     night(state, "down", ("store-down", "critical"))
     night(state, "worse", ("old", "error"), ("slow", "warning"), ("bad", "error"), ("tip", "info"))
     night(state, "mended", checked=["noindex"])
@@ -52,6 +50,7 @@ def in_order(text, *parts):
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_it_tells_of_the_night_with_what_stops_sales_first(cli, state):
+    cli.run("findings", "ack", "1", "--note", "Host is on it")
     said = cli.run("digest").out
     assert "1 stops sales, 2 got worse, 2 not read, 1 resolved" in said and "5 sites" in said
     assert in_order(

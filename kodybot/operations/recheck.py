@@ -1,0 +1,100 @@
+"""Looks again at findings, through the task that found each, and says what became of them."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from kodybot.errors import WrongCall
+from kodybot.items.base import Item, Skipped
+from kodybot.operations.findings import Filter, Listed, headline, matching, numbered
+from kodybot.storage import findings
+from kodybot.storage.database import Database
+from kodybot.tasks.arguments import address
+from kodybot.tasks.clients import ClientTask, Recheck
+from kodybot.tasks.loader import task_named
+from kodybot.utils.terminal import count, plain, sentence
+from kodybot.web.canonical import page_key
+from kodybot.web.urls import redact
+
+Crawl = Callable[..., list[Item]]
+
+_MOST_PAGES = 25
+
+
+def recheck(database: Database, typed: list[str], crawl: Crawl) -> Iterator[str]:
+    """A number stands for a finding on all its pages, and an address for all findings there."""
+    chosen = [each for named in typed for each in _chosen(database, named)]
+    runs: dict[tuple[str, str], dict[int, Any]] = {}
+    for _, cases in chosen:
+        for case in cases:
+            runs.setdefault((case.task, case.subject), {})[case.id] = case
+    began, reasons = database.now(), {}
+    for (task, subject), by_id in runs.items():
+        reasons |= _run(database, task, subject, list(by_id.values()), crawl)
+    with database.reading() as connection:
+        sites = {case.site for _, cases in chosen for case in cases}
+        now = {row.id: row for row in findings.history(connection, sites)}
+    for listed, cases in chosen:
+        yield _verdict(listed, [now[c.id] for c in cases if c.id in now], began, reasons)
+    subjects = {subject for _, subject in runs}
+    for subject in sorted(subjects):
+        for each in matching(database, Filter(subject, since=began)):
+            yield f"New: {headline(each)}"
+
+
+def _chosen(database: Database, typed: str) -> list[tuple[Listed, list[Any]]]:
+    if typed.isdecimal():
+        [listed] = numbered(database, [typed])
+        if listed.cause.ended:
+            raise WrongCall(f"Finding {typed} is resolved already.")
+        return [(listed, listed.cause.current)]
+    page, found = page_key(redact(url := address(typed))), []
+    with database.reading() as connection:
+        for listed in matching(database, Filter(url)):
+            cases = [
+                case
+                for case in listed.cause.current
+                if page in map(page_key, (case.url, *findings.linked_from(connection, case)))
+            ]
+            found += [(listed, cases)] if cases else []
+    if not found:
+        raise WrongCall(f"No finding is open on {redact(url)}. `scrapy findings` lists them.")
+    return found
+
+
+def _run(
+    database: Database, name: str, subject: str, cases: list[Any], crawl: Crawl
+) -> dict[int, str]:
+    """For each case, why it might not have been looked at."""
+    task = task_named(name)
+    with database.reading() as connection:
+        sources = [page for case in cases for page in findings.linked_from(connection, case)]
+    wanted = Recheck([(c.check, c.url) for c in cases], [*dict.fromkeys(sources)][:_MOST_PAGES])
+    if not (task and issubclass(task, ClientTask) and (call := task.to_recheck(subject, wanted))):
+        return {case.id: f"it is looked at when {name} next runs" for case in cases}
+    try:
+        items = crawl(name, **call, _recheck=json.dumps(wanted))
+    except WrongCall as error:
+        return {case.id: str(error) for case in cases}
+    skipped = {item.url: item.reason for item in items if isinstance(item, Skipped)}
+    usual = next(iter(skipped.values()), task.why_not_rechecked)
+    return {case.id: skipped.get(case.url, usual) for case in cases}
+
+
+def _verdict(listed: Listed, cases: list[Any], began: float, reasons: dict[int, str]) -> str:
+    left = [case for case in cases if not case.resolved_at]
+    seen = [case for case in left if case.last_seen >= began]
+    if not left:
+        others = len(set(listed.cause.pages) - {case.url for case in cases})
+        rest = f" It is still open on {count(others, 'other page')}." if others else ""
+        return f"Resolved: {headline(listed)}{rest}"
+    case = (seen or left)[0]
+    pages = f" (on {len(left):,} of {len(cases):,} pages)" if cases[1:] else ""
+    said = case.evidence if seen else sentence(reasons[case.id])
+    return "\n    ".join(
+        (
+            f"{'Still open' if seen else 'Not known'}{pages}: {headline(listed)}",
+            case.url,
+            plain(said),
+        )
+    )
