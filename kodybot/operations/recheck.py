@@ -70,10 +70,10 @@ def _run(
     with database.reading() as connection:
         sources = [page for case in cases for page in findings.linked_from(connection, case)]
     wanted = Recheck([(c.check, c.url) for c in cases], [*dict.fromkeys(sources)][:_MOST_PAGES])
-    if not (task and issubclass(task, ClientTask) and (call := task.to_recheck(subject, wanted))):
+    if not (task and issubclass(task, ClientTask)):
         return {case.id: f"it is looked at when {name} next runs" for case in cases}
     try:
-        items = crawl(name, **call, _recheck=json.dumps(wanted))
+        items = crawl(name, **task.to_recheck(subject, wanted), _recheck=json.dumps(wanted))
     except WrongCall as error:
         return {case.id: str(error) for case in cases}
     skipped = {item.url: item.reason for item in items if isinstance(item, Skipped)}

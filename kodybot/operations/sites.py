@@ -12,7 +12,7 @@ from kodybot.storage import clients as stored_clients
 from kodybot.storage import registry
 from kodybot.storage.clients import ADVERT_TASKS, Clients, Sites, bare_host, subject_of
 from kodybot.storage.database import Transaction
-from kodybot.storage.registry import ROLES, Entry
+from kodybot.storage.registry import MOST_PINNED, ROLES, Entry
 from kodybot.storage.tables.kody import link_places
 from kodybot.storage.tables.verdicts import findings, visits
 from kodybot.tasks.arguments import address, address_on
@@ -28,7 +28,6 @@ OPTIONS = {
     **dict.fromkeys(("client", *clients.SETTINGS), tuple(ROLES)),
 }
 """Each detail, and the roles that have it."""
-MOST_PINNED = 100
 
 Changes = dict[str, Any]
 

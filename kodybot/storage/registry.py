@@ -12,7 +12,7 @@ from kodybot.web.urls import authority_of, site_of
 
 ROLES = {"customer": "kody", "advert": "kody", "feed": "kody", "seed": "codai", "store": "todas"}
 """Each role that an address can be registered in, and the bot that it is for."""
-TRIAL_NIGHTS = 14
+TRIAL_NIGHTS, MOST_PINNED = 14, 100
 
 
 @dataclass

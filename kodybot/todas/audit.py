@@ -17,7 +17,7 @@ from kodybot.policy import ANY_TYPE
 from kodybot.storage import findings
 from kodybot.storage.registry import Entry
 from kodybot.tasks.checks import Check, Report
-from kodybot.tasks.clients import ClientTask, settle
+from kodybot.tasks.clients import ClientTask, Recheck, settle
 from kodybot.tasks.second_look import PAUSE
 from kodybot.todas import store_notes
 from kodybot.todas.checks.across_pages import Tag
@@ -71,6 +71,8 @@ class StoreAudit(StoreReader):
         """By handle: the part of the catalogue that has been read."""
         self.has_all_products = self.has_lost_products = False
         self.sample: list[Product] = []
+        self.pinned: list[str] = []
+        """Pages that the operator has named, so they are meant to be there."""
         self.listed: dict[Role, list[str]] = {}
         """The first pages of each role in the sitemap."""
         self.mapped: Collection[str] = ()
@@ -186,6 +188,14 @@ class StoreAuditTask(StoreTask, ClientTask):
     async def look(self, audit: StoreAudit) -> None:
         """Takes the task's steps in one store."""
 
+    async def look_again(self, audit: StoreAudit, cases: list[Case]) -> None:
+        """For findings that no single page shows."""
+        await self.look(audit)
+
+    @classmethod
+    def to_recheck(cls, subject: str, wanted: Recheck) -> dict[str, Any]:
+        return {"url": [url for url in wanted.urls if url.startswith(subject)] or subject}
+
     def conclude(self, audit: StoreAudit) -> Iterable[Item]:
         """The task's own results, besides findings."""
         return ()
@@ -200,10 +210,16 @@ class StoreAuditTask(StoreTask, ClientTask):
         audit = StoreAudit(self, self.store_of(url), dict(notes := await loading), earlier)
         if earlier:
             audit.muted = await state.run(store_notes.muted, (url, earlier))
-        await self.look(audit)
-        changed = {name: note for name, note in audit.notes.items() if note != notes.get(name)}
-        # Queued together, so they commit together: what is noted has also been judged.
-        state.submit(store_notes.save, (url, changed))
+        if self.recheck:
+            # The steps import this module.
+            from kodybot.todas.steps.again import recheck
+
+            await recheck(audit, self.recheck)
+        else:
+            await self.look(audit)
+            changed = {name: note for name, note in audit.notes.items() if note != notes.get(name)}
+            # Queued together, so they commit together: what is noted has also been judged.
+            state.submit(store_notes.save, (url, changed))
         settled = await settle(self, url, audit.report)
         for item in (*audit.items, *self.conclude(audit)):
             yield item

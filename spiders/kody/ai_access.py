@@ -1,7 +1,7 @@
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Any
 
 from scrapy.http import Response
 
@@ -18,7 +18,7 @@ from kodybot.policy import ANY_TYPE
 from kodybot.storage.clients import subject_of
 from kodybot.tasks.base import Task
 from kodybot.tasks.checks import Problem, check
-from kodybot.tasks.clients import ClientTask
+from kodybot.tasks.clients import ClientTask, Recheck
 from kodybot.utils.phrases import phrase
 from kodybot.web import ai_robots, responses
 from kodybot.web.llms_txt import why_not_llms_txt
@@ -102,6 +102,10 @@ class AiAccessCheck(ClientTask):
     judges = (ai_robots_shut_out,)
     registered_as = "customer"
     how_to_register = HOW_TO_REGISTER
+
+    @classmethod
+    def to_recheck(cls, subject: str, wanted: Recheck) -> dict[str, Any]:
+        return {"url": subject}
 
     @cached_property
     def reader(self) -> PageReader:

@@ -35,6 +35,7 @@ class Judged(NamedTuple):
 
 class AiClaimsTask(StoreAuditTask):
     checks = (ai_answer_wrong,)
+    why_not_rechecked = "that takes a run with the service's new answers (-a answers=FILE)"
 
     class Arguments(arguments.Arguments):
         answers: Path | None = None

@@ -43,10 +43,16 @@ async def read_collections(audit: StoreAudit, most_in_menu: int, most_others: in
     urls += audit.next_of(
         f"{name} collections", untranslated, most_others if menu else most_in_menu
     )
-    urls = urls or [audit.at(SECOND_PAGE)]
+    pinned = [url for url in audit.pinned if role_of(url) == "collection"]
+    urls = [*(urls or [audit.at(SECOND_PAGE)]), *pinned]
     collections = _Collections(audit, menu, others)
     await collections.run([*urls, *reopened(audit, "collection", urls)])
     audit.notes[_SHOWN] = collections.shown
+
+
+async def reread_collections(audit: StoreAudit, urls: list[str]) -> None:
+    """Without the sitemap, none that is gone can be told to be retired."""
+    await _Collections(audit, in_menu(audit), urls).run(urls)
 
 
 class _Collections(Round):
@@ -60,10 +66,11 @@ class _Collections(Round):
     async def open(self, reading: Reading, response: Response) -> ShopPage | None:
         audit, url = self.audit, reading.url
         is_moved = response.status < 400 and role_of(response.url) != "collection"
-        is_retired = response.status in responses.GONE and url not in (*self._menu, *self._others)
+        is_meant = url in (*self._menu, *self._others, *audit.pinned)
+        is_retired = response.status in responses.GONE and not is_meant
         if not (is_moved or is_retired):
             return await super().open(reading, response)
-        if url in self._menu and role_of(response.url) == "home":
+        if url in audit.pinned or (url in self._menu and role_of(response.url) == "home"):
             reading.sight.note("address", leads_to(response.url))
         elif url in self._menu or audit.has_read([audit.store.url]):
             audit.report.close(url)
@@ -87,7 +94,7 @@ class _Collections(Round):
             self.shown[self.key(url)] = digest(shown)
             if currency in ("", self.audit.market.listed):
                 self._read_cards(reading, view, currency)
-        elif has_products or url in self._menu:
+        elif has_products or url in (*self._menu, *self.audit.pinned):
             self._note_empty(reading, view, has_products)
         else:
             sight.spared.add("products")
@@ -112,7 +119,10 @@ class _Collections(Round):
         if has_products:
             sight.note("products", "It has products, but its page links to none of them.")
         else:
-            sight.note("products", "The home page links to it, and it has no products.")
+            evidence = "The home page links to it, and it has no products."
+            if reading.url not in self._menu:
+                evidence = "It is pinned, and it has no products."
+            sight.note("products", evidence)
             sight.excuses["products"] = "warning"
         own = path_of(reading.url)
         if any("/collections/" in link and own not in link for link in view.links):

@@ -34,7 +34,7 @@ _WORDS = re.compile(r"\w+").findall
 
 
 async def read_products(audit: StoreAudit, most: int, new: Collection[str] = ()) -> None:
-    """The sample, and pages with open findings. Without a product list, those the store lists.
+    """The sample, or without a product list what the store lists; the pinned; and those at fault.
 
     `new` are the handles that the list did not have on the last visit.
     """
@@ -42,6 +42,7 @@ async def read_products(audit: StoreAudit, most: int, new: Collection[str] = ())
     if not audit.products:
         found = audit.listed.get("product") or [u for u in audit.links if role_of(u) == "product"]
         urls = audit.next_of(f"{audit.task.name} products", found, most)
+    urls += (url for url in audit.pinned if role_of(url) == "product")
     await _Products(audit, urls, new).run([*urls, *reopened(audit, "product", urls)])
 
 
@@ -79,9 +80,9 @@ class _Products(Round):
         if not listed and not audit.has_all_products and (listed := await self._one(url)):
             audit.products[listed.handle] = listed
         is_elsewhere = handle_in(response.url) != handle_in(url)
-        is_meant = listed or (url in self._chosen and not audit.products)
+        is_meant = listed or url in audit.pinned or (url in self._chosen and not audit.products)
         # An app may send customers on from what is sold out.
-        is_retired = is_elsewhere and not (listed and listed.available)
+        is_retired = is_elsewhere and not (listed and listed.available) and url not in audit.pinned
         if is_retired or (response.status in responses.GONE and not is_meant):
             audit.report.close(url)
         elif is_elsewhere and response.status < 400 and role_of(response.url) != "product":

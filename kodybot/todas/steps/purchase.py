@@ -35,7 +35,7 @@ TEST_PURCHASE = AUDIT.but(
 )
 
 _MOST_REFUSED, _MOST_TRIED = 4, 10
-_THE_CART, _AGREES = phrase("the cart"), "cart has the listed price"
+THE_CART, _AGREES = phrase("the cart"), "cart has the listed price"
 _HAS_PAGE = "checkout has a page"
 _LOCALE = r"(?:/[a-z]{2}(?:-[a-zA-Z]{2})?)?"
 # The only shapes that are followed, as the ledger knows where their token is.
@@ -67,7 +67,7 @@ async def buy(audit: StoreAudit) -> None:
 
 def _choices(audit: StoreAudit) -> list[tuple[Product, Variant]]:
     """From all over the list, as neighbours are sold alike. A free gift is the last choice."""
-    flagged = {handle_in(each.url) for each in audit.earlier if each.about == _THE_CART}
+    flagged = {handle_in(each.url) for each in audit.earlier if each.about == THE_CART}
     choices = [
         (product, min(variants, key=lambda variant: not variant.price))
         for product in audit.products.values()
@@ -172,7 +172,7 @@ class _Cart:
         if _AGREES in audit.notes:
             stated = [variant if is_discounted else variant._replace(price=price)]
             url = audit.product_url(product)
-            audit.examine(Statement(url, _THE_CART, stated, product, market.listed))
+            audit.examine(Statement(url, THE_CART, stated, product, market.listed))
 
     async def _follow(self, url: str) -> str:
         was_handed_over = False

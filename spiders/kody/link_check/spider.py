@@ -3,6 +3,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from pydantic import Field
 
@@ -17,8 +18,9 @@ from kodybot.policy import DEFAULT_GAP, Busy
 from kodybot.storage import visits
 from kodybot.storage.clients import subject_of
 from kodybot.storage.robots import Key
-from kodybot.tasks.clients import ClientTask
+from kodybot.tasks.clients import ClientTask, Recheck
 from kodybot.web import responses
+from kodybot.web.page_urls import may_be_page
 from kodybot.web.private_paths import is_action
 from kodybot.web.urls import origin_of, site_of
 from spiders.kody.link_check.review import MOST_LINKS, Review
@@ -35,6 +37,14 @@ class UncheckedLink(Skipped):
 
 REVIEW_PAGES = PAGES.but(when_busy=Busy.LEAVE_SITE)
 REVIEW_SITEMAPS = SITEMAPS.but(when_busy=Busy.LEAVE_SITE)
+
+
+def _pages_behind(wanted: Recheck) -> list[str]:
+    """Those that the links stand on, and the customer's own that they lead to."""
+    origins = set(map(origin_of, wanted.sources))
+    targets = (url.partition("#")[0] for url in wanted.urls if origin_of(url) in origins)
+    own = (url for url in targets if may_be_page(url, site_of(url)))
+    return list(dict.fromkeys((*wanted.sources, *own)))
 
 
 class LinkCheck(ClientTask):
@@ -54,6 +64,12 @@ class LinkCheck(ClientTask):
     args: Arguments
 
     collecting = False
+    why_not_rechecked = "the link has been asked this week, and KodyBot asks it once a week at most"
+
+    @classmethod
+    def to_recheck(cls, subject: str, wanted: Recheck) -> dict[str, Any]:
+        pages = _pages_behind(wanted)
+        return {"site": pages[0], "max_pages": len(pages)} if pages else {"url": wanted.urls}
 
     def subject(self, url: str) -> str | None:
         """A link's answer is judged for whoever links to it, so its own site gets no visit."""
@@ -87,10 +103,12 @@ class LinkCheck(ClientTask):
 
     async def run(self) -> None:
         self.collecting, sites = self.args.whole_sites, self.queued()
+        self.is_partial = bool(self.recheck)
         await super().run()
         if self.collecting:
             self.collecting, self.total = False, 0
-            self.enqueue(self.places)
+            asked = self.recheck.urls if self.recheck else self.places
+            self.enqueue(url for url in asked if url in self.places)
             await self.pool.run()
             done = (site for site in sites if self.known_sites.of(site) not in self.let_down)
             calls = ((self.run_id, subject_of(site)) for site in done)
@@ -102,6 +120,7 @@ class LinkCheck(ClientTask):
         self.leave_pending("the review has not asked all its links")
         # Only reading a page again shows that a dead link has left it.
         first = await state.run(stored_links.pages_with_dead_links, subject := subject_of(site))
+        first = _pages_behind(self.recheck) if self.recheck else first
         walk = SiteCrawl(self.reader, site, self.args.max_pages, lambda url: "other", first)
         async for url, read in walk.by_links(REVIEW_SITEMAPS):
             if not isinstance(read, Unread):
@@ -120,7 +139,7 @@ class LinkCheck(ClientTask):
         for anchor in await self._save(subject, review):
             self.worst_finding = "error"
             yield replace(anchor, found_on=review.places[anchor.url])
-        if walk.unread:
+        if walk.unread and not self.recheck:
             self.logger.warning(
                 "%s has at least %d more pages than were read (-a max_pages=%d).",
                 *(site, walk.unread, self.args.max_pages),

@@ -41,7 +41,7 @@ def note_weekly_night(audit: StoreAudit) -> None:
     audit.notes[_NOTE] = night_of(audit.task.runtime.now())
 
 
-async def try_links(audit: StoreAudit) -> None:
+async def try_links(audit: StoreAudit, most: int = MOST_LINKS) -> None:
     """Links that were dead last time, and then the next of the others."""
     before: dict[str, str] = audit.notes.get("dead links", {})
     for source in dict.fromkeys(before.values()):
@@ -54,7 +54,7 @@ async def try_links(audit: StoreAudit) -> None:
     links = [u for u in audit.links if not is_private(u) and u not in reported and redact(u) == u]
     fresh = [url for url in links if url not in audit.statuses and url not in before]
     known = [url for url in links if url in audit.statuses or url in before]
-    for url in (*known, *audit.next_of("links", fresh, MOST_LINKS)):
+    for url in (*known, *audit.next_of("links", fresh, most)):
         if url in audit.statuses or await audit.get(url, LINKS):
             audit.examine(Link(url, audit.statuses[url], path_of(audit.links[url])))
         if audit.statuses.get(url, 404 if url in before else 0) in responses.GONE:
