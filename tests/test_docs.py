@@ -14,6 +14,7 @@ import pytest
 from kodybot.demo.server import Answer
 from kodybot.demo.shopify import Store
 from tests.support.cli import ROOT
+from tests.support.mail import mail_server
 from tests.support.postgres import free_port
 from tests.support.wire import page
 from tests.support.woocommerce import KEY, SECRET, WooCommerce, product
@@ -36,17 +37,27 @@ def environment(cli):
     }
 
 
+@pytest.fixture
+def mailbox():
+    with mail_server() as server:
+        yield server
+
+
 @pytest.mark.parametrize("name", [name for name, path in PAGES.items() if blocks(path, "sh")])
-def test_every_command_works(cli, serve, name):
+def test_every_command_works(cli, serve, name, request):
     text, hosts = "".join(blocks(PAGES[name], "sh")), {}
     for host in {*HOST.findall(text), "shop.example"}:
         routes = {"*": page("The bridge opens at nine. Opening hours vary. Weight: 1200 g")}
         if host == "shop.example":
-            routes = Store(products=1, scheme="https").routes
+            faults = ["cart-error"] * (name == "agency.md")
+            routes = Store(*faults, products=1, scheme="https").routes
         elif host == "old-shop.example":
             routes = {"*": WooCommerce([product(1)])}
         hosts[host] = serve(routes, name=host, tls=True).url
-    cli.env["KODYBOT_WEBHOOK_URL"] = serve({"*": Answer("ok")}).url if name == "reports.md" else ""
+    if name in ("agency.md", "alerts.md"):
+        cli.env["KODYBOT_WEBHOOK_URL"] = serve({"*": Answer("ok")}).url
+        cli.env["KODYBOT_SMTP_URL"] = f"smtp://{request.getfixturevalue('mailbox').address}"
+        cli.env["KODYBOT_MAIL_FROM"] = "watch@agency.example"
     (cli.folder / "docs").mkdir()
     (cli.folder / "pall.md").write_text("Vikt: 1,2 kg")
     for file in ("sites.csv", "stores.csv"):
