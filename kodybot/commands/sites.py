@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,10 @@ from kodybot.utils.terminal import count, plain
 
 if TYPE_CHECKING:
     from kodybot.storage.database import Transaction
+
+
+class _OnlyTried(Exception):
+    """Undoes the transaction."""
 
 
 class Command(BaseCommand):
@@ -81,7 +85,7 @@ class Command(BaseCommand):
         from kodybot.operations import clients, site_sheet, sites, spreadsheet
         from kodybot.storage.clients import Clients
 
-        with self.state.writing() as tx:
+        with self.state.writing("registry") as tx:
             known, entries = Clients(tx.connection), sites.matching(tx, None, opts.bot, opts.role)
             if opts.client:
                 client = clients.existing(tx.connection, opts.client)
@@ -140,10 +144,10 @@ class Command(BaseCommand):
 
     @contextmanager
     def _writing(self, opts: Namespace) -> Iterator["Transaction"]:
-        with self.state.writing() as tx:
+        with suppress(_OnlyTried), self.state.writing("registry") as tx:
             yield tx
             if opts.dry_run:
-                tx.connection.rollback()
+                raise _OnlyTried
 
 
 def _said(verb: str, what: str, opts: Namespace) -> str:

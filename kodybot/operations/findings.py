@@ -143,6 +143,7 @@ def acknowledge(tx: Transaction, cause: Cause, note: str | None, is_known: bool 
     note = " ".join(plain(cause.note if note is None else note).split())
     if len(note) > LONGEST_NOTE:
         raise WrongCall(f"A note has at most {LONGEST_NOTE} characters.")
+    tx.lock(name for case in cause.cases for name in findings.findings_of(case.subject))
     values = dict(acknowledged_at=tx.now if is_known else None, note=note if is_known else None)
     statement = findings_table.update().where(findings_table.c.id == bindparam("row"))
     tx.execute_many(statement, [dict(values, row=case.id) for case in cause.cases])
@@ -214,10 +215,11 @@ def as_text(record: dict[str, Any]) -> str:
         record["muted"] and "muted",
         record["acknowledged_at"] and "acknowledged",
     )
+    said = ", ".join(filter(None, remarks))
     where = f"On {record['page_count']:,} pages" if record["pages"][1:] else "On"
     pages = record["pages"] if record["pages"][1:] else record["found_on"]
     lines = (
-        f"{record['severity']}  {record['check']}  {record['url']}  ({', '.join(filter(None, remarks))})",
+        f"{record['severity']}  {record['check']}  {record['url']}  ({said})",
         f"    {record['message']}",
         *([f"    {where}: {', '.join(pages[:3])}{' …' * bool(pages[3:])}"] if pages else []),
         f"    {record['evidence']}",

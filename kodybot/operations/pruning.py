@@ -7,8 +7,9 @@ from pathlib import Path
 
 from sqlalchemy import select, tuple_
 
+from kodybot.storage.alerts import LOOK_BACK
 from kodybot.storage.database import Database, Transaction
-from kodybot.storage.tables import core, kody, removal, verdicts
+from kodybot.storage.tables import alerts, core, kody, removal, verdicts
 
 LEDGER_KEPT = timedelta(days=400)
 RESULTS_KEPT = timedelta(days=90)
@@ -23,6 +24,8 @@ _AGES = (
     ("places of links", kody.link_places.c.seen_at, LEDGER_KEPT),
     ("closed notices", removal.notices.c.closed_at, LEDGER_KEPT),
     ("results", core.results.c.stored_at, RESULTS_KEPT),
+    ("sent alerts", alerts.alerts.c.sent_at, timedelta(seconds=2 * LOOK_BACK)),
+    ("alerts that had nowhere to go", alerts.alerts.c.at, LEDGER_KEPT),
     ("robots.txt answers", core.robots.c.fetched_at, timedelta(days=2)),
     ("marks of what was asked", core.asked.c.at, timedelta(days=40)),
     ("paces", core.paces.c.ends_at, timedelta(days=2)),

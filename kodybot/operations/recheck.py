@@ -28,7 +28,7 @@ def recheck(database: Database, typed: list[str], crawl: Crawl) -> Iterator[str]
     for _, cases in chosen:
         for case in cases:
             runs.setdefault((case.task, case.subject), {})[case.id] = case
-    began, reasons = database.now(), {}
+    began, reasons = database.now(), dict[int, str]()
     for (task, subject), by_id in runs.items():
         reasons |= _run(database, task, subject, list(by_id.values()), crawl)
     with database.reading() as connection:

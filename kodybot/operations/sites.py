@@ -12,6 +12,7 @@ from kodybot.storage import clients as stored_clients
 from kodybot.storage import registry
 from kodybot.storage.clients import ADVERT_TASKS, Clients, Sites, bare_host, subject_of
 from kodybot.storage.database import Transaction
+from kodybot.storage.findings import findings_of
 from kodybot.storage.registry import MOST_PINNED, ROLES, Entry
 from kodybot.storage.tables.kody import link_places
 from kodybot.storage.tables.verdicts import findings, visits
@@ -128,6 +129,7 @@ def as_json(entry: Entry) -> str:
 def _forget(tx: Transaction, entry: Entry, advert_tasks: tuple[str, ...] = ADVERT_TASKS) -> None:
     """Nothing will look at it again, so nothing may stay open."""
     subject, bot = subject_of(entry.url), ROLES[entry.role]
+    tx.lock(findings_of(subject))
     for table in (findings, visits):
         rows = table.delete().filter_by(subject=subject, bot=bot)
         if table is findings:

@@ -43,10 +43,9 @@ class Key(NamedTuple):
 def begin(tx: Transaction, channels: Collection[str], run: str | None) -> dict[str, float]:
     """From when each is told: the start of the first run that knew of it."""
     began = tx.connection.scalar(select(core.runs.c.started_at).filter_by(run=run)) or tx.now
-    tx.insert_new(alerting, [dict(channel=each, since=began) for each in sorted(channels)])
+    tx.insert_new(alerting, [dict(channel=each, since=began) for each in channels])
     earlier = alerting.c.channel.in_(channels) & (alerting.c.since > began)
     tx.execute(alerting.update().where(earlier).values(since=began))
-    tx.execute(alerts.delete().where(alerts.c.sent_at < tx.now - 2 * LOOK_BACK))
     known = since(tx.connection)
     return {each: max(known[each], tx.now - LOOK_BACK) for each in channels}
 
@@ -85,11 +84,10 @@ def failures(connection: Connection, start: float, now: float) -> list[runs.Run]
 
 
 def add(tx: Transaction, queued: Mapping[str, Iterable[Key]]) -> None:
-    """In one order, so that two writers cannot wait for each other."""
     rows = [
         dict(key._asdict(), destination=name, sent_at=tx.now if name == CLIENTS else None)
-        for name in sorted(queued)
-        for key in sorted(queued[name])
+        for name, keys in queued.items()
+        for key in keys
     ]
     tx.insert_new(alerts, rows)
 
@@ -128,5 +126,5 @@ def drop(tx: Transaction, destination: str, keys: Collection[Key]) -> None:
 def _named(destination: str, keys: Iterable[Key]) -> list[dict[str, Any]]:
     return [
         dict(its_destination=destination, its_event=event, its_ref=ref, its_at=at)
-        for event, ref, at in sorted(keys)
+        for event, ref, at in keys
     ]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from kodybot.items.findings import SEVERITIES, Case, Finding
+from kodybot.items.findings import Case, Finding
 from kodybot.storage.batcher import about
 from kodybot.storage.causes import TEXTS, causes_of, rank
 from kodybot.storage.database import Transaction
@@ -19,7 +19,6 @@ EVERY_PAGE = ""
 EVERY_CHECK = ""
 
 _FIELDS = (*TEXTS, "cause", "status")
-_ALARMING = SEVERITIES.index("error")
 _AT_ONCE = 500
 # A check of one bot that finds all that a check of the other would.
 _COVERS = {"robots-closes-ai": "ai-robots-shut-out"}
@@ -181,8 +180,8 @@ def _save(tx: Transaction, outcome: Outcome, cases: Iterable[Case], known: dict[
         # A task that sees less of the page must not talk another's finding down.
         if task != row.task and rank(case) < rank(row):
             values |= {name: getattr(row, name) for name in ("task", *_FIELDS)}
-        # It is news again when it turns alarming.
-        if not rank(row) < _ALARMING <= rank(case):
+        # It is news again when it gets more severe.
+        if rank(case) <= rank(row):
             values["first_seen"] = row.first_seen
         again.append(dict(values, row=row.id))
     tx.insert_new(findings, new)

@@ -22,7 +22,12 @@ class LockRequest(NamedTuple):
     holder: str
 
 
-_about_the_lock = about(lambda claim: [f"lock {claim.name}"])
+def name_of(claim: LockRequest) -> list[str]:
+    """What a transaction that takes or gives up the lock is about."""
+    return [f"lock {claim.name}"]
+
+
+_about_the_lock = about(name_of)
 
 
 @asynccontextmanager

@@ -1,11 +1,12 @@
 """The base of the tasks that work for a client, whose visits end in a verdict."""
 
-from collections.abc import Awaitable
+import json
+from collections.abc import Awaitable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from scrapy.http import Response
 
@@ -64,6 +65,19 @@ class Progress:
 _progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
 
+class Recheck(NamedTuple):
+    """Open findings that a run is to look at again, and at as little else as it can."""
+
+    cases: Sequence[Sequence[str]]
+    """Each a check and an address."""
+    sources: Sequence[str] = ()
+    """The pages that link to those addresses."""
+
+    @property
+    def urls(self) -> list[str]:
+        return list(dict.fromkeys(url for _, url in self.cases))
+
+
 class ClientTask(Task):
     """Whether a visit got through follows from how its requests ended, so no task decides that."""
 
@@ -71,6 +85,18 @@ class ClientTask(Task):
     """Checks of its own items. What they find is stored and alerted, and the item is the export."""
     stands_alone: ClassVar[bool] = False
     """Each address is watched by itself, as an advert is."""
+    why_not_rechecked: ClassVar[str] = "the check did not get that far"
+
+    def __init__(self, _recheck: str = "", **given: Any) -> None:
+        super().__init__(**given)
+        self.recheck = Recheck(*json.loads(_recheck)) if _recheck else None
+        self.is_partial = False
+        """Its visits read too little to say how a site stands."""
+
+    @classmethod
+    def to_recheck(cls, subject: str, wanted: Recheck) -> dict[str, Any]:
+        """The arguments of a run that does so."""
+        return {"url": wanted.urls}
 
     @cached_property
     def known_sites(self) -> Sites:
@@ -102,6 +128,9 @@ class ClientTask(Task):
             *(self.name, self.bot, self.run_id, subject),
             *(addresses, progress.answered, self.stands_alone),
         )
+        if self.is_partial:
+            # It only ends the failures of the addresses that answered.
+            visit = visit._replace(task="", addresses={})
         outcome = _outcome(self, subject, progress.report, progress.opened)
         await self.runtime.state.run(_conclude, (visit, outcome))
         return unread

@@ -229,7 +229,7 @@ def send(morning: Morning, readers: dict[str, list[Reader]], since: float | None
     database, deadline = morning.database, time.monotonic() + ON_REQUEST
 
     def note(channel: str, moment: float) -> None:
-        with database.writing() as tx:
+        with database.writing(channel) as tx:
             alerts.move_on(tx, channel, moment)
 
     def send_one(sender: Sender, channel: str, reader: Reader) -> bool:

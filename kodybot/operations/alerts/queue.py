@@ -60,7 +60,7 @@ def _collect(database: Database, readers: dict[str, list[Reader]], run: str | No
     """Processes may differ in the operator's destinations, so each of those keeps its own count."""
     has_clients = any(reader.client for each in readers.values() for reader in each)
     channels = [*operator_destinations(), *[CLIENTS] * has_clients]
-    with database.writing() as tx:
+    with database.writing("alerts") as tx:
         starts = alerts.begin(tx, channels, run)
     queued: dict[str, set[Key]] = defaultdict(set)
     with database.reading() as connection:
@@ -75,7 +75,7 @@ def _collect(database: Database, readers: dict[str, list[Reader]], run: str | No
                 failed = alerts.failures(connection, start, database.now())
                 queued[channel].update(map(Key.of_run, failed))
     if any(queued.values()):
-        with database.writing() as tx:
+        with database.writing("alerts") as tx:
             alerts.add(tx, queued)
 
 
@@ -97,11 +97,11 @@ def _deliver_to(
                 waiting = _waiting(database, keys, readers)
                 due = [alert for own in waiting.values() for alert in own]
                 left += len(due)
-                with database.writing() as tx:
+                with database.writing(destination) as tx:
                     alerts.drop(tx, destination, keys - _keys(due))
                 for reader, own in waiting.items():
                     for entries in sender.send(Wording(reader).letter(own)):
-                        with database.writing() as tx:
+                        with database.writing(destination) as tx:
                             alerts.mark_sent(tx, destination, _keys(entries))
                         sent += sum(entry.alerts for entry in entries)
     except Taken:

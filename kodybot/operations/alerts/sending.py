@@ -56,7 +56,7 @@ class Sender:
         try:
             yield
         finally:
-            with self._database.writing() as tx:
+            with self._database.writing(*locks.name_of(self._claim)) as tx:
                 locks.give_up(tx, [self._claim])
 
     def send(self, letter: Letter) -> Iterator[list[Entry]]:
@@ -108,7 +108,7 @@ class Sender:
         return None
 
     def _hold(self) -> None:
-        with self._database.writing() as tx:
+        with self._database.writing(*locks.name_of(self._claim)) as tx:
             is_taken = locks.take(tx, [self._claim])[0]
         if is_taken:
             raise Taken

@@ -21,6 +21,7 @@ HISTORY = {
         "state_receipts",
         "state_clients",
         "state_tickets",
+        "state_destinations",
     ),
     "index": ("index_pages", "index_segments"),
 }

@@ -142,10 +142,10 @@ def test_mail_goes_encrypted_to_each_address_by_itself(state, cli, setenv, autho
     give(state, SHOP, "Fjäll", alerts_to=["nobody@shop.example", "ann@shop.example"], language="sv")
     found(state, finding(evidence=HOSTILE))
     assert "Mail needs" in cli.run("alerts", code=2).err
-    said = ""
     with mail_server("127.0.0.9", auth_require_tls=False) as open_to_all:
         setenv("KODYBOT_SMTP_URL", f"smtp://me%40byran.example:hush%2F1@{open_to_all.address}")
-        assert "offers no encryption" in (said := said + cli.run("alerts", code=1).err)
+        said = cli.run("alerts", code=1).err
+        assert "offers no encryption" in said
     with mail_server("127.0.0.9", tls_context=context) as server:
         setenv("KODYBOT_SMTP_URL", f"smtp://me%40byran.example:hush%2F1@{server.address}")
         assert "certificate is not trusted" in deliver(state, 60).problem
