@@ -21,6 +21,7 @@ from tools import phrases
 PACKAGE = Path(__file__).parents[1] / "kodybot"
 SOURCES = {
     "server": ["server/**", "operations/notice_input"],
+    "alerts": ["operations/alerts/*"],
     "reports": ["reports/*", "reports/templates/*"],
 }
 """For each domain: patterns for its .py and .html files."""

@@ -47,12 +47,12 @@ class Command(BaseCommand):
             case ["set", name]:
                 if not (settings or opts.rename):
                     raise WrongCall("Say what to change, such as --language sv.")
-                with self.state.writing() as tx:
+                with self.state.writing("registry") as tx:
                     client = clients.configure(tx, clients.existing(tx.connection, name), settings)
                     client = clients.rename(tx, client, opts.rename) if opts.rename else client
                 lines = [f"Changed: {clients.describe(client)}"]
             case ["remove", name]:
-                with self.state.writing() as tx:
+                with self.state.writing("registry") as tx:
                     name = clients.existing(tx.connection, name).name
                     own = [each for each in registry.entries(tx.connection) if each.client == name]
                     removed = [sites.remove(tx, each.url, None, each.role) for each in own]

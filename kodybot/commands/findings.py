@@ -21,8 +21,9 @@ class Command(BaseCommand):
     """
 
     usage = (
-        "[SITE] [filters] [--json | --csv | -o FILE] | ack|unack NUMBER... [--note TEXT] | "
-        "recheck NUMBER|ADDRESS... | mute|unmute ADDRESS CHECK [--days N] | checks"
+        "[SITE|CLIENT|NUMBER] [filters] [--json | --csv | -o FILE] | "
+        "ack|unack NUMBER... [--note TEXT] | recheck NUMBER|ADDRESS... | "
+        "mute|unmute ADDRESS CHECK [--days N] | checks"
     )
     prints_json = True
     may_be_empty = ("note",)
@@ -76,7 +77,11 @@ class Command(BaseCommand):
         checks = [check.strip() for each in opts.check for check in each.split(",")]
         period = day_bounds(opts.since, opts.until)
         wanted = findings.Filter(site, opts.client, states, opts.severity, checks, *period)
-        records = findings.listing(self.state, wanted)
+        if site and site.isdecimal():
+            listed = findings.numbered(self.state, [site])
+        else:
+            listed = findings.matching(self.state, wanted)
+        records = findings.listing(self.state, listed)
         if opts.output or opts.csv:
             return spreadsheet.export(opts.output, findings.as_table(records))
         if opts.json:

@@ -1,6 +1,7 @@
 """The rules for a client's name and settings, behind `scrapy clients`."""
 
 import unicodedata
+from difflib import get_close_matches
 from typing import Any
 
 from sqlalchemy import Connection
@@ -26,7 +27,11 @@ def named(tx: Transaction, typed: str) -> Client:
 
 def existing(connection: Connection, typed: str) -> Client:
     if not (client := clients.find(connection, typed)):
-        raise WrongCall(f"No client is called {typed!r}. `scrapy clients` lists them.")
+        names = {clients.fold(name): name for name in clients.named(connection)}
+        close = [each for each in names if clients.fold(typed) in each]
+        close = close or get_close_matches(clients.fold(typed), names, 1)
+        hint = f"Did you mean {names[close[0]]!r}?" if close else "`scrapy clients` lists them."
+        raise WrongCall(f"No client is called {typed!r}. {hint}")
     return client
 
 

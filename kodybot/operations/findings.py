@@ -1,5 +1,6 @@
 """Listing, acknowledging and muting findings, behind `scrapy findings`."""
 
+import re
 from collections.abc import Collection
 from dataclasses import asdict
 from difflib import get_close_matches
@@ -89,6 +90,8 @@ class Filter(NamedTuple):
 def matching(database: Database, wanted: Filter) -> list[Listed]:
     with database.reading() as connection:
         client = clients.existing(connection, wanted.client) if wanted.client else None
+        if wanted.site and not re.search(r"[.:]|localhost", wanted.site):
+            clients.existing(connection, wanted.site)
         found = standings(connection, database.now(), wanted.site or wanted.client)
     stored = {case.check for each in found for case in each.cases}
     for check in wanted.checks:
@@ -103,9 +106,8 @@ def matching(database: Database, wanted: Filter) -> list[Listed]:
     return list(filter(wanted.takes, listed))
 
 
-def listing(database: Database, wanted: Filter) -> list[dict[str, Any]]:
+def listing(database: Database, listed: list[Listed]) -> list[dict[str, Any]]:
     """Site by site, the worst first."""
-    listed = matching(database, wanted)
     listed.sort(key=lambda e: (e.cause.lead.subject, bool(e.cause.ended), -rank(e.cause.lead)))
     return _records(database, listed)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from kodybot.errors import WrongCall
@@ -11,26 +12,29 @@ from kodybot.storage import findings
 from kodybot.storage.database import Database
 from kodybot.tasks.arguments import address
 from kodybot.tasks.clients import ClientTask, Recheck
-from kodybot.tasks.loader import task_named
+from kodybot.tasks.loader import all_tasks, task_named
 from kodybot.utils.terminal import count, plain, sentence
 from kodybot.web.canonical import page_key
 from kodybot.web.urls import redact
 
 Crawl = Callable[..., list[Item]]
 
-_MOST_PAGES = 25
+_MOST_PAGES, _AT_ONCE = 25, 4
 
 
 def recheck(database: Database, typed: list[str], crawl: Crawl) -> Iterator[str]:
     """A number stands for a finding on all its pages, and an address for all findings there."""
-    chosen = [each for named in typed for each in _chosen(database, named)]
+    chosen = [each for named in dict.fromkeys(typed) for each in _chosen(database, named)]
     runs: dict[tuple[str, str], dict[int, Any]] = {}
     for _, cases in chosen:
         for case in cases:
             runs.setdefault((case.task, case.subject), {})[case.id] = case
+    # Here, as tasks are not to be imported by several threads at once.
+    all_tasks()
     began, reasons = database.now(), dict[int, str]()
-    for (task, subject), by_id in runs.items():
-        reasons |= _run(database, task, subject, list(by_id.values()), crawl)
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for each in pool.map(lambda run: _run(database, [*run.values()], crawl), runs.values()):
+            reasons |= each
     with database.reading() as connection:
         sites = {case.site for _, cases in chosen for case in cases}
         now = {row.id: row for row in findings.history(connection, sites)}
@@ -38,8 +42,7 @@ def recheck(database: Database, typed: list[str], crawl: Crawl) -> Iterator[str]
         yield _verdict(listed, [now[c.id] for c in cases if c.id in now], began, reasons)
     subjects = {subject for _, subject in runs}
     for subject in sorted(subjects):
-        for each in matching(database, Filter(subject, since=began)):
-            yield f"New: {headline(each)}"
+        yield from (f"New: {headline(e)}" for e in matching(database, Filter(subject, since=began)))
 
 
 def _chosen(database: Database, typed: str) -> list[tuple[Listed, list[Any]]]:
@@ -62,11 +65,9 @@ def _chosen(database: Database, typed: str) -> list[tuple[Listed, list[Any]]]:
     return found
 
 
-def _run(
-    database: Database, name: str, subject: str, cases: list[Any], crawl: Crawl
-) -> dict[int, str]:
+def _run(database: Database, cases: list[Any], crawl: Crawl) -> dict[int, str]:
     """For each case, why it might not have been looked at."""
-    task = task_named(name)
+    task, subject = task_named(name := cases[0].task), cases[0].subject
     with database.reading() as connection:
         sources = [page for case in cases for page in findings.linked_from(connection, case)]
     wanted = Recheck([(c.check, c.url) for c in cases], [*dict.fromkeys(sources)][:_MOST_PAGES])

@@ -223,7 +223,7 @@ class StoreAuditTask(StoreTask, ClientTask):
         settled = await settle(self, url, audit.report)
         for item in (*audit.items, *self.conclude(audit)):
             yield item
-        if audit.report.checked:
+        if audit.report.checked and not self.recheck:
             states = [finding.state for finding in settled]
             yield StoreVisit(
                 url=url,

@@ -28,23 +28,28 @@ def test_pinned_pages_and_advert_targets_are_read_every_night(cli, serve):
 
 def test_each_kind_of_finding_stays_until_it_is_mended_and_little_else_is_asked(cli, serve):
     faults = ("page-price", "robots-google", "feed-field", "cart-error", "policy-missing")
-    shop = open_shop(cli, serve, *faults, "collection-error", products=40, feed=True)
+    shop = open_shop(
+        cli, serve, *faults, "collection-error", "liquid-error", products=40, feed=True
+    )
     cli.crawl("todas_night_watch", weekly=False)
     found = listed(cli, "--severity", "warning")
     numbers = {check: each["id"] for (_, check), each in found.items()}
-    assert len(numbers) == 6
+    assert len(numbers) == 7
+    everywhere = numbers.pop("theme-error")
     assert cli.run("findings", "recheck", *numbers.values()).out.count("Still open") == len(numbers)
-    assert listed(cli, "--severity", "warning").keys() == found.keys()
+    pages = {key: each["pages"] for key, each in listed(cli, "--severity", "warning").items()}
+    assert pages == {key: each["pages"] for key, each in found.items()}
 
     shop.store.faults.clear()
     shop.seen.clear()
     [url] = [url for url, check in found if check == "price-differs"]
-    assert cli.run("findings", "recheck", url).out.startswith("Resolved: no.")
+    said = cli.run("findings", "recheck", url).out
+    assert said.count("Resolved: no.") == 2 and "It is still open on" in said
     assert [p for p in paths(shop) if p.startswith("/products/")] == [url.removeprefix(shop.url)]
     assert len(shop.seen) <= 5 and all("(Nattvakt;" in each.agent for each in shop.seen)
     numbers.pop("price-differs")
     purchase = numbers.pop("add-to-cart-failed")
-    assert cli.run("findings", "recheck", *numbers.values()).out.count("Resolved") == 4
+    assert cli.run("findings", "recheck", everywhere, *numbers.values()).out.count("Resolved") == 5
     assert not any("/cart" in each for each in paths(shop))
     assert cli.run("findings", "recheck", purchase).out.startswith("Resolved")
     assert "resolved already" in cli.run("findings", "recheck", purchase, code=2).err

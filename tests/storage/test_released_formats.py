@@ -126,3 +126,23 @@ def test_format_1_gives_no_number_twice_and_signs_for_every_key_in_its_directory
         directory = server.http.get(DIRECTORY, headers={"Host": "portal.todas.se"})
     assert [key["kid"] for key in directory.json()["keys"]] == [new, old]
     assert vouched_for("portal.todas.se", directory) == [new, old]
+
+
+def test_format_1_keeps_its_queue_of_alerts_and_takes_clients(cli, serve, database, printed):
+    engine = create_engine(parse_url(database.database_url))
+    with engine.begin() as connection:
+        connection.exec_driver_sql("DELETE FROM alerts")
+        connection.exec_driver_sql(
+            "INSERT INTO alerts (event, ref, at) SELECT 'new', CAST(id AS text), first_seen"
+            " FROM findings WHERE resolved_at IS NULL"
+        )
+    engine.dispose()
+    chat = serve({"*": "ok"})
+    cli.env["KODYBOT_WEBHOOK_URL"] = chat.url
+    cli.run("alerts")
+    first = next(f for f in cli.run("findings", "--json").lines if f["task"].startswith("todas"))
+    assert first["check"] in "".join(str(seen.body) for seen in chat.seen)
+    cli.run("sites", "set", first["subject"], "--client", "Fjord")
+    cli.run("findings", "ack", first["id"], "--note", "Known")
+    [listed] = cli.run("findings", "--client", "Fjord", "--state", "acknowledged", "--json").lines
+    assert (listed["id"], listed["note"]) == (first["id"], "Known")

@@ -31,6 +31,11 @@ DAY = 86400
 _MOST_PER_SITE = 5
 _LATE_AFTER, _TOO_SOON = DAY + 2 * 3600, 3600
 _NIGHTLY = {"store": "todas_night_watch", "advert": "kody_destination_check"}
+_NO_WAY_TO_BUY = (
+    *("buy-button-missing", "price-missing", "price-zero", "page-empty", "menu-missing"),
+    *("nothing-in-stock", "stock-lost", "products-lost"),
+)
+_CLOSED = ("page-broken", "page-redirects")
 _DOUBTS = {
     State.UNREAD: N_("Could not be read."),
     State.UNCONFIRMED: N_("Failed once, which is not yet confirmed."),
@@ -42,6 +47,13 @@ class Item(NamedTuple):
     standing: Standing
     cause: Cause
     case: Any
+
+    @property
+    def stops_sales(self) -> bool:
+        case, entries = self.case, self.standing.entries
+        is_key_page = path_of(case.url) in ("/", *(path for e in entries for path in e.pinned))
+        cannot_buy = case.check in _NO_WAY_TO_BUY or (case.check in _CLOSED and is_key_page)
+        return bool(case.severity == "critical" or (case.severity == "error" and cannot_buy))
 
 
 class Morning:
@@ -60,8 +72,8 @@ class Digest(Wording):
         own = (each for each in morning.standings if reader.client in (None, each.client))
         self.sites = [each for each in own if _is_looked_at(each, since)]
         open_ = self._wanted((each, cause) for each in self.sites for cause in each.to_fix)
-        self.stopping = [each for each in open_ if each.case.severity == "critical"]
-        others = [each for each in open_ if each.case.severity != "critical"]
+        self.stopping = [each for each in open_ if each.stops_sales]
+        others = [each for each in open_ if not each.stops_sales]
         self.worse = [e._replace(case=news[0]) for e in others if (news := self._news(e.cause))]
         self.known = len(others) - len(self.worse)
         self.resolved = self._wanted(
@@ -115,11 +127,11 @@ class Digest(Wording):
         return ", ".join(parts) or self.gettext("nothing new")
 
     def _wanted(self, pairs: Iterable[tuple[Standing, Cause]]) -> list[Item]:
-        """The worst first, and a site's together."""
+        """The worst first, and then those on the most pages."""
         wanted = (
             Item(*p, p[1].lead) for p in pairs if self.reader.wants(p[0].client, p[1].lead.severity)
         )
-        return sorted(wanted, key=lambda each: -rank(each.case))
+        return sorted(wanted, key=lambda each: (-rank(each.case), -len(each.cause.pages)))
 
     def _news(self, cause: Cause) -> list[Any]:
         return cause.news_among(case for case in cause.cases if case.first_seen >= self._since)

@@ -65,7 +65,7 @@ class Wording:
     def letter(self, alerts: list[Alert]) -> Letter:
         """Failed runs first, then the sites, those with the worst news first."""
         failed = [alert for alert in alerts if alert.event == FAILED]
-        heading = [Span(count(len(failed), "failed run"), "bold")]
+        heading = [Span(heading_of_failed := count(len(failed), "failed run"), "bold")]
         entries = [failed_run(each.about, heading)._replace(keys=each.keys) for each in failed]
         places: dict[Any, list[Alert]] = {}
         for alert in sorted((each for each in alerts if each.event != FAILED), key=_order):
@@ -75,8 +75,8 @@ class Wording:
             heading = [site, Span(f"{self.owner(place)}: {self._totals(own)}")]
             for _, alike in groupby(own, lambda alert: _order(alert)[:3]):
                 entries += self._listed(heading, list(alike))
-        subject = "".join(span.text for span in entries[0].heading)
-        more = len(places) + bool(failed) - 1
+        subject = heading_of_failed if failed else self._subject(min(alerts, key=_order))
+        more = len(alerts) - max(len(failed), 1)
         return Letter(f"{subject} (+{more})" if more else subject, entries)
 
     def test(self) -> str:
@@ -105,6 +105,15 @@ class Wording:
         )
         return [Span(INDENT + said)]
 
+    def _start(self, alert: Alert) -> str:
+        if alert.event != NEW:
+            return "✅ " + self.gettext("Resolved")
+        return f"{MARKS[alert.case.severity]} {self.gettext(_NEW[alert.case.severity])}"
+
+    def _subject(self, alert: Alert) -> str:
+        site = authority_of(alert.case.subject)
+        return f"{self._start(alert)}, {site}: {self.stored(alert.case.message, 120)}"
+
     def _totals(self, alerts: list[Alert]) -> str:
         totals = Counter(ADVICE if each.about.is_advice else each.event for each in alerts)
         return ", ".join(
@@ -117,15 +126,14 @@ class Wording:
         )
 
     def _listed(self, heading: Line, alike: list[Alert]) -> Iterator[Entry]:
-        for event, keys, cause, case, _, linked_from in alike[:MOST_ALIKE]:
-            lines = self.details(cause, case, linked_from)
+        for alert in alike[:MOST_ALIKE]:
+            event, keys, cause, case, _, linked_from = alert
+            start, lines = self._start(alert), self.details(cause, case, linked_from)
+            first = f"{start}: {self.stored(case.message, 200)} ({case.check})"
             if event == NEW:
-                start = f"{MARKS[case.severity]} {self.gettext(_NEW[case.severity])}:"
+                first += "" if self.reader.client else f" no. {cause.id}"
                 lines += self.evidence(case)
-            else:
-                start = "✅ " + self.gettext("Resolved") + ":"
-            first = [Span(f"{start} {self.stored(case.message, 200)} ({case.check})")]
-            yield Entry(heading, [first, *lines], [Span(f"{start} {case.check}")], keys, 1)
+            yield Entry(heading, [[Span(first)], *lines], [Span(f"{start}: {case.check}")], keys, 1)
         if rest := alike[MOST_ALIKE:]:
             keys = [key for alert in rest for key in alert.keys]
             yield Entry(heading, [self._more_alike(len(rest))], (), keys, len(rest))

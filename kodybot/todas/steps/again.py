@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from kodybot.items.findings import Case
 from kodybot.parsing.shop_page import ShopPage, role_of
+from kodybot.storage.findings import EVERY_PAGE
 from kodybot.tasks.checks import CATALOGUE
 from kodybot.tasks.clients import Recheck
 from kodybot.todas.audit import StoreAudit
@@ -32,13 +33,26 @@ async def recheck(audit: StoreAudit, wanted: Recheck) -> None:
         await _read_pages(audit, pages)
     if others := [case for case in cases if not _is_on_its_page(case)]:
         await audit.task.look_again(audit, others)
-    # How severe a fault is may depend on the pages that were not read.
+    if audit.task.is_partial:
+        _narrow(audit, wanted.urls)
+
+
+def _narrow(audit: StoreAudit, urls: list[str]) -> None:
+    """What was read on the way is not judged, as that may take pages that were not read."""
+    report = audit.report
+    # So may how severe a fault is.
     severities = {(case.check, case.url, case.about): case.severity for case in audit.earlier}
-    audit.report.found = [
+    report.found = [
         replace(case, severity=severities.get((case.check, case.url, case.about), case.severity))
-        for case in audit.report.found
-        if case.url in wanted.urls or not audit.task.is_partial
+        for case in report.found
+        if case.url in urls
     ]
+    report.checked = {
+        (check, url, *about)
+        for check, where, *about in report.checked
+        for url in urls
+        if where in (url, EVERY_PAGE)
+    }
 
 
 def fact_of(case: Case) -> type | None:

@@ -94,7 +94,7 @@ class _Collections(Round):
             self.shown[self.key(url)] = digest(shown)
             if currency in ("", self.audit.market.listed):
                 self._read_cards(reading, view, currency)
-        elif has_products or url in (*self._menu, *self.audit.pinned):
+        elif has_products or url in self._menu:
             self._note_empty(reading, view, has_products)
         else:
             sight.spared.add("products")
@@ -119,10 +119,7 @@ class _Collections(Round):
         if has_products:
             sight.note("products", "It has products, but its page links to none of them.")
         else:
-            evidence = "The home page links to it, and it has no products."
-            if reading.url not in self._menu:
-                evidence = "It is pinned, and it has no products."
-            sight.note("products", evidence)
+            sight.note("products", "The home page links to it, and it has no products.")
             sight.excuses["products"] = "warning"
         own = path_of(reading.url)
         if any("/collections/" in link and own not in link for link in view.links):

@@ -156,7 +156,10 @@ def test_mail_goes_encrypted_to_each_address_by_itself(state, cli, setenv, autho
         cli.run("alerts")
     alert, test = server.letters
     assert open_to_all.logins == [] and server.logins[0] == ("me@byran.example", "hush/1")
-    assert alert["Subject"] == "shop.example: 1 nytt" and "ett test" in test["Subject"]
+    assert (
+        alert["Subject"] == "🔴 Nytt fel, shop.example: About page-broken."
+        and "ett test" in test["Subject"]
+    )
     assert f"{SHOP}\r\n" in alert.get_content() and "evil.com" not in alert.as_string()
     assert alert["From"] == "Byrån <vakt@byran.example>"
     assert "hush" not in said and not cli.files_holding("hush")

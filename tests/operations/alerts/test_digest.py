@@ -37,6 +37,7 @@ def state(database):
     night(state, "missed", days_ago=3)
     night(state, "down", ("store-down", "critical"))
     night(state, "worse", ("old", "error"), ("slow", "warning"), ("bad", "error"), ("tip", "info"))
+    night(state, "worse", ("price-missing", "error"))
     night(state, "mended", checked=["noindex"])
     night(state, "shut", address=(visits.UNREAD, "it answered 403 Forbidden"))
     ran(state, "1", "failed", "kody_news")
@@ -52,11 +53,11 @@ def in_order(text, *parts):
 def test_it_tells_of_the_night_with_what_stops_sales_first(cli, state):
     cli.run("findings", "ack", "1", "--note", "Host is on it")
     said = cli.run("digest").out
-    assert "1 stops sales, 2 got worse, 2 not read, 1 resolved" in said and "5 sites" in said
+    assert "2 stop sales, 2 got worse, 2 not read, 1 resolved" in said and "5 sites" in said
     assert in_order(
         said,
         *("Stops sales", "down.example: About store-down. (no. 1, since", "Note: Host is on it"),
-        *("Got worse", "worse.example (Lys): About bad.", "About slow."),
+        *("About price-missing.", "Got worse", "worse.example (Lys): About bad.", "About slow."),
         *("Not read", "shut.example: Could not be read. It answered 403"),
         *("missed.example: Has not been checked since", "kody_news failed"),
         *("Resolved", "mended.example (Lys): About noindex.", "1 earlier finding is still open."),
@@ -79,11 +80,9 @@ def test_it_is_sent_once_and_one_that_is_lost_is_covered_by_the_next(cli, state,
             cli.move_clock(days=1, hours=1)
         for _ in range(2):
             assert cli.run("digest", "--send", "--clients").out == ""
-        if state.is_sqlite:
-            cli.run("digest", "Lys", "--send", "--days", "2")
     [text], [danish] = chat.texts, server.to("m@lys.example")
     assert "About bad." in text and "About noindex." in text
-    assert "About bad." in danish and "down." not in danish
+    assert "About price-missing." in danish and "down." not in danish
 
 
 def test_without_sites_cron_hears_nothing(cli, chat):
