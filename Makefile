@@ -13,6 +13,7 @@ test: .venv/.test tests/node_modules
 	@tools/need postgresql
 	@tools/need chromium
 	@tools/need nginx
+	@tools/need iproute2
 	$(BIN)/pytest -q -n 14 --dist worksteal
 
 check: lint

@@ -113,6 +113,8 @@ _BY_DIGEST = select(_c.site, _c.digest, _c.url).where(
 )
 # By address: SQLite gives a deleted row's id to the next one.
 _UPDATE = frontier.update().where(_c.url == bindparam("address"))
+# A process that stood still past its hold must not undo the visit that another has made since.
+_FINISH = _UPDATE.where(func.coalesce(_c.visited_at, 0.0) == bindparam("last_visit"))
 _RENEW = _UPDATE.where(_c.held_until.is_not(None))
 _OUTDATE = _UPDATE.where(_c.digest != bindparam("now_has")).values(etag=None, last_modified=None)
 _MEND = _UPDATE.where(_c.failed_at.is_not(None)).values(Streak()._asdict())
@@ -208,10 +210,11 @@ def finish(tx: Transaction, reports: list[Report]) -> list[Finished]:
     refused = iter(add(tx, [found for report in reports for found in report.found]))
     visits = [visit for report in reports for visit in report.visits]
     rows = [
-        {"address": after.url, **{name: getattr(after, name) for name in _OUTCOME}}
-        for _, after in visits
+        {name: getattr(after, name) for name in _OUTCOME}
+        | {"address": after.url, "last_visit": before.visited_at or 0}
+        for before, after in visits
     ]
-    tx.execute_many(_UPDATE, rows)
+    tx.execute_many(_FINISH, rows)
     _free_copies(
         tx,
         [new.url for old, new in visits if not new.digest or old.digest not in (None, new.digest)],

@@ -1,11 +1,7 @@
 import json
-import os
 import shutil
-import signal
 import subprocess
-import sys
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack
 from urllib.request import urlopen
 
 import pytest
@@ -13,52 +9,8 @@ import pytest
 from kodybot.demo.server import Answer, text_file
 from tests.operations.test_cron import as_cron, entries
 from tests.support.cli import ROOT
-from tests.support.postgres import free_port
+from tests.support.scrapyd import BIN, scrapyd
 from tests.support.wire import gaps, in_turn, links, page, paths, wait_until
-
-BIN = Path(sys.executable).parent
-
-
-class Scrapyd:
-    def __init__(self, process, port):
-        self.process, self.url = process, f"http://127.0.0.1:{port}"
-
-    def ask(self, service, data=None):
-        with suppress(OSError), urlopen(f"{self.url}/{service}", data and data.encode()) as answer:
-            return json.load(answer)
-        return {}
-
-    def schedule(self, spider, arguments=""):
-        return self.ask("schedule.json", f"project=kodybot&spider={spider}&{arguments}")["jobid"]
-
-    def is_idle(self):
-        jobs = self.ask("listjobs.json")
-        return jobs["finished"] and not jobs["pending"] and not jobs["running"]
-
-    def kill(self):
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-
-
-@contextmanager
-def scrapyd(cli, folder):
-    """A machine of its own: another data folder, and the project only as an egg."""
-    folder.mkdir()
-    port = free_port()
-    (folder / "scrapyd.conf").write_text(f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.2\n")
-    options = {
-        "env": cli.environment() | {"KODYBOT_HOME": str(folder)},
-        "stdout": subprocess.DEVNULL,
-    }
-    with subprocess.Popen(
-        [BIN / "scrapyd"], cwd=folder, start_new_session=True, **options
-    ) as process:
-        server = Scrapyd(process, port)
-        try:
-            wait_until(lambda: server.ask("daemonstatus.json"))
-            yield server
-        finally:
-            server.kill()
 
 
 @pytest.fixture

@@ -36,6 +36,7 @@ def postgres_server(ip="127.0.0.1"):
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         run("initdb", "-U", "kodybot", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        Path(folder, "data/pg_hba.conf").write_text("host all all 127.0.0.0/8 trust\n")
         options = f"-p {port} -h {ip} -k {folder} -c fsync=off"
         server = Server(f"postgresql://kodybot@{ip}:{port}")
         server.start = lambda: run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
