@@ -1,11 +1,19 @@
+import json
+from dataclasses import fields, is_dataclass
+from typing import Annotated, get_args, get_origin, get_type_hints
+
 import pytest
 from sqlalchemy import func, select
 
 from kodybot.demo.server import text_file
+from kodybot.items.limits import within_limits
+from kodybot.operations.audit import parts
 from kodybot.operations.audit.requests import audit_ledger
-from kodybot.operations.audit.stored import audit_index, audit_results
+from kodybot.operations.audit.stored import _is_exactly, audit_index, audit_results
 from kodybot.storage import blocks
 from kodybot.storage.opening import open_index, open_state
+from kodybot.storage.results import row as as_row
+from kodybot.storage.results import save
 from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import ledger, results
 from kodybot.tasks.loader import all_tasks
@@ -78,6 +86,42 @@ def test_each_planted_breach_is_found(cli, site, database):
         blocks.add(tx, [blocks.Block.of("kody", f"{site.url}/a")])
     breaches = cli.run("audit", "--json", code=3).lines
     assert [each["task"] for each in breaches if each["rule"] == "block"] == [link, link]
+
+
+def test_an_audit_in_many_parts_finds_the_same(database, monkeypatch):
+    texts = dict.fromkeys(
+        ("token", "bot", "run", "user_agent", "role", "method", "robots_rule"), ""
+    )
+    row = dict(texts, at=1, task="unknown", signed=False, gap=1)
+    with open_state(database).writing() as tx:
+        sites = [f"{n * n % 11}.test" for n in range(40)]
+        tx.execute_many(ledger.insert(), [dict(row, site=s, url=f"https://{s}/") for s in sites])
+        item = dict(kind="skipped", url="https://a.test/", reason="why")
+        save(tx, [as_row("kody_page", item | {"reason": "x" * n}) for n in range(495, 506)])
+    requests, whole = parts.audit(database)
+    whole = list(whole)
+    assert (requests, [each.rule for each in whole]) == (40, ["policy"] * 40 + ["kept"] * 5)
+    monkeypatch.setattr(parts, "REQUESTS_A_PART", 9)
+    monkeypatch.setattr(parts, "RESULTS_A_PART", 2)
+    assert list(parts.audit(database)[1]) == whole
+
+
+def fullest(hint):
+    if is_dataclass(hint):
+        hints = get_type_hints(hint, include_extras=True)
+        return hint(**{each.name: fullest(hints[each.name]) for each in fields(hint) if each.init})
+    if get_origin(hint) is not Annotated:
+        return fullest(get_args(hint)[0]) if get_args(hint) else hint(1)
+    inner, limit = get_args(hint)
+    return "ă" * limit.length if inner is str else [fullest(get_args(inner)[0])]
+
+
+def test_the_fullest_item_of_each_kind_is_no_breach():
+    for task in all_tasks().values():
+        for type_ in task.item_types():
+            record = vars(within_limits(fullest(type_)))
+            record |= dict.fromkeys(record.keys() & task.withholds)
+            assert _is_exactly(task, record["kind"], json.dumps(record, default=vars))
 
 
 def test_old_rows_are_pruned_and_the_rest_stay(cli, site, database):

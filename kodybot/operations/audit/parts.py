@@ -24,7 +24,7 @@ from kodybot.storage.opening import open_index, open_state
 from kodybot.storage.tables.core import ledger, results
 from kodybot.tasks.loader import all_tasks
 
-REQUESTS_A_PART, RESULTS_A_PART = 60_000, 12_000
+REQUESTS_A_PART, RESULTS_A_PART = 50_000, 25_000
 _MOST_WORKERS = 8
 # What the smallest audit has.
 _PARTS_AT_LEAST = 4
@@ -94,10 +94,12 @@ def _all(parts: Sequence[Callable[[], list[Breach]]]) -> Iterator[list[Breach]]:
 
 def _start_worker(parts: Sequence[Callable[[], list[Breach]]]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Or the collector would touch, and so copy, all that the worker shares with its parent.
+    # The collector would go through all that a part remembers, again and again.
+    gc.disable()
     gc.freeze()
     _parts.extend(parts)
 
 
 def _run_part(number: int) -> list[Breach]:
+    gc.collect()
     return _parts[number]()

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, type_coerce
+from sqlalchemy.types import NullType
 
 from kodybot.operations.audit import Breach
 from kodybot.policy import ASSET_GAP, Busy, Policy, Robots, Role
@@ -50,7 +51,8 @@ def audit_ledger(
 
     `sites` are the first and the last to look at.
     """
-    query = select(*(ledger.c[name] for name in _FIELDS)).order_by(ledger.c.id)
+    untyped = (type_coerce(ledger.c[name], NullType) for name in _FIELDS)
+    query = select(*untyped).order_by(ledger.c.id)
     if sites:
         # This way the rows are read in the order in which they are stored.
         own = select(ledger.c.id).where(ledger.c.site.between(*sites)).correlate(None)

@@ -1,14 +1,17 @@
 """What is stored, against what each task may keep."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
-from sqlalchemy import Connection, func, select
+from pydantic_core import CoreSchema, SchemaValidator, ValidationError
+from pydantic_core import core_schema as schemas
+from sqlalchemy import Connection, Text, cast, func, select
 
 from kodybot.codai.items import IndexedPage
-from kodybot.items.limits import limit_of, within_limits
-from kodybot.items.records import as_item
+from kodybot.items.limits import limit_of
 from kodybot.operations.audit import Breach
 from kodybot.policy import bots
 from kodybot.storage.blocks import Blocklist
@@ -24,19 +27,17 @@ def audit_results(
 ) -> Iterator[Breach]:
     """`ids` are the first and the last to look at."""
     c = results.c
-    query = select(c.task, c.kind, c.url, c.stored_at, c.item).order_by(c.id)
+    query = select(c.task, c.kind, c.url, c.stored_at, cast(c.item, Text)).order_by(c.id)
     query = query.where(c.id.between(*ids)) if ids else query
-    for row in connection.execute(query.execution_options(yield_per=200)):
-        task = tasks.get(row.task)
+    for name, kind, url, at, item in connection.execute(query.execution_options(yield_per=200)):
+        task = tasks.get(name)
         if not task or not task.stores_results:
-            yield Breach("kept", row.task, row.url, row.stored_at, "the task may store nothing")
-        elif not _is_exactly(task, row.item):
-            detail = f"its stored {row.kind} holds more than the task may keep"
-            yield Breach("kept", row.task, row.url, row.stored_at, detail)
-        elif block := blocks.find(task.policy.bot, row.url):
-            yield Breach(
-                "block", row.task, row.url, row.stored_at, f"it is stored although {block.reason}"
-            )
+            yield Breach("kept", name, url, at, "the task may store nothing")
+        elif not _is_exactly(task, kind, item):
+            detail = f"its stored {kind} holds more than the task may keep"
+            yield Breach("kept", name, url, at, detail)
+        elif block := blocks.find(task.policy.bot, url):
+            yield Breach("block", name, url, at, f"it is stored although {block.reason}")
 
 
 def audit_pauses(connection: Connection) -> Iterator[Breach]:
@@ -59,12 +60,51 @@ def audit_index(connection: Connection, blocks: Blocklist) -> Iterator[Breach]:
             )
 
 
-def _is_exactly(task: type[Task], stored: dict[str, Any]) -> bool:
-    """Whether every stored field comes through the type and its limits unchanged."""
-    withheld = stored.keys() & task.withholds
-    record = stored | dict.fromkeys(withheld, "")
-    if any(stored[name] for name in withheld) or not (item := as_item(task.item_types(), record)):
-        return False
-    kept = within_limits(item)
-    # `asdict` is slow, and needed only for a field that holds a dataclass.
-    return record.items() <= vars(kept).items() or record.items() <= asdict(kept).items()
+def _is_exactly(task: type[Task], kind: str, stored: str) -> bool:
+    """Whether it is of a type that the task keeps, with nothing beyond that type's limits."""
+    for validator in _validators(task, kind):
+        with suppress(ValidationError):
+            validator.validate_json(stored, strict=True)
+            return True
+    return False
+
+
+@cache
+def _validators(task: type[Task], kind: str) -> list[SchemaValidator]:
+    fixed = dict.fromkeys(task.withholds, schemas.literal_schema([None, ""]))
+    fixed["kind"] = schemas.literal_schema([kind])
+    own = (each for each in task.item_types() if _kind_of(each) in (kind, None))
+    return [SchemaValidator(_record(each, fixed)) for each in own]
+
+
+def _kind_of(type_: Any) -> str | None:
+    """None for a type that did not get it from `kind()`."""
+    factory = next(each for each in fields(type_) if each.name == "kind").default_factory
+    return None if factory is MISSING else str(factory())
+
+
+def _record(type_: Any, fixed: Mapping[str, CoreSchema]) -> CoreSchema:
+    hints = get_type_hints(type_, include_extras=True)
+    named = {
+        each.name: schemas.typed_dict_field(
+            fixed.get(each.name) or _schema(hints[each.name]),
+            required=each.default is each.default_factory is MISSING,
+        )
+        for each in fields(type_)
+    }
+    return schemas.typed_dict_schema(named, extra_behavior="forbid")
+
+
+def _schema(hint: Any) -> CoreSchema:
+    """For the hints that `kodybot.items.limits` allows."""
+    if is_dataclass(hint):
+        return _record(hint, {})
+    if not (arguments := get_args(hint)):
+        return schemas.union_schema(
+            [schemas.float_schema(), schemas.bool_schema()], mode="left_to_right"
+        )
+    if get_origin(hint) is not Annotated:
+        return schemas.nullable_schema(_schema(arguments[0]))
+    if (inner := arguments[0]) is str:
+        return schemas.str_schema(max_length=arguments[1].length)
+    return schemas.list_schema(_schema(get_args(inner)[0]), max_length=arguments[1].length)
