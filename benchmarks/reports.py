@@ -53,7 +53,7 @@ def watch(tx: Transaction, stores: list[str]) -> None:
             faults[:] = [each for each in faults if chance.random() > 0.04]
             faults += [fault(chance, store)] * (chance.random() < 1 / 3)
             found = [case for each in faults for case in each]
-            findings.record(tx, findings.Outcome(WATCH, "todas", store, found, everywhere))
+            findings.record(tx, [findings.Outcome(WATCH, "todas", store, found, everywhere)])
             visit = StoreVisit(
                 url=store, answers=60, unread=0, checks=40, new=0, open=0, resolved=0
             )

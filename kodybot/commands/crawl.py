@@ -3,6 +3,7 @@ import gc
 import logging
 import os
 import resource
+import sys
 from argparse import Namespace
 from asyncio.sslproto import SSLProtocol
 from contextlib import suppress
@@ -84,6 +85,8 @@ def _task_name(args: list[str]) -> str:
 def _tune_process() -> None:
     # Parsing makes many short-lived objects and few cycles, so the collector can run seldom.
     gc.set_threshold(20_000, 10, 20)
+    # The database's thread must win the GIL back from the busy loop after every round trip.
+    sys.setswitchinterval(0.001)
     # asyncio gives each TLS connection a buffer of 256 KB, and a record is at most 16 KB.
     SSLProtocol.max_size = 32 * 1024
     # Every site in the pool has a connection, and cron's limit is often 1,024 files.

@@ -11,6 +11,7 @@ from kodybot.items.limits import within_limits
 from kodybot.items.links import LinkAnswer
 from kodybot.storage import findings
 from kodybot.storage.batcher import about
+from kodybot.storage.clients import subject_of
 from kodybot.storage.database import Transaction
 from kodybot.storage.findings import in_parts
 from kodybot.storage.tables.kody import link_answers, link_places
@@ -22,13 +23,13 @@ from kodybot.web.responses import GONE
 from kodybot.web.urls import redact, site_of
 
 WEEK = timedelta(days=7)
-NAMED = ""
+_NAMED = ""
 """In place of a page: the call named the link."""
 
 _TASK, _BOT = "kody_link_check", "kody"
 _ANSWER = ("url", "verdict", "status", "location", "reason")
-# Pages and answers meet in any order, for any customer. So whatever can change a verdict takes this
-# one lock, and the many answers that change none do not.
+# A customer's pages and their links' answers arrive in any order. So the pages take this one lock,
+# as do the few answers that can change a verdict.
 _VERDICTS = ["verdicts on links"]
 _place = link_places.c
 _ANSWERS = select(link_answers).where(link_answers.c.url.in_(bindparam("urls", expanding=True)))
@@ -64,23 +65,28 @@ def save_answers(tx: Transaction, given: list[LinkAnswer]) -> None:
         _judge(tx, subject, urls)
 
 
+@about(lambda url: [f"link {url}", *findings.findings_of(subject_of(url))])
+def save_named(tx: Transaction, urls: list[str]) -> None:
+    """Links that a call has named. Each belongs to its own site."""
+    tx.upsert(link_places, [_as_place(tx, subject_of(url), _NAMED, url) for url in urls])
+    troubled = findings.open_at(tx, map(redact, urls))
+    for url, answer in zip(urls, answers(tx, urls), strict=True):
+        if redact(url) in troubled or (answer and answer.verdict == "dead"):
+            _judge(tx, subject_of(url), [url])
+
+
 @about(lambda pages: [*_VERDICTS, *findings.findings_of(pages.subject)])
 def save_pages(tx: Transaction, readings: list[Pages]) -> None:
     for subject, links, given in readings:
-        pages = [page for page in links if page != NAMED]
+        pages = list(links)
         subjects = {subject} | _subjects(tx, _place.page, pages)
-        common = dict(subject=subject, site=site_of(subject), seen_at=tx.now)
-        rows = [
-            dict(common, digest=findings.digest(page, url), page=page, url=url)
-            for page, urls in links.items()
-            for url in urls
-        ]
+        rows = [_as_place(tx, subject, page, url) for page, urls in links.items() for url in urls]
         for some in in_parts(pages):
             tx.execute(link_places.delete().where(_place.page.in_(some)))
         tx.upsert(link_places, rows)
         subjects |= _subjects(tx, _place.url, _store(tx, given))
         for each in sorted(subjects):
-            _judge(tx, each, links.get(NAMED))
+            _judge(tx, each)
 
 
 @about(lambda _: _VERDICTS)
@@ -97,7 +103,7 @@ def drop_others(tx: Transaction, pages: list[tuple[str, set[str]]]) -> None:
 
 def pages_with_dead_links(tx: Transaction, subjects: list[str]) -> list[list[str]]:
     query = select(_place.page).join(link_answers, link_answers.c.url == _place.url).distinct()
-    query = query.where(link_answers.c.verdict == "dead", _place.page != NAMED).order_by("page")
+    query = query.where(link_answers.c.verdict == "dead", _place.page != _NAMED).order_by("page")
     return [list(tx.execute(query.where(_place.subject == each)).scalars()) for each in subjects]
 
 
@@ -118,6 +124,11 @@ def _store(tx: Transaction, given: Sequence[LinkAnswer]) -> list[str]:
     tx.lock(_VERDICTS if changed else ())
     tx.upsert(link_answers, rows)
     return changed
+
+
+def _as_place(tx: Transaction, subject: str, page: str, url: str) -> dict[str, Any]:
+    row = dict(digest=findings.digest(page, url), page=page, url=url, seen_at=tx.now)
+    return dict(row, subject=subject, site=site_of(subject))
 
 
 def _subjects(tx: Transaction, column: Any, values: list[str]) -> set[str]:
@@ -146,7 +157,7 @@ def _judge(tx: Transaction, subject: str, only: Collection[str] | None = None) -
     removed = known - linked.keys() if only is None else set()
     checked = {(link_dead.id, url) for url in mended | removed}
     if found or checked:
-        findings.record(tx, findings.Outcome(_TASK, _BOT, subject, found, checked))
+        findings.record(tx, [findings.Outcome(_TASK, _BOT, subject, found, checked)])
 
 
 def _case(url: str, answer: Any) -> Case:

@@ -1,10 +1,11 @@
 """Findings over time. This is where a verdict is made: `record` opens and resolves."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Executable, bindparam, select
 
 from kodybot.items.findings import Case, Finding
 from kodybot.storage.batcher import about
@@ -23,8 +24,10 @@ _AT_ONCE = 500
 # A check of one bot that finds all that a check of the other would.
 _COVERS = {"robots-closes-ai": "ai-robots-shut-out"}
 _IS_OPEN = findings.c.resolved_at.is_(None)
-_OPEN = select(findings).where(_IS_OPEN).filter_by(subject=bindparam("of"), bot=bindparam("by"))
-_OPEN_AT = select(findings).where(_IS_OPEN, findings.c.url.in_(bindparam("urls", expanding=True)))
+_OF = select(findings).where(findings.c.subject.in_(bindparam("some", expanding=True)))
+_OPEN_OF = _OF.where(_IS_OPEN)
+_OPEN_OR_TOUCHED = _OF.where(_IS_OPEN | (findings.c.resolved_at == bindparam("now")))
+_OPEN_AT = select(findings).where(_IS_OPEN, findings.c.url.in_(bindparam("some", expanding=True)))
 _MUTES = select(mutes).where(mutes.c.subject.in_(bindparam("subjects", expanding=True)))
 _UPDATE = findings.update().where(findings.c.id == bindparam("row"), _IS_OPEN)
 
@@ -65,45 +68,62 @@ def settle(tx: Transaction, outcomes: list[Outcome]) -> list[list[Finding]]:
     They come worst first, without the muted.
     """
     muted = Mutes(tx.connection, {outcome.subject for outcome in outcomes}, tx.now)
-    settled = []
-    for outcome in outcomes:
-        record(tx, outcome)
-        settled.append(_as_findings(tx, outcome, muted))
-    return settled
+    settled: dict[int, list[Finding]] = {}
+    for some in _rounds(outcomes):
+        record(tx, some)
+        rows = _by("subject", tx, _OPEN_OR_TOUCHED, [each.subject for each in some], now=tx.now)
+        settled |= {id(each): _as_findings(tx, each, rows[each.subject], muted) for each in some}
+    return [settled[id(each)] for each in outcomes]
 
 
-def record(tx: Transaction, outcome: Outcome) -> None:
+@about(lambda outcome: findings_of(outcome.subject))
+def record(tx: Transaction, outcomes: list[Outcome]) -> None:
     """Opens what was found, and resolves what was looked for and not found."""
-    _, bot, subject, found, checked, opened = outcome
-    tx.lock(findings_of(subject))
-    seen = {_key(case): case for case in found}
-    urls = {key[1] for key in (*seen, *checked)}
-    rows = open_rows(tx, bot, subject, None if EVERY_PAGE in urls else urls)
-    before = {_key(row): row for row in rows}
+    for some in _rounds(outcomes):
+        urls = [{key[1] for key in (*map(_key, each.found), *each.checked)} for each in some]
+        whole = [each.subject for each, own in zip(some, urls, strict=True) if EVERY_PAGE in own]
+        of = _by("subject", tx, _OPEN_OF, whole)
+        at = open_at(tx, set().union(*urls, *(each.opened for each in some)))
+        for outcome, own in zip(some, urls, strict=True):
+            rows = of[outcome.subject] if EVERY_PAGE in own else _among(at, own)
+            _record(tx, outcome, _own(rows, outcome.bot, outcome.subject), at)
+
+
+def _record(
+    tx: Transaction, outcome: Outcome, rows: list[Any], at: Mapping[str, list[Any]]
+) -> None:
+    *_, found, checked, opened = outcome
+    seen, before = {_key(case): case for case in found}, {_key(row): row for row in rows}
     _save(tx, outcome, seen.values(), before)
     failing = {case.url for case in found if case.status is not None}
     unseen = (row for key, row in before.items() if key not in seen and _has_run(key, checked))
     gone = [row for row in unseen if row.status is None or row.url not in failing]
-    gone += _now_opening(tx, set(opened) - failing) + _vouched_for(tx, found, checked)
+    gone += _now_opening(tx, _among(at, set(opened) - failing)) + _vouched_for(at, found, checked)
     ended = dict(resolved_at=tx.now, while_open=None)
     tx.execute_many(_UPDATE, [dict(ended, row=row.id) for row in gone])
 
 
 def still_open(tx: Transaction, wanted: list[tuple[str, str]]) -> list[list[Case]]:
     """For each (bot, subject), the muted included."""
+    of = _by("subject", tx, _OPEN_OF, {subject for _, subject in wanted})
     return [
-        [Case(**{name: getattr(row, name) for name in _FIELDS}) for row in open_rows(tx, *key)]
+        [Case(**{name: getattr(row, name) for name in _FIELDS}) for row in _own(of[key[1]], *key)]
         for key in wanted
     ]
 
 
 def open_rows(
-    tx: Transaction, bot: str, subject: str, urls: Iterable[str] | None = None
+    tx: Transaction, bot: str, subject: str, urls: Collection[str] | None = None
 ) -> list[Any]:
     """All of a subject's, or those on some addresses."""
     if urls is None:
-        return list(tx.execute(_OPEN, {"of": subject, "by": bot}))
-    return [row for row in _open_at(tx, urls) if (row.bot, row.subject) == (bot, subject)]
+        return _own(tx.execute(_OPEN_OF, {"some": [subject]}), bot, subject)
+    return _own(_among(open_at(tx, urls), urls), bot, subject)
+
+
+def open_at(tx: Transaction, urls: Iterable[str]) -> dict[str, list[Any]]:
+    """The open rows on each address, whoever's they are."""
+    return _by("url", tx, _OPEN_AT, urls)
 
 
 def history(connection: Connection, sites: Iterable[str] | None = None) -> list[Any]:
@@ -143,15 +163,37 @@ def _key(case: Any) -> tuple[str, str, str]:
     return case.check, case.url, case.about
 
 
-def _open_at(tx: Transaction, urls: Iterable[str]) -> list[Any]:
-    return [row for some in in_parts(urls) for row in tx.execute(_OPEN_AT, {"urls": some})]
+def _rounds(outcomes: list[Outcome]) -> list[list[Outcome]]:
+    """A round's rows are read together, so a subject's next outcome goes in the next round."""
+    rounds: dict[int, list[Outcome]] = defaultdict(list)
+    turns: dict[str, int] = defaultdict(int)
+    for outcome in outcomes:
+        turns[outcome.subject] += 1
+        rounds[turns[outcome.subject]].append(outcome)
+    return list(rounds.values())
 
 
-def _as_findings(tx: Transaction, outcome: Outcome, muted: Mutes) -> list[Finding]:
-    bot, subject, seen = outcome.bot, outcome.subject, set(map(_key, outcome.found))
-    is_touched = findings.c.resolved_at == tx.now
-    query = select(findings).filter_by(subject=subject, bot=bot)
-    rows = tx.execute(query.where(_IS_OPEN | is_touched))
+def _by(
+    column: str, tx: Transaction, query: Executable, values: Iterable[str], **others: float
+) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = defaultdict(list)
+    for some in in_parts(values):
+        for row in tx.execute(query, dict(others, some=some)):
+            found[getattr(row, column)].append(row)
+    return found
+
+
+def _among(at: Mapping[str, list[Any]], urls: Iterable[str]) -> list[Any]:
+    return [row for url in urls for row in at.get(url, ())]
+
+
+def _own(rows: Iterable[Any], bot: str, subject: str) -> list[Any]:
+    return [row for row in rows if (row.bot, row.subject) == (bot, subject)]
+
+
+def _as_findings(tx: Transaction, outcome: Outcome, rows: list[Any], muted: Mutes) -> list[Finding]:
+    subject, seen = outcome.subject, set(map(_key, outcome.found))
+    rows = _own(rows, outcome.bot, subject)
     settled = []
     for cause in causes_of(row for row in rows if not muted.cover(subject, row.check, row.url)):
         if cause.ended:
@@ -189,17 +231,17 @@ def _save(tx: Transaction, outcome: Outcome, cases: Iterable[Case], known: dict[
 
 
 def _vouched_for(
-    tx: Transaction, found: list[Case], checked: Collection[tuple[str, ...]]
+    at: Mapping[str, list[Any]], found: list[Case], checked: Collection[tuple[str, ...]]
 ) -> list[Any]:
     at_fault = {case.url for case in found}
     covered = {(_COVERS[key[0]], key[1]) for key in checked if key[0] in _COVERS}
-    rows = _open_at(tx, {url for _, url in covered} - at_fault)
+    rows = _among(at, {url for _, url in covered} - at_fault)
     return [row for row in rows if (row.check, row.url) in covered]
 
 
-def _now_opening(tx: Transaction, urls: set[str]) -> list[Any]:
-    """The findings that one of these addresses does not open."""
-    rows = [row for row in _open_at(tx, urls) if row.status is not None]
+def _now_opening(tx: Transaction, rows: list[Any]) -> list[Any]:
+    """Of the rows on addresses that have opened, those that say that they do not."""
+    rows = [row for row in rows if row.status is not None]
     # Or the link's stored answer would open its finding again.
     if links := [row.url for row in rows]:
         dead = link_answers.update().where(link_answers.c.url.in_(links)).filter_by(verdict="dead")

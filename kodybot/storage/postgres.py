@@ -21,6 +21,8 @@ OPTIONS = dict(
 COLLISIONS = ("40P01", "53200")
 """A deadlock, and a full table of locks."""
 
+# Seconds. A transaction that only writes must not seem frozen.
+_LONGEST_HELD = 1
 _PARAMETER = re.compile(r"%\(([^)]+)\)s")
 _INSERT = re.compile(r"(INSERT INTO [^%]+ VALUES )(\((?:(?! ON ).)*\))( ON [^%]*|)").fullmatch
 _SETTINGS = text(
@@ -71,7 +73,7 @@ class Script:
         self._encoding: str = driver.info.encoding
         self._literal = adapt.Transformer(driver).as_literal
         self._waiting = ["BEGIN"] * (driver.info.transaction_status == pq.TransactionStatus.IDLE)
-        self.defers = False
+        self.defers, self.due = False, time.monotonic() + _LONGEST_HELD
         self.defer(_SETTINGS, [{"silence": f"{silence}s"}])
         self.defer(_EXCLUDE if alone else _JOIN, [{"database": f"kodybot.{database}"}])
 
@@ -118,6 +120,7 @@ class Script:
         script, self._waiting = ";\n".join(self._waiting), []
         if script:
             cursor.execute(script, prepare=False).set_result(-1)
+        self.due = time.monotonic() + _LONGEST_HELD
 
     def _filled(self, sql: str, row: Any) -> str:
         """The driver quotes each value."""
@@ -166,7 +169,7 @@ def _execute(cursor: Any, sql: str, rows: Sequence[Any], context: Any) -> bool:
         script.send(cursor.connection.cursor())
         return False
     script.add(sql, rows)
-    if not script.defers:
+    if not script.defers or time.monotonic() > script.due:
         script.send(cursor)
     return True
 

@@ -18,11 +18,13 @@ LATEST = select(results).where(~_IS_REPLACED).subquery("latest")
 """The newest item of each kind that each task has for an address."""
 
 _INSERT = results.insert()
-_NEWEST = (
-    select(_c.item)
-    .where(_c.url == bindparam("url"), _c.kind == bindparam("kind"))
-    .order_by(_c.id.desc())
-    .limit(1)
+_AT = select(func.max(_c.id)).where(_c.url.in_(bindparam("urls", expanding=True)))
+_NEWEST = select(_c.url, _c.kind, _c.item).where(
+    _c.id.in_(
+        _AT.where(_c.kind.in_(bindparam("kinds", expanding=True)))
+        .group_by(_c.url, _c.kind)
+        .correlate(None)
+    )
 )
 
 
@@ -68,7 +70,9 @@ def save(tx: Transaction, rows: list[dict[str, Any]]) -> None:
 
 def latest(tx: Transaction, wanted: list[tuple[str, str]]) -> list[dict[str, Any] | None]:
     """The newest item for each (address, kind), from any task."""
-    return [tx.execute(_NEWEST, {"url": url, "kind": kind}).scalar() for url, kind in wanted]
+    named = {"urls": [url for url, _ in wanted], "kinds": list({kind for _, kind in wanted})}
+    newest = {(url, kind): item for url, kind, item in tx.execute(_NEWEST, named)}
+    return [newest.get(each) for each in wanted]
 
 
 def page(database: Database, wanted: Wanted, after: int, most: int) -> list[Row[Any]]:

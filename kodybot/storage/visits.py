@@ -19,8 +19,14 @@ TROUBLED, LEFT = "troubled", "left"
 UNCONFIRMED, FAILED = "unconfirmed", "failed"
 """As `failure`: the site failed, and that could not be looked at again, or it could."""
 
-_FAILING = select(visits).filter_by(subject=bindparam("of"), bot=bindparam("by"))
-_FAILING = _FAILING.where(visits.c.failure != "")
+_c = visits.c
+_FAILING = select(visits).where(_c.subject.in_(bindparam("of", expanding=True)), _c.failure != "")
+_OF_TASK = visits.delete().filter_by(subject=bindparam("subject"), task=bindparam("task"))
+_OVER = _OF_TASK.filter_by(url=bindparam("url"))
+_EARLIER = _OF_TASK.where(
+    _c.run != bindparam("run"), _c.state != READ, _c.state != bindparam("lasts")
+)
+_FINISH = visits.update().filter_by(run=bindparam("by"), subject=bindparam("of"), state=PENDING)
 
 
 class Address(NamedTuple):
@@ -43,34 +49,50 @@ class Visit(NamedTuple):
 
 @about(lambda visit: findings_of(visit.subject))
 def save(tx: Transaction, done: list[Visit]) -> None:
+    failing, over, earlier = _failing(tx, [visit.subject for visit in done]), [], []
+    rows: dict[tuple[str, str, str], dict[str, Any]] = {}
+    read = []
     for task, bot, run, subject, addresses, answered, stands_alone in done:
-        of_subject = visits.delete().filter_by(subject=subject)
-        for row in tx.execute(_FAILING, {"of": subject, "by": bot}).all():
-            if row.task != task and row.state != UNREAD and row.url.partition("?")[0] in answered:
-                tx.execute(of_subject.filter_by(task=row.task, url=row.url))
-        common = dict(subject=subject, task=task, site=site_of(subject), bot=bot, run=run)
-        rows = [dict(common, at=tx.now, url=url, **it._asdict()) for url, it in addresses.items()]
-        tx.upsert(visits, [dict(row, read_at=tx.now) for row in rows if row["state"] == READ])
-        tx.upsert(visits, [row for row in rows if row["state"] != READ])
-        lasting = (READ, UNREAD) if stands_alone else (READ,)
-        earlier = of_subject.filter_by(task=task).where(visits.c.run != run)
-        tx.execute(earlier.where(visits.c.state.not_in(lasting)))
+        over += [
+            dict(subject=subject, task=row.task, url=row.url)
+            for row in failing.get((bot, subject), ())
+            if row.task != task and row.state != UNREAD and row.url.partition("?")[0] in answered
+        ]
+        common = dict(
+            subject=subject, task=task, site=site_of(subject), bot=bot, run=run, at=tx.now
+        )
+        for url, address in addresses.items():
+            rows[subject, task, url] = row = dict(common, url=url, **address._asdict())
+            if address.state == READ:
+                read.append(dict(row, read_at=tx.now))
+        earlier.append(
+            dict(subject=subject, task=task, run=run, lasts=UNREAD if stands_alone else READ)
+        )
+    tx.execute_many(_OVER, over)
+    tx.upsert(visits, read)
+    tx.upsert(visits, [row for row in rows.values() if row["state"] != READ])
+    tx.execute_many(_EARLIER, earlier)
 
 
 @about(lambda done: findings_of(done[1]))
 def finish(tx: Transaction, done: list[tuple[str, str]]) -> None:
     """For each (run, subject), what was pending is done."""
-    for run, subject in done:
-        pending = visits.update().filter_by(run=run, subject=subject, state=PENDING)
-        tx.execute(pending.values(state=READ, reason="", read_at=tx.now))
+    ended = dict(state=READ, reason="", read_at=tx.now)
+    tx.execute_many(_FINISH, [dict(ended, by=run, of=subject) for run, subject in done])
 
 
 def has_failed(tx: Transaction, wanted: list[tuple[str, str, str]]) -> list[bool]:
     """For each (bot, subject, address), whether the site failed there when it was last asked."""
-    return [
-        any(row.url == url for row in tx.execute(_FAILING, {"of": subject, "by": bot}))
-        for bot, subject, url in wanted
-    ]
+    failing = _failing(tx, [subject for _, subject, _ in wanted])
+    return [any(row.url == each[2] for row in failing.get(each[:2], ())) for each in wanted]
+
+
+def _failing(tx: Transaction, subjects: list[str]) -> dict[tuple[str, str], list[Any]]:
+    """By (bot, subject)."""
+    found: dict[tuple[str, str], list[Any]] = {}
+    for row in tx.execute(_FAILING, {"of": subjects}):
+        found.setdefault((row.bot, row.subject), []).append(row)
+    return found
 
 
 def last(connection: Connection, sites: Iterable[str] | None = None) -> list[Any]:

@@ -234,5 +234,4 @@ async def settle(task: Task, subject: str, report: Report) -> list[Finding]:
 @about(lambda call: findings.findings_of(call[0].subject))
 def _conclude(tx: Transaction, calls: list[tuple[visits.Visit, findings.Outcome]]) -> None:
     visits.save(tx, [visit for visit, _ in calls])
-    for _, outcome in calls:
-        findings.record(tx, outcome)
+    findings.record(tx, [outcome for _, outcome in calls])

@@ -64,10 +64,13 @@ def store(tx: Transaction, calls: list[tuple[Keeper, Item]]) -> None:
 @about(lambda call: names_of(call.job, call.argument))
 def store_together(tx: Transaction, calls: list[Together]) -> list[tuple[Any, Sequence[Item]]]:
     """Each job's result, and the items that were stored with it."""
+    answers = {}
+    for job in dict.fromkeys(call.job for call in calls):
+        arguments = [call.argument for call in calls if call.job is job]
+        answers[job] = iter(job(tx, arguments) or [None] * len(arguments))
     done, rows = [], list[dict[str, Any]]()
-    for keeper, job, argument, items_for in calls:
-        [result] = job(tx, [argument]) or [None]
-        done.append((result, items := items_for(result)))
+    for keeper, job, _, items_for in calls:
+        done.append((result := next(answers[job]), items := items_for(result)))
         rows += filter(None, (keeper.row(keeper.allowed(item)) for item in items))
     results.save(tx, rows)
     return done

@@ -1,5 +1,6 @@
 """What a task noted of an address, to compare with or go on from next time."""
 
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
@@ -11,8 +12,9 @@ from kodybot.web.urls import site_of
 
 Notes = dict[str, Any]
 
-_NOTES = select(watched.c.notes).where(
-    *(each == bindparam(each.name) for each in watched.primary_key)
+_AT = select(watched).where(
+    watched.c.task.in_(bindparam("tasks", expanding=True)),
+    watched.c.url.in_(bindparam("urls", expanding=True)),
 )
 
 
@@ -25,7 +27,9 @@ class Key(NamedTuple):
 
 def load(tx: Transaction, keys: list[Key]) -> list[Notes]:
     """Empty for an address that was never noted."""
-    return [tx.execute(_NOTES, key._asdict()).scalar() or {} for key in keys]
+    named = {"tasks": list({key.task for key in keys}), "urls": [key.url for key in keys]}
+    notes = {Key(row.task, row.url, row.subject): row.notes for row in tx.execute(_AT, named)}
+    return [deepcopy(notes.get(key) or {}) for key in keys]
 
 
 @about(lambda change: [f"notes {change[0].url}"])

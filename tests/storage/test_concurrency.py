@@ -1,7 +1,10 @@
 """Writers on PostgreSQL, which do not take turns."""
 
 import asyncio
+import os
+import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -10,18 +13,20 @@ import pytest
 from sqlalchemy import bindparam, func, select, text
 
 from kodybot.codai import frontier
-from kodybot.errors import StorageError
+from kodybot.demo.server import text_file
+from kodybot.downloader.rate_limiter import Lease
+from kodybot.errors import OwnFailure, StorageError
 from kodybot.items.findings import Case
 from kodybot.items.links import LinkAnswer
 from kodybot.kody import stored_links
 from kodybot.storage import database as module
-from kodybot.storage import findings, locks, paces, pauses, postgres, results
+from kodybot.storage import findings, locks, paces, pauses, postgres, results, visits
 from kodybot.storage.batcher import Batcher
-from kodybot.storage.opening import open_state
+from kodybot.storage.opening import open_index, open_state
 from kodybot.storage.tables import codai, core, verdicts
 from kodybot.utils.times import iso
 from tests.storage.test_paces import claim
-from tests.support.wire import wait_until
+from tests.support.wire import links, page, wait_until
 
 pytestmark = pytest.mark.parametrize("database", ["postgresql"], indirect=True)
 
@@ -32,6 +37,12 @@ def claim_at(site, run="ours"):
 
 def result(path):
     return results.row("kody_page", dict(kind="page", url=f"https://a.test/{path}"))
+
+
+def problem_at(site):
+    texts = dict.fromkeys(("about", "message", "evidence", "fix"), "")
+    case = Case(check="page-broken", url=f"https://{site}/", severity="error", **texts)
+    return findings.Outcome("task", "todas", case.url, [case], ())
 
 
 def count(state, table):
@@ -76,10 +87,7 @@ def test_a_crowd_gets_each_thing_once(database):
         urls = {site: [f"https://{site}/{number}/{n}" for n in range(2)] for site in own}
         await each(frontier.add, [frontier.Found(site, urls[site], budget=3) for site in own])
         taken = await each(frontier.take_next, [frontier.WorkRequest(s, "Bot", 1) for s in own])
-        texts = dict.fromkeys(("about", "message", "evidence", "fix"), "")
-        case = Case(check="page-broken", url="https://a.test/", severity="error", **texts)
-        outcomes = [findings.Outcome("task", "todas", f"https://{s}/", [case], ()) for s in own]
-        settled = await each(findings.settle, outcomes)
+        settled = await each(findings.settle, map(problem_at, own))
         # A link's answer and the page that it stands on arrive at the same moment.
         for link in dead:
             link = replace(link, checked_at=iso(state.database.now()))
@@ -140,6 +148,24 @@ def test_a_frozen_transaction_is_ended_and_done_again_once(database, monkeypatch
     assert count(state, core.ledger) == count(state, core.results) == 1
 
 
+def test_a_request_is_not_written_after_its_lease_has_gone_to_another(database, monkeypatch):
+    async def work(state):
+        lease = Lease(state, ours := replace(claim_at("a.test"), lease=12), asyncio.Lock())
+        await lease.claim()
+        for is_taken in (False, True):
+            # A machine that was suspended has only its wall clock to tell by.
+            monkeypatch.setattr(time, "time", lambda now=time.time: now() + 60)
+            if is_taken:
+                with state.database.writing() as tx:
+                    tx.execute(core.paces.update().values(holder=ours.ticket + 1))
+                with pytest.raises(OwnFailure):
+                    await lease.time_left()
+            else:
+                assert await lease.time_left() > 0
+
+    with_batcher(open_state(database), work)
+
+
 def test_a_deadlock_costs_neither_its_work(database):
     state, both = open_state(database), threading.Barrier(2)
 
@@ -173,8 +199,43 @@ def test_a_reader_of_results_passes_over_none_that_commits_late(database, monkey
         assert [row.url[15:] for row in reading.result()] == ["first", "second"]
 
 
+@pytest.mark.parametrize("freezes", [False, True])
+def test_a_block_wins_against_a_write_that_is_under_way(cli, serve, database, freezes):
+    # Its page is indexed after the other, and it keeps the crawl from ending and deleting again.
+    slow = serve(
+        {"/robots.txt": text_file("User-agent: *\nCrawl-delay: 3"), "*": links(*range(30))}
+    )
+    site, state = serve({"/": page("Medlars")}), open_state(database)
+    open_index(database)
+
+    def happens(query):
+        def does():
+            with state.reading() as connection:
+                return connection.scalar(text(f"SELECT count(*) FROM {query}"))
+
+        wait_until(does)
+
+    ours = "pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    with state.reading() as holder:
+        holder.execute(text("LOCK TABLE pages IN EXCLUSIVE MODE"))
+        crawl = cli.start_crawl("codai_crawler", site.url, slow.url)
+        happens(f"{ours} AND wait_event = 'relation'")
+        if freezes:
+            os.kill(crawl.process.pid, signal.SIGSTOP)
+        blocking = cli.start("block", site.url, "--bot", "codai")
+        happens(f"{ours} AND query LIKE '%virtualtransaction%'")
+    try:
+        blocking.wait()
+        os.kill(crawl.process.pid, signal.SIGCONT)
+        happens(f"pages WHERE url LIKE '{slow.url}/%'")
+    finally:
+        crawl.process.kill()
+    assert not cli.run("search", "medlars", "--json").lines
+
+
 def test_a_batch_takes_no_more_round_trips_for_more_sites(database, monkeypatch):
     state, trips, send = open_state(database), [], postgres.Script.send
+    monkeypatch.setattr(postgres, "_LONGEST_HELD", 3600)
     monkeypatch.setattr(postgres.Script, "send", lambda *given: trips.append(send(*given)))
 
     async def crawl(batcher, sites):
@@ -194,13 +255,20 @@ def test_a_batch_takes_no_more_round_trips_for_more_sites(database, monkeypatch)
         for job in (paces.release, paces.complete):
             await each(job, map(paces.outcome, claims))
         await each(results.save, map(result, sites))
-        visits = [[(entry, entry._replace(due_at=2))] for entry in entries]
-        await each(frontier.finish, map(frontier.Report, turns, visits, [[]] * len(sites)))
+        pairs = [[(entry, entry._replace(due_at=2))] for entry in entries]
+        await each(frontier.finish, map(frontier.Report, turns, pairs, [[]] * len(sites)))
+        await each(stored_links.save_named, [f"https://{site}/" for site in sites])
+        await each(findings.settle, map(problem_at, sites))
+        await each(results.latest, [(f"https://{site}/", "page") for site in sites])
+        seen = {"/": visits.Address(visits.READ)}
+        await each(
+            visits.save, [visits.Visit("task", "todas", "", f"https://{s}/", seen) for s in sites]
+        )
         return len(trips)
 
     few = with_batcher(state, lambda batcher: crawl(batcher, ["a.test"]))
     both = with_batcher(state, lambda batcher: crawl(batcher, [f"{n}.test" for n in range(200)]))
-    assert both == 2 * few < 60 and count(state, core.ledger) == 201
+    assert both == 2 * few < 100 and count(state, core.ledger) == 201
 
 
 def test_any_text_is_stored_as_it_is_and_a_failure_is_not_quoted(database):

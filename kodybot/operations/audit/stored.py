@@ -18,7 +18,6 @@ from kodybot.storage.blocks import Blocklist
 from kodybot.storage.pauses import NIGHTLY_BUDGET
 from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import pauses, results
-from kodybot.tasks.base import Task
 from kodybot.tasks.loader import Tasks
 
 
@@ -60,7 +59,7 @@ def audit_index(connection: Connection, blocks: Blocklist) -> Iterator[Breach]:
             )
 
 
-def _is_exactly(task: type[Task], kind: str, stored: str) -> bool:
+def _is_exactly(task: Any, kind: str, stored: str) -> bool:
     """Whether it is of a type that the task keeps, with nothing beyond that type's limits."""
     for validator in _validators(task, kind):
         with suppress(ValidationError):
@@ -70,7 +69,7 @@ def _is_exactly(task: type[Task], kind: str, stored: str) -> bool:
 
 
 @cache
-def _validators(task: type[Task], kind: str) -> list[SchemaValidator]:
+def _validators(task: Any, kind: str) -> list[SchemaValidator]:
     fixed = dict.fromkeys(task.withholds, schemas.literal_schema([None, ""]))
     fixed["kind"] = schemas.literal_schema([kind])
     own = (each for each in task.item_types() if _kind_of(each) in (kind, None))

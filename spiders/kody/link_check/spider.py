@@ -162,8 +162,7 @@ class LinkCheck(ClientTask):
         found_on = self.places.get(url, [])
         state = self.runtime.state
         if not found_on and self._is_open(url):
-            named = stored_links.Pages(subject_of(url), {stored_links.NAMED: [url]})
-            await state.run(stored_links.save_pages, named)
+            await state.run(stored_links.save_named, url)
         try:
             answer = await stored_answer(self, url) or await self._ask(url)
         except Unread as unread:
