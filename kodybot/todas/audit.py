@@ -28,10 +28,9 @@ from kodybot.todas.items import StoreVisit
 from kodybot.todas.market import Market
 from kodybot.todas.reader import StoreReader
 from kodybot.todas.shopify import Product
-from kodybot.todas.snippets import Snippet, snippet_of
+from kodybot.todas.snippets import NOTE, Snippet, snippet_of
 from kodybot.todas.store import OWNER, StoreTask
-from kodybot.todas.storefront import Storefront
-from kodybot.todas.tags import tags_in
+from kodybot.todas.tags import TAGGED, tags_in
 from kodybot.todas.terms import Claim, claims_on
 from kodybot.utils.phrases import phrase
 from kodybot.web import responses
@@ -42,6 +41,8 @@ AUDIT = OWNER.but(reads=ANY_TYPE, keeps=(Finding, StoreVisit))
 SINGLE_PAGES = AUDIT.but(max_pages_per_site=MOST_PAGES)
 
 _MOST_LINKS = 2000
+# Searching a page's scripts costs more than parsing it, and pages of one kind have the same.
+_MOST_FOR_TAGS = 4
 
 T = TypeVar("T")
 
@@ -81,8 +82,7 @@ class StoreAudit(StoreReader):
         """Each link inside the store, with the first page that had it."""
         self.reads_terms = False
         self.claims: list[Claim] = []
-        self.policy_pages: dict[str, str] | None = None
-        """What the home page links to in place of each policy, once it has been read."""
+        self.home: Response | None = None
         self.snippets: dict[str, Snippet] = {}
         self.tags: dict[str, frozenset[str]] = {}
 
@@ -161,11 +161,11 @@ class StoreAudit(StoreReader):
         page = ShopPage(url, document, responses.header_lines(response), role)
         self.examine(page)
         self.snippets[url] = snippet_of(page)
-        if page.role != "policy" and self.report.wants(Tag):
+        alike = sum(self.snippets[each].role == page.role for each in self.tags if each != url)
+        if page.role in TAGGED and alike < _MOST_FOR_TAGS and self.report.wants(Tag):
             self.tags[url] = tags_in(document)
         if role == "home":
-            linked = Storefront(page).policy_pages().items()
-            self.policy_pages = {name: link for name, link in linked if self.owns(link)}
+            self.home = response
         if self.reads_terms:
             self.claims += claims_on(page)
         has_links = self.report.checks and (self.reads_terms or page.role == "home")
@@ -215,11 +215,13 @@ class StoreAuditTask(StoreTask, ClientTask):
             from kodybot.todas.steps.again import recheck
 
             await recheck(audit, self.recheck)
+            # Or a repaired page's old title would be found again, as its twin is read.
+            audit.notes = {name: note for name, note in audit.notes.items() if name == NOTE}
         else:
             await self.look(audit)
-            changed = {name: note for name, note in audit.notes.items() if note != notes.get(name)}
-            # Queued together, so they commit together: what is noted has also been judged.
-            state.submit(store_notes.save, (url, changed))
+        changed = {name: note for name, note in audit.notes.items() if note != notes.get(name)}
+        # Queued together, so they commit together: what is noted has also been judged.
+        state.submit(store_notes.save, (url, changed))
         settled = await settle(self, url, audit.report)
         for item in (*audit.items, *self.conclude(audit)):
             yield item

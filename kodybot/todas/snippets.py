@@ -9,6 +9,8 @@ from kodybot.parsing.shop_page import Role, ShopPage
 from kodybot.todas.store_notes import digest
 from kodybot.web.urls import authority_of, path_of
 
+NOTE = "snippets"
+
 _MARKET = re.compile(r"(?:/[a-z]{2}(?:-[a-z]{2})?(?=/|$))?").match
 # What leads to a part of a list, or to a product through a collection.
 _VIEWS = re.compile(

@@ -4,6 +4,7 @@ import re
 
 from kodybot.parsing.document import Document
 
+TAGGED = ("home", "product", "collection")
 TAG_MANAGER = "Google Tag Manager"
 
 # A tag is known by its script's address, by its own call, or by its settings as a Shopify pixel.

@@ -9,7 +9,7 @@ from kodybot.todas import tags
 from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks import customers
 from kodybot.todas.checks.across_pages import DUPLICATES, Field, Tag, Twins, tag_vanished
-from kodybot.todas.snippets import Snippet
+from kodybot.todas.snippets import NOTE, Snippet
 from kodybot.todas.store_notes import digest
 from kodybot.web.responses import GONE
 
@@ -52,11 +52,11 @@ def _remember(audit: StoreAudit, read: dict[str, Snippet]) -> Memory:
     mended = _mended_in_the_theme(audit, [*read.values()])
     memory = {
         key: ["" if each in mended else each for each in digests]
-        for key, digests in audit.notes.get("snippets", {}).items()
+        for key, digests in audit.notes.get(NOTE, {}).items()
         if key not in stale
     }
     memory = dict([*(memory | tonight).items()][-MOST_REMEMBERED:])
-    audit.notes["snippets"] = dict(memory)
+    audit.notes[NOTE] = dict(memory)
     return memory
 
 
@@ -89,9 +89,9 @@ def find_lost_tags(audit: StoreAudit) -> None:
     note = f"tags in {audit.market.own if audit.market.is_abroad else audit.market.shown}"
     known: dict[str, list[str]] = dict(audit.notes.get(note, {}))
     accepted = {case.about for case in audit.muted if case.check == tag_vanished.id}
-    healthy, lost_on, judged = _healthy(audit), defaultdict[str, list[str]](list), set[str]()
-    unsure: set[str] = set()
-    for role in ("home", "product", "collection"):
+    healthy = [url for url in _healthy(audit) if url in audit.tags]
+    lost_on, judged, unsure = defaultdict[str, list[str]](list), set[str](), set[str]()
+    for role in tags.TAGGED:
         before = set(known.get(role, ()))
         if not (urls := [url for url in healthy if audit.snippets[url].role == role]):
             unsure |= before

@@ -81,7 +81,8 @@ async def read_for_ai_visibility(watch: StoreAudit) -> None:
     if watch.has_read([watch.store.url]):
         audit = StoreAudit(watch.task, watch.store, {}, [])
         audit.policy, audit.report, audit.root = AI_VISIBILITY, Report(), watch.root
-        audit.unread = {*watch.unread, *watch.failures}.intersection(_pages(watch))
+        shut = {*watch.unread, *watch.failures}
+        audit.unread = {url for url in shut if _may_hold_terms(watch, url)}
         await _read_terms(audit)
         watch.items += (*audit.items, *store_claims(audit))
 
@@ -96,9 +97,9 @@ async def _read_terms(audit: StoreAudit) -> None:
             audit.skip(url, f"it answered {describe(status)}", status)
 
 
-def _pages(audit: StoreAudit) -> list[str]:
-    own = [audit.at(f"/policies/{name}") for name in RETURNS_AND_SHIPPING]
-    return [*own, *(audit.policy_pages or {}).values()]
+def _may_hold_terms(audit: StoreAudit, url: str) -> bool:
+    policies = (audit.at(f"/policies/{name}") for name in RETURNS_AND_SHIPPING)
+    return url in policies or "/pages/" in url
 
 
 def store_claims(audit: StoreAudit) -> Iterator[Item]:

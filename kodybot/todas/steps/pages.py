@@ -8,7 +8,7 @@ from scrapy.http import Response
 from kodybot.downloader.request import chain_of
 from kodybot.errors import Unread
 from kodybot.parsing.document import Document
-from kodybot.parsing.shop_page import Role, role_of
+from kodybot.parsing.shop_page import Role, ShopPage, role_of
 from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks.across_pages import DUPLICATES
 from kodybot.todas.checks.catalogue import PRICES
@@ -17,6 +17,7 @@ from kodybot.todas.checks.store import PolicyAnswer, is_empty
 from kodybot.todas.frame import frame_of
 from kodybot.todas.indexability import read_ranking_page
 from kodybot.todas.items import RankingPage
+from kodybot.todas.storefront import Storefront
 from kodybot.todas.view import View
 from kodybot.web import responses
 
@@ -62,9 +63,10 @@ def _reads_as_empty(audit: StoreAudit, url: str, response: Response) -> bool:
 
 async def _read_in_its_place(audit: StoreAudit, name: str, status: int) -> int | None:
     """The policy's status, which is that of a page that stands for it. None if that is unknown."""
-    if audit.policy_pages is None:
+    if not audit.home:
         return None
-    if not (url := audit.policy_pages.get(name)):
+    linked = Storefront(ShopPage(audit.store.url, audit.task.page_in(audit.home))).policy_pages()
+    if not ((url := linked.get(name)) and audit.owns(url)):
         return status
     if url not in audit.statuses:
         response = await audit.get(url, address=audit.market.pinned(url))

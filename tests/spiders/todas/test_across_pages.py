@@ -35,8 +35,11 @@ def test_twins_are_found_across_the_rotation_and_cost_no_request(cli, serve, dat
     night(cli)
     assert len(twins.seen) == len(healthy.seen) == len(theme.seen)
     del twins.routes["/products/fat-6"]
-    done = cli.crawl("todas_page_audit", f"{twins.url}/products/fat-6")
-    assert states(done, twins) == {("title-duplicate", "resolved")}
+    [listed] = cli.run("findings", twins.url, "--json").lines
+    cli.run("findings", "recheck", str(listed["id"]))
+    assert not cli.run("findings", twins.url, "--json").out
+    done = cli.crawl("todas_page_audit", f"{twins.url}/products/fat-5")
+    assert not items(done, twins)
 
 
 def test_one_page_under_several_addresses_has_no_twin(cli, serve):
