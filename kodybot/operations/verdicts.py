@@ -177,7 +177,7 @@ def standings(connection: Connection, now: float, typed: str | None = None) -> l
         is_muted = mutes.cover(case.subject, case.check, case.url)
         (standing.muted if is_muted else standing.cases).append(case)
     for visit in visits.last(connection, sites):
-        of(clients.place_of(visit)).visits.append(visit)
+        of(clients.place_of_visit(visit)).visits.append(visit)
     listed = [found[place] for place in sorted(found)]
     if client:
         return [each for each in listed if each.client == client]

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from email import policy
 from email.message import EmailMessage
-from email.utils import formatdate, make_msgid, parseaddr
+from email.utils import formataddr, formatdate, make_msgid, parseaddr
 from urllib.parse import unquote, urlsplit
 
 from kodybot.errors import WrongCall
 from kodybot.services.messages import TIMEOUT, Channel, Line, NotDelivered, Refused, as_text
+from kodybot.web.urls import BadAddress, from_user, host_of
 
 SERVER, SENDER = "KODYBOT_SMTP_URL", "KODYBOT_MAIL_FROM"
 
@@ -24,14 +25,19 @@ class Mail(Channel):
     longest = 200_000
 
     def __init__(self, to: str) -> None:
-        self._to, self._sender = to, " ".join(os.environ.get(SENDER, "").split())
-        self._domain = parseaddr(self._sender)[1].partition("@")[2]
+        name, address = parseaddr(" ".join(os.environ.get(SENDER, "").split()))
+        self._to, self._name, self._address = _in_ascii(to), name, _in_ascii(address)
+        self._domain = self._address.partition("@")[2]
         try:
             self._server = server = urlsplit(os.environ.get(SERVER, "").strip())
             self._host, self._port = server.hostname or "", server.port or _PORTS[server.scheme]
         except (ValueError, KeyError):
             self._host = ""
-        if not (self._host and self._domain) or server.path.strip("/") or server.fragment:
+        if (
+            not (self._host and self._domain and self._address.isascii())
+            or server.path.strip("/")
+            or server.fragment
+        ):
             raise WrongCall(
                 f"Mail needs {SENDER}, and {SERVER} as smtp://USER:PASSWORD@HOST:587 or "
                 "smtps://USER:PASSWORD@HOST, with any / ? # % in the password percent-encoded."
@@ -39,7 +45,8 @@ class Mail(Channel):
 
     def post(self, subject: str, lines: Sequence[Line]) -> None:
         message = EmailMessage(_SEVEN_BITS)
-        message["From"], message["To"], message["Subject"] = self._sender, self._to, subject
+        message["From"] = formataddr((self._name, self._address))
+        message["To"], message["Subject"] = self._to, subject
         message["Date"], message["Message-ID"] = formatdate(), make_msgid(domain=self._domain)
         message["Auto-Submitted"] = "auto-generated"
         message.set_content(as_text(lines))
@@ -81,6 +88,14 @@ class Mail(Channel):
             # It has the message, whatever becomes of the goodbye.
             with suppress(OSError):
                 smtp.quit()
+
+
+def _in_ascii(address: str) -> str:
+    """Few servers take a domain such as byrå.se as it is written."""
+    name, _, domain = address.partition("@")
+    with suppress(BadAddress):
+        domain = host_of(from_user(domain))
+    return f"{name}@{domain}"
 
 
 def _failure(what: str, code: int, kind: type[NotDelivered] = NotDelivered) -> NotDelivered:

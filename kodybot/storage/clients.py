@@ -13,6 +13,7 @@ from kodybot.storage import registry
 from kodybot.storage.database import Transaction
 from kodybot.storage.registry import Entry
 from kodybot.storage.tables.verdicts import clients
+from kodybot.storage.visits import LEFT, TROUBLED
 from kodybot.web.urls import authority_of, host_of, origin_of, redact, site_of
 
 CLIENT_ROLES = ("store", "customer", "advert")
@@ -83,22 +84,23 @@ class Clients:
         self.named = named(connection)
         adverts = [entry for entry in self.sites.entries if entry.role == "advert"]
         self._adverts = {redact(entry.url): entry.client for entry in adverts}
-        self._owners: dict[str, str | None] = {}
-        # A site that is known by its adverts alone has an owner if they all have the same.
+        wholes = (each for each in self.sites.entries if each.role != "advert" and each.client)
+        self._owners = {self.sites.of(entry.url): entry.client for entry in wholes}
+        self._advertisers: dict[str, set[str | None]] = {}
         for entry in adverts:
-            if (
-                self._owners.setdefault(site := self.sites.of(entry.url), entry.client)
-                != entry.client
-            ):
-                self._owners[site] = None
-        wholes = (entry for entry in self.sites.entries if entry.role != "advert")
-        for entry in sorted(wholes, key=lambda entry: bool(entry.client)):
-            self._owners[self.sites.of(entry.url)] = entry.client
+            self._advertisers.setdefault(self.sites.of(entry.url), set()).add(entry.client)
 
     def place_of(self, row: Any) -> Place:
-        """Of a row of `findings` or `visits`."""
+        """Of a row of `findings`. An advert gives a client that page, and no other on its site."""
         advertiser = self._adverts.get(row.url) if row.task in ADVERT_TASKS else None
         return self._place(row.subject, advertiser)
+
+    def place_of_visit(self, row: Any) -> Place:
+        """Trouble on the way to an advert, as with robots.txt, is its client's if it has one."""
+        advertisers = self._advertisers.get(self.sites.of(row.subject), ())
+        if row.task in ADVERT_TASKS and row.state in (TROUBLED, LEFT) and len(advertisers) == 1:
+            return self._place(row.subject, *advertisers)
+        return self.place_of(row)
 
     def place_of_entry(self, entry: Entry) -> Place:
         return self._place(entry.url, entry.client)

@@ -53,6 +53,14 @@ def test_a_client_gets_its_own_from_its_floor_up_in_its_language(state, chat, op
     assert not cli.files_holding("hush")
 
 
+@sqlite_only
+def test_an_advert_gives_its_client_no_other_page_of_that_site(state, open_chat):
+    fjord = open_chat("KODYBOT_WEBHOOK_FJORD")
+    give(state, f"{MARKET}fjord", "Fjord", "advert", alerts_to=["KODYBOT_WEBHOOK_FJORD"])
+    found(state, finding(path="rival", site=MARKET), site=MARKET, task="kody_destination_check")
+    assert deliver(state, 60) == (1, 0, None) and not fjord.texts
+
+
 def test_what_waits_for_a_client_is_not_sent_once_the_site_is_another_s(state, chat, open_chat):
     fjord = open_chat("KODYBOT_WEBHOOK_FJORD")
     for url in (SHOP, OTHER):
@@ -138,7 +146,7 @@ def test_page_text_is_inert_in_discord_and_teams(state, open_chat, setenv):
 def test_mail_goes_encrypted_to_each_address_by_itself(state, cli, setenv, authority):
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.9").configure_cert(context)
-    setenv("KODYBOT_MAIL_FROM", "Byrån <vakt@byran.example>")
+    setenv("KODYBOT_MAIL_FROM", "Byrån <vakt@byrån.example>")
     give(state, SHOP, "Fjäll", alerts_to=["nobody@shop.example", "ann@shop.example"], language="sv")
     found(state, finding(evidence=HOSTILE))
     assert "Mail needs" in cli.run("alerts", code=2).err
@@ -161,5 +169,5 @@ def test_mail_goes_encrypted_to_each_address_by_itself(state, cli, setenv, autho
         and "ett test" in test["Subject"]
     )
     assert f"{SHOP}\r\n" in alert.get_content() and "evil.com" not in alert.as_string()
-    assert alert["From"] == "Byrån <vakt@byran.example>"
+    assert alert["From"] == "Byrån <vakt@xn--byrn-soa.example>"
     assert "hush" not in said and not cli.files_holding("hush")
