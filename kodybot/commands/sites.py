@@ -54,7 +54,8 @@ class Command(BaseCommand):
         add("--market", type=str.upper, help="a store's country, such as SE")
         add("--setting-up", action=switch, help="a store that has not launched yet")
         add("--platform", help="what the site runs on, such as shopify or woocommerce")
-        add("--pin", dest="pinned", action="append", help=f"a page to read every night; {several}")
+        add("--pin", action="append", metavar="PAGE", help="one more page to read every night")
+        add("--unpin", action="append", metavar="PAGE")
         add("--client", metavar="NAME", help="whose it is; with `list`, only this client's")
         add_settings(parser)
         add("--sheet", help="which of a workbook's sheets to read")
@@ -68,7 +69,9 @@ class Command(BaseCommand):
         if action not in ("add", "set", "remove", "list") or bool(typed) == (action == "list"):
             raise self.usage_error()
         changes = {
-            name: value for name in sites.OPTIONS if (value := getattr(opts, name)) is not None
+            name: value
+            for name in sites.OPTIONS
+            if (value := getattr(opts, name, None)) is not None
         }
         if action == "list":
             lines = self._list(opts)
@@ -112,7 +115,7 @@ class Command(BaseCommand):
                 else:
                     done.append((action, sites.remove(tx, each, *which)))
             adverts = [each for each in sites.conclude(tx).entries if each.role == "advert"]
-        if "pinned" in changes:
+        if "pin" in changes:
             done += [("add", each) for each in adverts if each.url not in before]
         return [
             sites.as_json(entry) if opts.json else _said(verb, sites.describe(entry), opts)

@@ -59,6 +59,8 @@ def read(path: Path, sheet: str | None) -> Layout:
         names = " and ".join(map(repr, sheets))
         raise WrongCall(f"{path} has addresses on the sheets {names}. Choose with --sheet.")
     best = max(found.values(), key=lambda each: (len(each.columns), len(each.header)))
+    if best.body[-1].never_ends:
+        raise WrongCall(f"Row {best.body[-1].number} of {path} opens a quote that is never closed.")
     if not best.header and any(_has_more(row) for each in found.values() for row in each.body):
         raise WrongCall(f"{path} has no headings. Add a row such as: client, url, language")
     return best

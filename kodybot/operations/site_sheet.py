@@ -24,9 +24,10 @@ COLUMNS = (
 )
 
 _ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-_LISTS = ("pinned", "hosts", "feeds", "adverts")
+_LISTS = ("url", "pinned", "hosts", "feeds", "adverts")
 _SWITCHES = ("setting_up", "pixel")
 _MOST_NAMED = 50
+_BETWEEN_ADDRESSES = re.compile(r"[,;|](?=/|www\.|$)|\s[|/&+]\s")
 
 
 def is_file(typed: str) -> bool:
@@ -95,7 +96,10 @@ class Import:
             try:
                 if layout.header and any(row.cells[len(layout.header) :]) and row.is_split:
                     raise WrongCall("It has more cells than the header. Is a quote missing?")
-                self._take_row(row.number, cells)
+                if not (addresses := _value("url", cells.pop("url"))):
+                    raise WrongCall("It has no address.")
+                for typed in addresses:
+                    self._take_row(row.number, typed, cells)
             except WrongCall as error:
                 bad.setdefault(plain(str(error)), []).append(row.number)
         now = Clients(self.tx.connection)
@@ -107,9 +111,7 @@ class Import:
         if "alerts_to" in layout.columns:
             self._silence(now)
 
-    def _take_row(self, number: int, cells: dict[str, str]) -> None:
-        if not (typed := cells.pop("url")):
-            raise WrongCall("It has no address.")
+    def _take_row(self, number: int, typed: str, cells: dict[str, str]) -> None:
         given = {name: _value(name, text) for name, text in cells.items() if text}
         values = self.defaults | given
         role = self._role(typed, given.get("bot"), given.get("role"), values)
@@ -187,7 +189,7 @@ class Import:
 
 def _value(name: str, text: str) -> Any:
     if name in _LISTS:
-        return split_addresses(re.sub(r"[,;|](?=/|www\.|$)|\s\|\s", " ", text))
+        return split_addresses(_BETWEEN_ADDRESSES.sub(" ", text))
     if name == "alerts_to":
         return list(destinations([text]))
     if name in ("client", "platform"):
@@ -197,7 +199,10 @@ def _value(name: str, text: str) -> Any:
         return text.upper()
     if not (found := meaning(kind, text)):
         shown = "an address" if "/" in text else repr(text[:40])
-        raise WrongCall(f"The {_heading(name)} is {shown}, and can be: {', '.join(choices(kind))}.")
+        raise WrongCall(
+            f"The {_heading(name)} is {shown}, and can be: {', '.join(choices(kind))}. "
+            "If the column means something else, give it another heading."
+        )
     return found == "yes" if name in _SWITCHES else found
 
 

@@ -25,7 +25,7 @@ WHOLE_SITES = ("store", "customer")
 OPTIONS = {
     "pixel": ("advert",),
     **dict.fromkeys(("status", "hosts", "feeds", "market", "setting_up"), ("store",)),
-    **dict.fromkeys(("platform", "pinned"), WHOLE_SITES),
+    **dict.fromkeys(("platform", "pinned", "pin", "unpin"), WHOLE_SITES),
     **dict.fromkeys(("client", *clients.SETTINGS), tuple(ROLES)),
 }
 """Each detail, and the roles that have it."""
@@ -158,13 +158,13 @@ def _registered(tx: Transaction, typed: str, bot: str | None, role: str | None) 
 def _save(tx: Transaction, entry: Entry, changes: Changes) -> Entry:
     for name in changes:
         if entry.role not in OPTIONS[name]:
-            option = {"hosts": "host", "feeds": "feed", "pinned": "pin"}.get(name, name)
+            option = {"hosts": "host", "feeds": "feed"}.get(name, name)
             roles = " and ".join(f"{role}s" for role in OPTIONS[name])
             raise WrongCall(f"--{option.replace('_', '-')} is for {roles}, not {entry.role}s.")
     if entry.pixel and changes.get("pixel") is False:
         _forget(tx, entry, ADVERT_TASKS[1:])
     settings = {name: changes[name] for name in clients.SETTINGS if name in changes}
-    entry = replace(entry, **{name: changes[name] for name in changes.keys() - settings})
+    entry = replace(entry, **{name: changes[name] for name in changes.keys() & vars(entry)})
     # A site without a client is its own.
     owner = entry.client or (bare_host(entry.url) if settings else None)
     entry.client = clients.configure(tx, clients.named(tx, owner), settings).name if owner else None
@@ -176,15 +176,19 @@ def _save(tx: Transaction, entry: Entry, changes: Changes) -> Entry:
     # A trial that is turned off and on again does not start over.
     if entry.status == "trial" and not entry.trial_started_at:
         entry.trial_started_at = tx.now
-    if "pinned" in changes:
-        entry.pinned = _pin(tx, entry)
+    if "pinned" in changes or "pin" in changes:
+        entry.pinned = _pin(tx, entry, [*entry.pinned, *changes.get("pin", ())])
+    for typed in changes.get("unpin", ()):
+        if (path := path_of(url := address_on(entry.url, typed))) not in entry.pinned:
+            raise WrongCall(f"{redact(url)} is not pinned. `sites remove` takes an advert away.")
+        entry.pinned = [each for each in entry.pinned if each != path]
     registry.save(tx, entry)
     return entry
 
 
-def _pin(tx: Transaction, entry: Entry) -> list[str]:
+def _pin(tx: Transaction, entry: Entry, named: list[str]) -> list[str]:
     """Those for the night watch. Its bot page promises no others, so they become adverts."""
-    urls = dict.fromkeys(address_on(entry.url, typed) for typed in entry.pinned if typed)
+    urls = dict.fromkeys(address_on(entry.url, typed) for typed in named)
     if len(urls) > MOST_PINNED:
         raise WrongCall(f"A site can have {MOST_PINNED} pinned pages, not {len(urls):,}.")
     sites, pinned = Sites([entry]), []

@@ -19,6 +19,7 @@ MOST_ROWS, MOST_BYTES = 5000, 10_000_000
 
 _SEPARATORS = "\t;,|"
 _WIDEST = 200
+_END = "\0"
 
 
 class Row(NamedTuple):
@@ -29,6 +30,7 @@ class Row(NamedTuple):
     """By column, where a cell that shows something else links to."""
     is_split: bool = False
     """It is a line of text, so a stray separator may have shifted its cells."""
+    never_ends: bool = False
 
 
 def readings(path: Path) -> dict[str, list[Row]]:
@@ -69,8 +71,13 @@ def export(path: Path | None, rows: Sequence[Sequence[Any]]) -> list[str]:
 
 
 def _split(text: str, separator: str) -> Iterable[Row]:
-    lines = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    return (Row(n, list(map(from_text, cells)), {}, True) for n, cells in enumerate(lines, 1))
+    # The reader would take all after a quote that is never closed for one cell, and not say so.
+    source = io.StringIO(f"{text}\n{_END}", newline=None)
+    for number, cells in enumerate(
+        csv.reader(source, delimiter=separator, skipinitialspace=True), 1
+    ):
+        if cells != [_END]:
+            yield Row(number, list(map(from_text, cells)), {}, True, _END in "".join(cells[-1:]))
 
 
 def _rows(path: Path, rows: Iterable[Row]) -> list[Row]:

@@ -160,10 +160,18 @@ def test_no_store_is_connected_or_turned_on_again_unless_that_is_said(agency):
     assert [row[4] for row in agency.listed()] == ["off", "connected", "trial"]
 
 
+def test_a_cell_may_hold_several_addresses(agency):
+    agency.add('Kund;URL\nA;"https://aa.se/ / bb.se,\ncc.se"\n', "--bot", "kody")
+    assert [row[::2][:2] for row in agency.listed()] == [
+        ("A", f"https://{n * 2}.se/") for n in "abc"
+    ]
+
+
 def test_what_could_be_read_in_two_ways_is_refused(agency):
     assert "no headings" in agency.refusal("Acme;a.se;sv\nBeta;b.se;da\n", "--bot", "kody")
     assert "'Old' and 'New'" in agency.refusal("Client,Old,New\nA,a.se,b.se\n", "--bot", "kody")
     assert "neither CSV nor .xlsx" in agency.refusal(b"PK\x03\x04 cut short")
+    assert "Row 2 of" in agency.refusal('url,remark\nshop.se,"big\nlys.dk,\n', "--bot", "kody")
     assert "Split it" in agency.refusal("url\n" + "a.se\n" * 5001)
     book = workbook()
     book.create_sheet("Tidigare").append(["gammal.se"])
@@ -208,6 +216,14 @@ def test_a_client_is_changed_renamed_and_removed(agency):
     agency.run("remove", "lys aps", module=clients)
     assert agency.run(module=clients) == "Fjäll AB  en, no alerts; 1 advert, 2 stores\n"
     assert [row[2:] for row in agency.listed()] == [row[2:] for row in LISTED[:3]]
+
+
+def test_a_page_is_pinned_and_unpinned_beside_the_others(agency):
+    agency.add(as_text(ROWS))
+    agency.run("set", "www.fjall.se", "--pin", "fjall.se/products/b?variant=1")
+    assert agency.listed()[1][5] == "/products/a /products/b"
+    agency.run("set", "www.fjall.se", "--unpin", "/products/a")
+    assert agency.listed()[1][5] == "/products/b"
 
 
 def test_a_file_is_told_from_an_address():
