@@ -46,6 +46,7 @@ class Postings:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._found: dict[int, _Found] = {}
         known, current = dict(_cached.get(connection.engine, {})), connection.scalars(_IDS).all()
         new = [each for each in current if each not in known]
         columns = [segments.c[name] for name in ("id", *_Segment._fields)]
@@ -68,8 +69,9 @@ class Postings:
         return {term: count for term, count in zip(terms, total.tolist(), strict=True) if count}
 
     def _read(self, terms: Collection[int]) -> dict[int, _Found]:
-        listed, runs = list(terms), []
-        for number, offset, which, starts, ends in self._locate(terms):
+        """Each term once, as a phrase's are also scored."""
+        listed, runs = [term for term in terms if term not in self._found], []
+        for number, offset, which, starts, ends in self._locate(listed):
             for n, start, end in zip(which.tolist(), starts.tolist(), ends.tolist(), strict=True):
                 base = number * CHUNKS_A_SEGMENT
                 keys = range(base + start // CHUNK, base + (end - 1) // CHUNK + 1)
@@ -81,10 +83,9 @@ class Postings:
             data = b"".join(map(chunks.__getitem__, keys))
             run = np.frombuffer(data, POSTING, count, skipped * POSTING.itemsize)
             parts.setdefault(term, []).append(_Found((run >> PLACE_AT) + np.intp(offset), run))
-        return {
-            term: _Found(*map(np.concatenate, zip(*found, strict=True)))
-            for term, found in parts.items()
-        }
+        for term, found in parts.items():
+            self._found[term] = _Found(*map(np.concatenate, zip(*found, strict=True)))
+        return {term: self._found[term] for term in terms if term in self._found}
 
     def scores(self, weights: dict[int, float]) -> Array:
         """Each page's BM25, given each term's weight."""
