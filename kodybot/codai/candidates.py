@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time
 from itertools import islice
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, LargeBinary, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Text, bindparam, func, or_, select
 
 from kodybot.codai.postings import Postings
 from kodybot.codai.query import Query, Search
@@ -32,7 +32,7 @@ class Candidates:
         self.possible: Array = np.ones(len(postings.ids), bool)
         """For each of the postings' pages. What is left here must still pass `passing`."""
         if self._conditions:
-            few = connection.scalars(select(_c.id).where(*self._conditions).limit(FEW + 1)).all()
+            few = _first_ids(connection, self._conditions)
             if len(few) <= FEW:
                 self.possible, self._conditions = np.isin(postings.ids, few), []
         find = func.instr if connection.dialect.name == "sqlite" else _position
@@ -54,6 +54,13 @@ class Candidates:
             passed = set(self._connection.scalars(query, {"ids": some}))
             yield from (each for each in some if each in passed)
             size = min(2 * size, _MOST_AT_ONCE)
+
+
+def _first_ids(connection: Connection, conditions: list[Condition]) -> Array:
+    """In one row, as thousands of rows would set off the garbage collector."""
+    first = select(_c.id.cast(Text)).where(*conditions).limit(FEW + 1).subquery()
+    listed = connection.scalar(select(func.aggregate_strings(first.c[0], " ")))
+    return np.array((listed or "").split(), np.int64)
 
 
 def _readings(phrase: str) -> list[bytes]:
