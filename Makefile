@@ -41,11 +41,13 @@ bench-all: bench
 		data_study search_speed "search_speed --postgres" commands "commands --postgres" fuzz soak; \
 	do echo "$$name"; $(BIN)/python -m benchmarks.$$name; done
 	$(BIN)/python -m benchmarks.manuals .venv/manuals
+	$(BIN)/python -m benchmarks.search_quality .venv/manuals
+	$(BIN)/python -m benchmarks.search_speed --semantic --server
 ifdef DATA
 	$(BIN)/python -m benchmarks.crawl --saved $(DATA)/articles --rounds 1
 	$(BIN)/python -m benchmarks.reading $(DATA)
 	$(BIN)/python -m benchmarks.robots_spec $(DATA)/robots-spec
-	$(BIN)/python -m benchmarks.search_quality $(DATA)/xquad-ro
+	$(BIN)/python -m benchmarks.search_quality $(DATA)/xquad-ro --xquad
 endif
 ifdef WOOCOMMERCE
 	@tools/need php
