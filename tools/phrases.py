@@ -35,8 +35,9 @@ _TAKE_TEXT = {
 _HOLD_TEXT = {"message", "evidence", "reason", "failure"}
 _PLACEHOLDER = re.compile(r"%\(\w+\)s")
 _USUAL_STATUSES = (200, 400, 401, 402, 403, 404, 405, 410, 422, 423, 429, 500, 502, 503, 504)
-# From OpenSSL, Pydantic and `count`.
+# From an earlier release, `count`, OpenSSL and Pydantic.
 _FROM_ELSEWHERE = (
+    "None of the %(products)s products in /products.json is available.",
     *(f"%(count)s {noun}{end}" for noun in ("file", "ranking page") for end in ("", "s")),
     *("certificate has expired", "certificate is not yet valid", "self-signed certificate"),
     *("self-signed certificate in certificate chain", "unable to get local issuer certificate"),

@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from kodybot.cli import BaseCommand
+from kodybot.config import LANGUAGES
 from kodybot.errors import WrongCall
 from kodybot.utils.terminal import count, json_line
 
@@ -66,7 +67,7 @@ class Command(BaseCommand):
 
 def add_settings(parser: ArgumentParser) -> None:
     add, severities = parser.add_argument, ("info", "warning", "error", "critical")
-    add("--language", type=str.lower, choices=("en", "sv", "da"), help="the client's")
+    add("--language", type=str.lower, choices=LANGUAGES, help="the client's")
     add(
         "--alerts-to",
         action="append",

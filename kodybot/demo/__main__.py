@@ -1,4 +1,4 @@
-"""A tour of the bots: on the sample sites, or with an address on a site of the user's."""
+"""A tour: the bots and an agency on the sample sites, or the bots on a site of the user's."""
 
 import json
 import os
@@ -13,70 +13,86 @@ from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
 
-from kodybot.demo import sites
+from kodybot.demo import agency, sites
 from kodybot.demo.server import Route, Site
 from kodybot.demo.shopify import Store
 from kodybot.extensions.progress import ALWAYS_SHOW
 
 _OWN_SITE_PAGES = 10
-_FAULTS = ("page-price", "cart-error")
-_SAMPLE_REPORT, _OWN_REPORT = Path("build/sample-report.html"), Path("build/report.html")
+_SAMPLE_REPORTS, _OWN_REPORT = Path("build/reports"), Path("build/report.html")
 # With these, the samples would reach the user's own database, webhook or paid services.
 _OURS = re.compile("KODYBOT_|FIRECRAWL_|ANTHROPIC_").match
 
 
 def main() -> int:
-    return _tour_of(sys.argv[1]) if len(sys.argv) > 1 else _sample_tour()
+    if sys.argv[1:]:
+        return _tour_of(sys.argv[1])
+    if not (code := _sample_tour()):
+        print("Next, a site of your own: make run URL=https://...")
+    return code
 
 
 def _sample_tour() -> int:
     with ExitStack() as stack:
-        shop = stack.enter_context(_serve(sites.shop(), "127.0.0.11"))
-        news = stack.enter_context(_serve(sites.news(), "127.0.0.12"))
-        directory = stack.enter_context(_serve(sites.directory(), "127.0.0.13"))
-        store = stack.enter_context(_serve(Store(*_FAULTS).routes, "127.0.0.14"))
-        environment = {name: value for name, value in os.environ.items() if not _OURS(name)}
-        environment["KODYBOT_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
-        environment["KODYBOT_ALLOW_NETWORKS"] = "127.0.0.0/8"
-        print(f"Sample sites: a shop at {shop.url}, a news site at {news.url},")
-        print(f"a directory at {directory.url} and a Shopify store with two faults at {store.url}.")
-        print("At one page a second, this takes a moment.")
-
-        def at(site: Site, *paths: str) -> str:
-            return "url=" + " ".join(site.url + path for path in paths)
-
-        code = (
-            _run(
-                environment, ["sites", "add", store.url, "--bot", "todas", "--status", "connected"]
-            )
-            or _run(
-                environment,
-                ["crawl", "kody_page", "-a", at(shop, "/", "/products/havkrus", "/intern/indkob")],
-                ["crawl", "kody_link_check", "-a", at(shop, "/pages/om-os", "/krus", "/udsalg")],
-                ["crawl", "codai_crawler", "-a", at(news, "/")],
-                [
-                    "crawl",
-                    "todas_ranking_pages",
-                    "-a",
-                    at(directory, "/krukmakare", "/for-foretag"),
-                ],
-                # The weekly checks would need Chromium.
-                ["crawl", "todas_night_watch", "-a", "weekly=no"],
-            )
-            or _run(
-                environment,
-                ["search", "cand se redeschide podul"],
-                ["report", store.url, "-o", str(_SAMPLE_REPORT)],
-            )
+        stores = agency.stores()
+        routes = (sites.shop(), sites.news(), sites.directory(), sites.shop(with_dead_link=True))
+        shop, news, directory, advertiser, *served = (
+            stack.enter_context(_serve(each, f"127.0.0.{number}"))
+            for number, each in enumerate((*routes, *(store.routes for store in stores)), 11)
         )
-        for name, site in (("shop", shop), ("news site", news), ("directory", directory)):
-            _show_log(name, site)
-    print("\nNext, a site of your own: make run URL=https://...")
-    return code or _point_to(_SAMPLE_REPORT)
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        environment = {name: value for name, value in os.environ.items() if not _OURS(name)}
+        environment |= {"KODYBOT_HOME": str(home), "KODYBOT_ALLOW_NETWORKS": "127.0.0.0/8"}
+        print("The sample sites are on this machine. At the bots' pace, this takes a moment.")
+        sheet = agency.set_up(home, served, advertiser)
+        return (
+            _tour_of_bots(environment | {"KODYBOT_HOME": str(home / "bots")}, shop, news, directory)
+            or _tour_of_agency(environment, sheet, stores)
+            or _point_to(_SAMPLE_REPORTS / "index.html")
+        )
+
+
+def _tour_of_bots(environment: dict[str, str], shop: Site, news: Site, directory: Site) -> int:
+    def at(site: Site, *paths: str) -> str:
+        return "url=" + " ".join(site.url + path for path in paths)
+
+    print("\n== Three bots, on a Danish shop, a Romanian news site and a Swedish directory ==")
+    code = _run(
+        environment,
+        ["crawl", "kody_page", "-a", at(shop, "/", "/products/havkrus", "/intern/indkob")],
+        ["crawl", "codai_crawler", "-a", at(news, "/")],
+        ["crawl", "todas_ranking_pages", "-a", at(directory, "/krukmakare", "/for-foretag")],
+    ) or _run(environment, ["search", "cand se redeschide podul"])
+    for name, site in (("shop", shop), ("news site", news), ("directory", directory)):
+        _show_log(name, site)
+    return code
+
+
+def _tour_of_agency(environment: dict[str, str], sheet: Path, stores: list[Store]) -> int:
+    # The weekly checks would need Chromium.
+    watch = ["crawl", "todas_night_watch", "-a", "weekly=no"]
+    print("\n== An agency with four clients: its spreadsheet, and a first night ==")
+    code = _run(environment, ["sites", "add", str(sheet)])
+    if code := code or _run(environment, watch, in_short=True):
+        return code
+    print("\n== The next night: one store is mended, one breaks, one turns the bot away ==")
+    for store, client in zip(stores, agency.STORE_CLIENTS, strict=True):
+        store.faults = set(client.second_night)
+    night = watch, ["crawl", "kody_destination_check"], ["crawl", "kody_link_check"]
+    if code := _run(environment, *night, in_short=True):
+        return code
+    print("\n== The morning ==")
+    listing = _call(environment, ["findings", "--check", "add-to-cart-failed", "--json"]).stdout
+    ids = [str(json.loads(line)["id"]) for line in listing.splitlines()]
+    return (
+        _run(environment, ["digest"])
+        or _run(environment, ["findings", "ack", *ids, "--note", agency.NOTE])
+        or _run(environment, ["report", "--all", "-o", str(_SAMPLE_REPORTS)])
+    )
 
 
 def _point_to(report: Path) -> int:
-    print(f"Open the report in a browser: {report.absolute()}")
+    print(f"\nOpen the report in a browser: {report.absolute()}")
     return 0
 
 
@@ -110,23 +126,29 @@ def _serve(routes: Mapping[str, Route], ip: str) -> Site:
         return Site(routes, "127.0.0.1")
 
 
-def _run(environment: dict[str, str], *commands: list[str], export: str | None = None) -> int:
+def _call(environment: dict[str, str], command: list[str]) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [sys.executable, "-m", "kodybot", *command],
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def _run(
+    environment: dict[str, str], *commands: list[str], export: str = "", in_short: bool = False
+) -> int:
     """Runs commands side by side, shows each one's output, and returns the worst exit code."""
-
-    def run(command: list[str]) -> subprocess.CompletedProcess[str]:
-        options = ["-s", f"{ALWAYS_SHOW}=1", *(["-O", export] if export else [])]
-        return subprocess.run(
-            [sys.executable, "-m", "kodybot", *command, *options],
-            env=environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-
+    options = ["-s", f"{ALWAYS_SHOW}=1", *(["-O", export] if export else [])]
     codes = []
     with ThreadPoolExecutor(len(commands)) as pool:
-        for command, done in zip(commands, pool.map(run, commands), strict=True):
-            print(f"\n$ scrapy {shlex.join(command)}\n{done.stdout.rstrip()}", flush=True)
+        calls = pool.map(lambda command: _call(environment, [*command, *options]), commands)
+        for command, done in zip(commands, calls, strict=True):
+            said = done.stdout.rstrip()
+            if in_short and not done.returncode:
+                said = said.rpartition("\n")[2]
+            print(f"\n$ scrapy {shlex.join(command)}\n{said}", flush=True)
             codes.append(done.returncode)
     return max(codes, key=abs)
 

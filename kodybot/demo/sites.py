@@ -19,8 +19,10 @@ def _page(language: str, title: str, menu: dict[str, str], main: str, head: str 
     )
 
 
-def shop() -> dict[str, Route]:
+def shop(with_dead_link: bool = False) -> dict[str, Route]:
     menu = {"/": "Forside", "/products/havkrus": "Havkrus", "/pages/om-os": "Om os"}
+    if with_dead_link:
+        menu["/pages/kurser"] = "Kurser"
     offer = {"@type": "Offer", "price": "249.00", "priceCurrency": "DKK"}
     product = json.dumps({"@type": "Product", "name": "Havkrus", "offers": offer})
     return {

@@ -83,7 +83,8 @@ def client_report(
         sections=list(results.sections(sites, rows)),
         unconfirmed=results.unconfirmed(sites, links),
         ai_access=results.ai_access(sites, rows),
-        unread=results.unread(sites),
+        unread=results.unread(sites, by_choice=False),
+        left_out=results.unread(sites, by_choice=True),
     )
 
 

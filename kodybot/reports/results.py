@@ -88,14 +88,17 @@ def unconfirmed(sites: list[Standing], links: list[Any]) -> list[Line]:
     ]
 
 
-def unread(sites: list[Standing]) -> list[Line]:
+def unread(sites: list[Standing], by_choice: bool) -> list[Line]:
     """Where a visit did not get in at all, the rest of its addresses tell nothing more."""
     own = [each for site in sites for each in site.unread if each.failure != visits.UNCONFIRMED]
     shut = {(each.subject, each.task) for each in own if each.state == visits.UNREAD}
     others = (v for v in own if v.state == visits.UNREAD or (v.subject, v.task) not in shut)
     last = {visit.url: visit for visit in others if visit.task not in _LISTED}
-    ordered = sorted(last.values(), key=lambda visit: (visit.state == visits.LEFT, visit.url))
-    return [Line(each.url, each.at, "unknown", _NOT_READ, [each.reason], []) for each in ordered]
+    return [
+        Line(url, visit.at, "unknown", _NOT_READ, [visit.reason], [])
+        for url, visit in sorted(last.items())
+        if (visit.state == visits.LEFT) == by_choice
+    ]
 
 
 def sections(sites: list[Standing], rows: list[Any]) -> Iterator[Section]:

@@ -95,7 +95,8 @@ def _templates(language: str) -> list[_Template]:
 @lru_cache(8192)
 def _best(text: str, language: str, depth: int) -> _Reading:
     """The reading that leaves the least unaccounted for."""
-    best = _Reading(len(text), 0, text)
+    is_address = "/" in text and " " not in text
+    best = _Reading(0, len(text), text) if is_address else _Reading(len(text), 0, text)
     for reading in _readings(text, language, depth) if text and depth else ():
         if (best := min(best, reading, key=lambda each: each[:2]))[:2] == (0, 0):
             break

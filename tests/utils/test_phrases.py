@@ -36,6 +36,8 @@ LANGUAGES = ("sv", "da")
             "It is now https://a.se/b.html. Clicks: 3, impressions: 40.",
             "Den finns nu på https://a.se/b.html. Klick: 3, visningar: 40.",
         ),
+        ("“30 dagar.” (/policies/retur) but “60 dagar.” (/)", "”30 dagar.” (/policies/retur) men ”60 dagar.” (/)"),
+        ("Sold out: Vas is in stock, but its button is hidden.", "Sold out: Vas finns i lager, men köpknappen är dold."),
         ("Words of no release, 100%.", "Words of no release, 100%."),
         ("", ""),
     ],
