@@ -1,4 +1,4 @@
-"""What `scrapy report --all` costs for an agency with three months behind it."""
+"""What `scrapy report --all` and `scrapy digest` cost for an agency with three months behind it."""
 
 import argparse
 import random
@@ -83,6 +83,8 @@ def main() -> None:
                 f"{' '.join(['--all', *more]):20}{written} files, {cost.wall:.1f} s,"
                 f" {cost.cpu:.1f} s of CPU, {cost.megabytes:.0f} MB"
             )
+        cost = kodybot(["digest"], home, **settings)
+        print(f"{'digest':20}{cost.wall:.1f} s, {cost.cpu:.1f} s of CPU, {cost.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 from scrapy.http import Response
@@ -26,6 +27,7 @@ from kodybot.todas.checks.store import HomePage
 from kodybot.todas.frame import Frame
 from kodybot.todas.items import StoreVisit
 from kodybot.todas.market import Market
+from kodybot.todas.pinned import advertised, spelt
 from kodybot.todas.reader import StoreReader
 from kodybot.todas.shopify import Product
 from kodybot.todas.snippets import NOTE, Snippet, snippet_of
@@ -72,8 +74,6 @@ class StoreAudit(StoreReader):
         """By handle: the part of the catalogue that has been read."""
         self.has_all_products = self.has_lost_products = False
         self.sample: list[Product] = []
-        self.pinned: list[str] = []
-        """Pages that the operator has named, so they are meant to be there."""
         self.listed: dict[Role, list[str]] = {}
         """The first pages of each role in the sitemap."""
         self.mapped: Collection[str] = ()
@@ -85,6 +85,12 @@ class StoreAudit(StoreReader):
         self.home: Response | None = None
         self.snippets: dict[str, Snippet] = {}
         self.tags: dict[str, frozenset[str]] = {}
+
+    @cached_property
+    def pinned(self) -> list[str]:
+        """They are meant to be there. Not to be asked for before the product list is read."""
+        adverts = self.task.advertised.get(self.task.known_sites.of(self.store.url), ())
+        return list(map(self.at, spelt((*self.store.pinned, *adverts), self.products)))
 
     def at(self, path: str) -> str:
         return self.root + path.removeprefix("/")
@@ -199,6 +205,10 @@ class StoreAuditTask(StoreTask, ClientTask):
     def conclude(self, audit: StoreAudit) -> Iterable[Item]:
         """The task's own results, besides findings."""
         return ()
+
+    @cached_property
+    def advertised(self) -> dict[str, list[str]]:
+        return advertised(self.known_sites)
 
     def subject(self, url: str) -> str:
         return self.store_of(url).url

@@ -12,9 +12,9 @@ def listed(cli, *options):
 def test_pinned_pages_and_advert_targets_are_read_every_night(cli, serve):
     shop = open_shop(cli, serve, products=250, status="trial")
     best, advertised = (f"/products/{shop.store.products[n].handle}" for n in (7, 9))
-    pins = (f"{best}/?variant=1", "/products/gone", "/pages/rea")
+    pins = (f"{best}/?variant=1", "/products/gone/", "/collections/gone", "/pages/rea")
     said = cli.run("sites", "set", shop.url, *(f"--pin={each}" for each in pins)).out
-    assert "2 pinned pages" in said and f"Added: kody advert  {shop.url}/pages/rea" in said
+    assert "3 pinned pages" in said and f"Added: kody advert  {shop.url}/pages/rea" in said
     advert = f"{shop.url}/collections/all{advertised}?utm_source=x"
     cli.run("sites", "add", advert, "--bot", "kody", "--as", "advert")
     for _ in range(2):
@@ -23,6 +23,9 @@ def test_pinned_pages_and_advert_targets_are_read_every_night(cli, serve):
         assert [paths(shop).count(each) for each in (best, advertised, "/pages/rea")] == [1, 1, 0]
         assert errors(done, shop) == {"page-broken"}
     assert "Still open" in cli.run("findings", "recheck", f"{shop.url}/products/gone").out
+    cli.crawl("todas_audit", shop.url)
+    broken = {url for url, _ in listed(cli, "--check", "page-broken")}
+    assert broken == {f"{shop.url}/{kind}/gone" for kind in ("products", "collections")}
     cli.run("audit")
 
 

@@ -19,7 +19,6 @@ from kodybot.todas.steps.home_page import read_home_page, read_meta
 from kodybot.todas.steps.menu import judge_home_page
 from kodybot.todas.steps.pages import POLICIES, read_policies
 from kodybot.todas.steps.products import read_products
-from kodybot.web.urls import path_of
 
 _LIST_PAGES_IN_AN_AUDIT = 10
 
@@ -81,7 +80,6 @@ async def _read_pages(audit: StoreAudit, cases: list[Case]) -> None:
         if audit.store.url in selling:
             await judge_home_page(audit, home)
         audit.listed["product"] = products = [url for url in selling if role_of(url) == "product"]
-        audit.pinned = [url for url in selling if path_of(url) in audit.store.pinned]
         if products:
             await read_products(audit, len(products))
         await reread_collections(audit, [url for url in selling if role_of(url) == "collection"])

@@ -1,6 +1,7 @@
 """Collection pages: whether they lead customers to products."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 
 from scrapy.http import Response
@@ -35,7 +36,9 @@ def in_menu(audit: StoreAudit) -> list[str]:
     return list(dict.fromkeys(filter(_IS_PLAIN, (url.partition("?")[0] for url in from_home))))
 
 
-async def read_collections(audit: StoreAudit, most_in_menu: int, most_others: int) -> None:
+async def read_collections(
+    audit: StoreAudit, most_in_menu: int, most_others: int, pinned: Iterable[str] = ()
+) -> None:
     menu, name = in_menu(audit), audit.task.name
     others = [url for url in audit.listed.get("collection", ()) if url not in menu]
     untranslated = [url for url in others if not _IS_TRANSLATED(url)]
@@ -43,8 +46,8 @@ async def read_collections(audit: StoreAudit, most_in_menu: int, most_others: in
     urls += audit.next_of(
         f"{name} collections", untranslated, most_others if menu else most_in_menu
     )
-    pinned = [url for url in audit.pinned if role_of(url) == "collection"]
-    urls = [*(urls or [audit.at(SECOND_PAGE)]), *pinned]
+    urls = urls or [audit.at(SECOND_PAGE)]
+    urls += (url for url in pinned if role_of(url) == "collection")
     collections = _Collections(audit, menu, others)
     await collections.run([*urls, *reopened(audit, "collection", urls)])
     audit.notes[_SHOWN] = collections.shown

@@ -33,7 +33,9 @@ _MOST_CARDS = 24
 _WORDS = re.compile(r"\w+").findall
 
 
-async def read_products(audit: StoreAudit, most: int, new: Collection[str] = ()) -> None:
+async def read_products(
+    audit: StoreAudit, most: int, new: Collection[str] = (), pinned: Iterable[str] = ()
+) -> None:
     """The sample, or without a product list what the store lists; the pinned; and those at fault.
 
     `new` are the handles that the list did not have on the last visit.
@@ -42,7 +44,7 @@ async def read_products(audit: StoreAudit, most: int, new: Collection[str] = ())
     if not audit.products:
         found = audit.listed.get("product") or [u for u in audit.links if role_of(u) == "product"]
         urls = audit.next_of(f"{audit.task.name} products", found, most)
-    urls += (url for url in audit.pinned if role_of(url) == "product")
+    urls += (url for url in pinned if role_of(url) == "product")
     await _Products(audit, urls, new).run([*urls, *reopened(audit, "product", urls)])
 
 

@@ -34,7 +34,6 @@ from kodybot.todas.steps.search_engines import read_robots, read_sitemap
 from spiders.todas.night_watch.agents import QUERIES, try_search, try_storefront_api, try_ucp
 from spiders.todas.night_watch.catalogue import IN_ROTATION, choose_sample, watch_catalogue
 from spiders.todas.night_watch.feeds import read_feeds
-from spiders.todas.night_watch.pinned import advertised, pinned_pages
 from spiders.todas.night_watch.weekly import (
     LINKS,
     WeeklyNights,
@@ -77,10 +76,6 @@ class NightWatch(WatchTask):
     def weekly_nights(self) -> WeeklyNights:
         return WeeklyNights(self.total)
 
-    @cached_property
-    def advertised(self) -> dict[str, list[str]]:
-        return advertised(self.known_sites)
-
     async def look(self, audit: StoreAudit) -> None:
         asked = self.args.weekly
         audit.reads_terms = self.weekly_nights.claim(audit) if asked is None else asked
@@ -96,10 +91,8 @@ class NightWatch(WatchTask):
         await audit.twice(partial(read_robots, audit))
         await audit.twice(partial(map_store, audit))
         choose_sample(audit, changes)
-        adverts = self.advertised.get(self.known_sites.of(audit.store.url), ())
-        audit.pinned = pinned_pages(audit, adverts)
-        await read_products(audit, IN_ROTATION, changes.new)
-        await read_collections(audit, MENU, OTHER_COLLECTIONS)
+        await read_products(audit, IN_ROTATION, changes.new, audit.pinned)
+        await read_collections(audit, MENU, OTHER_COLLECTIONS, audit.pinned)
         find_duplicates(audit)
         find_lost_tags(audit)
         for step in (

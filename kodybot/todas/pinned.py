@@ -1,12 +1,11 @@
-"""The pages that are read every night, besides those whose turn it is."""
+"""The pages of a store that the operator has named: best sellers, and where adverts lead."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from kodybot.parsing.shop_page import role_of
 from kodybot.storage.clients import Sites
 from kodybot.storage.registry import MOST_PINNED, Entry
-from kodybot.todas.audit import StoreAudit
-from kodybot.todas.shopify import handle_in
+from kodybot.todas.shopify import Product, handle_in
 from kodybot.web.urls import path_of
 
 
@@ -19,15 +18,15 @@ def advertised(sites: Sites) -> dict[str, list[str]]:
     return paths
 
 
-def pinned_pages(audit: StoreAudit, adverts: Iterable[str]) -> list[str]:
+def spelt(paths: Iterable[str], products: Mapping[str, Product]) -> list[str]:
     """Each as the rotation would spell it, so that a page has one address in findings."""
 
-    def spelt(path: str) -> str:
-        if product := audit.products.get(handle_in(path)):
-            return audit.product_url(product)
-        return audit.at(path.rstrip("/") if audit.products else path)
+    def spelling(path: str) -> str:
+        if product := products.get(handle_in(path)):
+            return product.path
+        return path.rstrip("/") if products else path
 
-    return [*dict.fromkeys(map(spelt, (*audit.store.pinned, *adverts)))][: 2 * MOST_PINNED]
+    return [*dict.fromkeys(map(spelling, paths))][: 2 * MOST_PINNED]
 
 
 def _leads_to_goods(entry: Entry) -> bool:
