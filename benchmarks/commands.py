@@ -22,13 +22,12 @@ SITES, COPIES, PAGES = 100, 1250, 20_000
 def grow(config: Config) -> None:
     """Repeats what one link check left, as earlier runs on other addresses, and fills the index."""
     with open_state(config).writing() as tx:
-        requests = [dict(row) for row in tx.execute(select(ledger)).mappings()]
-        stored = select(*(column for column in results.c if column.name != "id"))
-        answers = [dict(row) for row in tx.execute(stored).mappings()]
+        queries = (select(*table.c[1:]).order_by(table.c.id) for table in (ledger, results))
+        requests, answers = ([dict(row) for row in tx.execute(q).mappings()] for q in queries)
         for copy in range(1, COPIES):
             earlier = [
                 row
-                | {"id": row["id"] + copy * len(requests), "run": str(copy)}
+                | {"run": str(copy)}
                 | {name: row[name] - copy * 3600 for name in ("at", "ended_at")}
                 | {"url": row["url"].replace(".html", f"-{copy}.html")}
                 for row in requests

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, type_coerce
+from sqlalchemy import Connection, Executable, bindparam, select, type_coerce
 from sqlalchemy.types import NullType
 
 from kodybot.operations.audit import Breach
@@ -51,16 +51,10 @@ def audit_ledger(
 
     `sites` are the first and the last to look at.
     """
-    untyped = (type_coerce(ledger.c[name], NullType) for name in _FIELDS)
-    query = select(*untyped).order_by(ledger.c.id)
-    if sites:
-        # This way the rows are read in the order in which they are stored.
-        own = select(ledger.c.id).where(ledger.c.site.between(*sites)).correlate(None)
-        query = query.where(ledger.c.id.in_(own))
     policies, blocked = _by_request(tasks), {block.site for block in listed(connection)}
     kinds: dict[tuple[Any, ...], _Kind] = {}
     histories: dict[tuple[str, str], _History] = {}
-    for rows in connection.execute(query.execution_options(yield_per=2000)).partitions():
+    for rows in connection.execute(_in_order(connection, sites)).partitions():
         for entry in map(_entry, rows):
             if not (kind := kinds.get(key := entry[: len(_KIND)])):
                 kind = kinds[key] = _Kind(entry, policies)
@@ -69,6 +63,20 @@ def audit_ledger(
                 history = histories[key] = _History(connection, complete_since, own_blocks)
             history.take(kind, entry)
     return [breach for key in sorted(histories) for breach in histories[key].breaches]
+
+
+def _in_order(connection: Connection, sites: tuple[str, str] | None) -> Executable:
+    c = ledger.c
+    untyped = (type_coerce(c[name], NullType) for name in _FIELDS)
+    query = select(*untyped).execution_options(yield_per=2000)
+    if not sites:
+        return query.order_by(c.id)
+    if connection.dialect.name == "sqlite":
+        # This way it sorts the ids alone.
+        own = select(c.id).where(c.site.between(*sites)).correlate(None)
+        return query.where(c.id.in_(own)).order_by(c.id)
+    # By the id itself, it would walk the whole table for each part.
+    return query.where(c.site.between(*sites)).order_by(c.id + 0)
 
 
 def _by_request(tasks: Tasks) -> _Policies:
