@@ -25,6 +25,7 @@ from kodybot.storage.batcher import Batcher
 from kodybot.storage.opening import open_index, open_state
 from kodybot.storage.tables import codai, core, verdicts
 from kodybot.utils.times import iso
+from spiders.kody.source_check import storage as sources
 from tests.storage.test_paces import claim
 from tests.support.wire import links, page, wait_until
 
@@ -87,6 +88,7 @@ def test_a_crowd_gets_each_thing_once(database):
         urls = {site: [f"https://{site}/{number}/{n}" for n in range(2)] for site in own}
         await each(frontier.add, [frontier.Found(site, urls[site], budget=3) for site in own])
         taken = await each(frontier.take_next, [frontier.WorkRequest(s, "Bot", 1) for s in own])
+        begun = await each(sources.begin, map(sources.Reading, own))
         settled = await each(findings.settle, map(problem_at, own))
         # A link's answer and the page that it stands on arrive at the same moment.
         for link in dead:
@@ -99,6 +101,7 @@ def test_a_crowd_gets_each_thing_once(database):
         return (
             sum(bool(claim.ticket) for claim in claims),
             sum(paused),
+            sum(begun),
             locked.count(None),
             sum(finding.state == "new" for [finding] in settled),
             [entry.url for entry in taken if entry],
@@ -109,7 +112,7 @@ def test_a_crowd_gets_each_thing_once(database):
 
     with ThreadPoolExecutor(4) as pool:
         *numbers, taken = zip(*pool.map(process, range(4)), strict=True)
-    assert [*map(sum, numbers)] == [30, 60, 30, 30]
+    assert [*map(sum, numbers)] == [30, 60, 30, 30, 30]
     taken, state = [url for some in taken for url in some], open_state(database)
     assert len(taken) == len(set(taken)) == count(state, codai.frontier) == 90
     assert count(state, core.ledger) == 30 and count(state, verdicts.findings) == 60

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from kodybot.errors import NotSent, Unread
+from kodybot.errors import AlreadyAsked, NotSent, Unread
 from kodybot.items.base import Item, Skipped
 from kodybot.items.limits import within_limits
 from kodybot.kody.link_check import LINK_CHECK, probe
@@ -77,7 +77,9 @@ class SourceCheck(Task):
             first = list(dict.fromkeys((f"{origin_of(url)}/", url)))
             for each in first:
                 await _must_answer(self, each, f"the {'cited' if each == url else 'front'} page")
-            await state.run(storage.save, storage.Reading(site))
+            # The lock runs out if this process stands still.
+            if not await state.run(storage.begin, last or storage.Reading(site)):
+                raise AlreadyAsked("another run has just read it")
             pages, failures, was_seen = await _read(self, first)
             if not pages:
                 if not was_seen:

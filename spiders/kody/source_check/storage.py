@@ -10,6 +10,7 @@ from kodybot.storage.tables.kody import source_pages, sources
 from spiders.kody.source_check.items import PageRead, Source
 
 _ANSWER = ("url", "site_type", "way_in", "how", "judged_by", "reason", "checked_at")
+_about_its_site = about(lambda reading: [f"source {reading.site}"])
 
 
 class Reading(NamedTuple):
@@ -22,7 +23,20 @@ def last(tx: Transaction, sites: list[str]) -> list[Reading | None]:
     return [_last(tx, site) for site in sites]
 
 
-@about(lambda reading: [f"source {reading.site}"])
+@_about_its_site
+def begin(tx: Transaction, readings: list[Reading]) -> list[bool]:
+    """Notes that each site is being read, unless it has been since the given reading."""
+    begun = []
+    for site, _, at in readings:
+        begun.append(
+            (tx.execute(select(sources.c.read_at).filter_by(site=site)).scalar() or 0) <= at
+        )
+        if begun[-1]:
+            save(tx, [Reading(site)])
+    return begun
+
+
+@_about_its_site
 def save(tx: Transaction, readings: list[Reading]) -> None:
     for site, source, _ in readings:
         answer = source and {name: getattr(source, name) for name in _ANSWER}
