@@ -19,7 +19,7 @@ from tests.support.postgres import Server, postgres_server
 
 DELAY = 0.005
 # Sites, and pages on each.
-JOBS = {"pace": (120, 10), "cpu": (1000, 7)}
+JOBS = {"pace": (120, 10), "cpu": (1200, 7)}
 
 
 class Crawl(NamedTuple):

@@ -255,5 +255,5 @@ def _wait_for(claim: LeaseRequest, own: Lane | None, other: Lane | None, now: fl
 
 def _wait(lane: Lane, gap: float, now: float) -> float:
     wait = lane.ends_at + gap - now
-    # A held lane may be released at any moment, and is then due one gap later.
-    return min(wait, gap) if lane.holder else wait
+    # A held lane may have been released by now, and is then due in a little under one gap.
+    return min(wait, 0.75 * gap) if lane.holder else wait

@@ -135,8 +135,12 @@ def prepare(connection: Any, patience: float) -> None:
     connection.autocommit = True
     connection.execute(
         f"SET lock_timeout = '{patience}s'; SET jit = off; "
+        "SET default_transaction_isolation = 'read committed'; "
         "SELECT set_config('synchronous_commit', 'on', false) "
         "WHERE current_setting('synchronous_commit') = 'off'; "
+        # The default, pglz, takes a sixth of the server's CPU time in a crawl.
+        "SELECT set_config(name, 'lz4', false) FROM pg_settings "
+        "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals); "
         "DO $$ BEGIN SET log_min_error_statement = panic; "
         "EXCEPTION WHEN insufficient_privilege THEN END $$"
     )

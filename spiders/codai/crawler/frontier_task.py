@@ -26,7 +26,7 @@ MOST_EMPTY_STEPS = 30
 """Links in a row that are followed through pages with next to no text, as in a calendar."""
 
 # How a process watches the sites that others are at.
-_SOON, _LOOKS_A_SECOND = 0.1, 500
+_SOON, _LOOKS_A_SECOND = 0.1, 1000
 _IS_SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE).search
 
 
