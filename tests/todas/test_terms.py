@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.contradictions import claims, pairs, scores
-from kodybot.todas.checks.statements import conflicts
+from kodybot.todas.checks.statements import Terms, conflicts, contradiction
 from kodybot.todas.terms import claims_in
+from kodybot.utils.phrases import translate
 
 HOME, POLICY = "https://a.example/", "https://a.example/policies/refund-policy"
 RETURN, COST, FREE, TIME = "return period", "shipping cost", "free-shipping limit", "delivery time"
@@ -80,6 +81,15 @@ def test_the_themes_banner_is_no_choice_and_one_products_time_is_its_own():
     assert not found(home=banner, policy=f"{banner} ¶ Frakt 69 kr")
     assert not found(policy=quick, sofa=slow) and not found(policy=quick, sofa=slow, mug=quick)
     assert found(policy=quick, sofa=slow, mug=slow)
+
+
+def test_a_contradiction_is_told_in_the_clients_language_with_the_stores_own_words():
+    [pair] = conflicts(claims("Frakt 49 kr.", HOME) + claims("Frakten är 69 kr.", POLICY))
+    [problem] = contradiction.rule(Terms(HOME, COST, COST, pair))
+    assert [translate(text, "sv") for text in problem[:2]] == [
+        "Butiken ger olika besked om fraktkostnaden.",
+        "”Frakten är 69 kr.” (/policies/refund-policy) men ”Frakt 49 kr.” (/)",
+    ]
 
 
 WORDS = "retur frakt fri över från 30 dagar 49 kr . , - ( : och leverans € ٣ İ \ue001 minst år Hos"

@@ -60,7 +60,7 @@ def tag_vanished(tag: Tag) -> Iterator[Problem]:
         name, paths = tag.about, _paths(tag.lost_on)
         yield Problem(
             f"The tag for {name} has vanished.",
-            f"It was there on the last healthy night, and is now missing from {paths}.",
+            f"It was there on the last healthy night. Pages without it: {paths}",
         )
 
 

@@ -14,7 +14,6 @@ from kodybot.todas.terms.topics import (
     RETURN_PERIOD,
     SHIPPING_COST,
 )
-from kodybot.utils.phrases import phrase
 from kodybot.web.urls import path_of
 
 MOST_FIGURES = 200
@@ -122,9 +121,12 @@ def stand_of(claim: Claim, own: list[Claim]) -> tuple[str, Claim | None]:
 def contradiction(terms: Terms) -> Iterator[Problem]:
     """Two sentences give different figures for the same right, fee or time."""
     if terms.conflict:
-        quotes = (phrase(f"“{c.sentence}” ({path_of(c.url)[:80]})") for c in terms.conflict)
-        message = f"The store contradicts itself on its {terms.topic}."
-        yield Problem(message, phrase(" but ").join(quotes))
+        one, other = (claim.sentence for claim in terms.conflict)
+        name, other_name = (path_of(claim.url)[:80] for claim in terms.conflict)
+        yield Problem(
+            f"The store contradicts itself on its {terms.topic}.",
+            f"“{one}” ({name}) but “{other}” ({other_name})",
+        )
 
 
 @check("warning", "State the terms plainly on the policy page, and correct the cited sources.")

@@ -84,7 +84,7 @@ def test_a_lost_tag_stays_lost_until_it_is_back_or_muted(cli, serve):
     assert ["tag-vanished" in found(done, shop) for shop in shops] == [True, False, False, True]
     [meta], [google] = items(done, lost), items(done, partly)
     assert "Meta Pixel" in meta["message"] and "Google Analytics" in google["message"]
-    assert google["evidence"].endswith("from /products/havsmugg, /products/skal.")
+    assert google["evidence"].endswith("it: /products/havsmugg, /products/skal")
 
     cli.run("findings", "mute", partly.url, "tag-vanished", "--days", "1")
     assert states(night(cli), lost) == {("tag-vanished", "open")}
