@@ -10,11 +10,17 @@ def listed(cli, *options):
 
 
 def test_pinned_pages_and_advert_targets_are_read_every_night(cli, serve):
-    shop = open_shop(cli, serve, products=250, status="trial")
+    shop = open_shop(cli, serve, "collection-to-come", products=250, status="trial")
     best, advertised = (f"/products/{shop.store.products[n].handle}" for n in (7, 9))
-    pins = (f"{best}/?variant=1", "/products/gone/", "/collections/gone", "/pages/rea")
+    pins = (
+        f"{best}/?variant=1",
+        "/products/gone/",
+        "/collections/gone",
+        "/collections/varen",
+        "/pages/rea",
+    )
     said = cli.run("sites", "set", shop.url, *(f"--pin={each}" for each in pins)).out
-    assert "3 pinned pages" in said and f"Added: kody advert  {shop.url}/pages/rea" in said
+    assert "4 pinned pages" in said and f"Added: kody advert  {shop.url}/pages/rea" in said
     advert = f"{shop.url}/collections/all{advertised}?utm_source=x"
     cli.run("sites", "add", advert, "--bot", "kody", "--as", "advert")
     for _ in range(2):
@@ -22,6 +28,8 @@ def test_pinned_pages_and_advert_targets_are_read_every_night(cli, serve):
         done = cli.crawl("todas_night_watch", weekly=False)
         assert [paths(shop).count(each) for each in (best, advertised, "/pages/rea")] == [1, 1, 0]
         assert errors(done, shop) == {"page-broken"}
+    empty = listed(cli)[f"{shop.url}/collections/varen", "collection-empty"]
+    assert "watched every night" in empty["evidence"]
     assert "Still open" in cli.run("findings", "recheck", f"{shop.url}/products/gone").out
     cli.crawl("todas_audit", shop.url)
     broken = {url for url, _ in listed(cli, "--check", "page-broken")}
@@ -57,6 +65,13 @@ def test_each_kind_of_finding_stays_until_it_is_mended_and_little_else_is_asked(
     assert cli.run("findings", "recheck", purchase).out.startswith("Resolved")
     assert "resolved already" in cli.run("findings", "recheck", purchase, code=2).err
     cli.run("audit")
+
+
+def test_a_fault_that_only_the_other_pages_gave_away_stays_open_on_one(cli, serve):
+    open_shop(cli, serve, "product-to-login", products=6, status="trial")
+    cli.crawl("todas_night_watch", weekly=False)
+    [(url, _)] = listed(cli, "--check", "page-redirects")
+    assert cli.run("findings", "recheck", url).out.startswith("Still open")
 
 
 def test_a_store_that_opens_again_is_read_and_one_that_refuses_is_not_known(cli, serve):

@@ -97,7 +97,7 @@ class _Collections(Round):
             self.shown[self.key(url)] = digest(shown)
             if currency in ("", self.audit.market.listed):
                 self._read_cards(reading, view, currency)
-        elif has_products or url in self._menu:
+        elif has_products or url in (*self._menu, *self.audit.pinned):
             self._note_empty(reading, view, has_products)
         else:
             sight.spared.add("products")
@@ -122,7 +122,10 @@ class _Collections(Round):
         if has_products:
             sight.note("products", "It has products, but its page links to none of them.")
         else:
-            sight.note("products", "The home page links to it, and it has no products.")
+            evidence = "The home page links to it, and it has no products."
+            if reading.url not in self._menu:
+                evidence = "It is watched every night, and it has no products."
+            sight.note("products", evidence)
             sight.excuses["products"] = "warning"
         own = path_of(reading.url)
         if any("/collections/" in link and own not in link for link in view.links):

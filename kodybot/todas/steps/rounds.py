@@ -186,9 +186,14 @@ class Round(ABC):
     def _conclude(self, reading: Reading, all_readings: list[Reading]) -> None:
         sight, report, before = reading.sight, self._trial(reading), self.before(reading.url)
         now = {need: DRAWN if need in reading.drawn else SHOWN for need in sight.meets}
+        # A re-check does not read the pages that showed it not to be meant.
+        was_unexcused = self.audit.task.is_partial and any(
+            (case.url, case.about, case.severity) == (reading.url, "", "error")
+            for case in self.audit.earlier
+        )
         for need in sight.lacks.keys() & sight.excuses:
             peers = [r.sight for r in all_readings if need in (*r.sight.lacks, *r.sight.meets)]
-            is_widespread = _are_most([need in peer.lacks for peer in peers])
+            is_widespread = was_unexcused or _are_most([need in peer.lacks for peer in peers])
             if before.get(need) == NEVER or not (need in before or is_widespread):
                 now[need] = NEVER
             else:
