@@ -30,7 +30,7 @@ LANGUAGES = ("sv", "da")
             "With Salt, and the page (variant 3), checkout is a blank page.",
             "Vi provade med Salt, and the page (variant 3): kassan är en tom sida.",
         ),
-        ("The price of sold out differs in its card.", "sold out har ett annat pris enligt kategorisidan."),
+        ("The price of sold out differs in its card.", "Priset på sold out stämmer inte: kategorisidan anger ett annat."),
         ("“It answered 404; the page”", "”It answered 404; the page”"),
         (
             "It is now https://a.se/b.html. Clicks: 3, impressions: 40.",
