@@ -10,7 +10,11 @@ def listed(cli, *options):
 
 
 def test_pinned_pages_and_advert_targets_are_read_every_night(cli, serve):
-    shop = open_shop(cli, serve, "collection-to-come", products=250, status="trial")
+    unlisted = {
+        "/collections/varen": page(f"<h1>Våren</h1><p>{'Nya glasyrer för våren. ' * 20}</p>"),
+        "/collections/varen/products.json": '{"products": []}',
+    }
+    shop = open_shop(cli, serve, products=250, routes=unlisted, status="trial")
     best, advertised = (f"/products/{shop.store.products[n].handle}" for n in (7, 9))
     pins = (
         f"{best}/?variant=1",
