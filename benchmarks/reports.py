@@ -10,8 +10,8 @@ from benchmarks.measure import database_url, kodybot
 from kodybot.config import LANGUAGES, Config
 from kodybot.items.findings import Case
 from kodybot.storage import findings, results, runs, visits
-from kodybot.storage.database import Transaction
 from kodybot.storage.opening import open_state
+from kodybot.storage.transaction import Transaction
 from kodybot.todas.items import StoreVisit
 
 WATCH, NIGHTS = "todas_night_watch", 90

@@ -4,7 +4,7 @@ from kodybot.codai import index
 from kodybot.codai.items import IndexedPage
 from kodybot.downloader.runtime import Component
 from kodybot.items.base import Item
-from kodybot.storage.database import Transaction
+from kodybot.storage.transaction import Transaction
 from kodybot.tasks.base import Task
 
 

@@ -12,9 +12,10 @@ from sqlalchemy import JSON, Connection, Executable, bindparam, exists, func, se
 from kodybot.codai.failures import Streak
 from kodybot.codai.intake import Found, add, frontier_of
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database
 from kodybot.storage.pauses import LONGEST_WAIT
 from kodybot.storage.tables.codai import backoffs, frontier, origins
+from kodybot.storage.transaction import Transaction
 from kodybot.web.urls import site_of
 from kodybot.web.validators import Validators
 

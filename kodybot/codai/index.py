@@ -16,9 +16,10 @@ from sqlalchemy import Connection, Executable, bindparam, select
 from kodybot.codai.items import IndexedPage
 from kodybot.codai.passages import blocks
 from kodybot.codai.terms import PACKED, terms_of_each
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database
 from kodybot.storage.padding import padder
 from kodybot.storage.tables.codai import pages, vectors
+from kodybot.storage.transaction import Transaction
 from kodybot.web.dates import parse_date
 from kodybot.web.directives import Directives
 from kodybot.web.urls import host_of, site_of

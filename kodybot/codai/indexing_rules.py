@@ -7,9 +7,9 @@ from kodybot.codai import origins
 from kodybot.downloader.request import BotRequest
 from kodybot.errors import AlreadyAsked, SiteUnavailable, Unread
 from kodybot.policy import ANY_TYPE, Policy, Role
-from kodybot.storage.database import Transaction
 from kodybot.storage.paces import SkipIf
 from kodybot.storage.robots import Key
+from kodybot.storage.transaction import Transaction
 from kodybot.tasks.base import Task
 from kodybot.web import responses, tdmrep
 from kodybot.web.robots import Rules

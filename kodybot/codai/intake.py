@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, select
 
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.codai import frontier, frontier_sizes
+from kodybot.storage.transaction import Transaction
 from kodybot.web.canonical import spellings, standard_spelling
 from kodybot.web.dates import parse_date
 

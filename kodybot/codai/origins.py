@@ -6,8 +6,8 @@ from sqlalchemy import bindparam, select
 
 from kodybot.codai.intake import frontier_of
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.codai import origins
+from kodybot.storage.transaction import Transaction
 from kodybot.web.tdmrep import Reservations
 from kodybot.web.urls import site_of
 

@@ -15,8 +15,9 @@ import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
 from kodybot.codai.scoring import BLOCK, TERM, WORD, Array, impact
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database
 from kodybot.storage.tables.codai import pages, postings, segments
+from kodybot.storage.transaction import Transaction
 
 PAGE_ID, POSTING = np.dtype("<i8"), np.dtype("<u4")
 PLACE_AT, IMPACT_AT, MOST_IMPACT = 17, 12, 31

@@ -9,7 +9,7 @@ from kodybot.commands.clients import add_settings
 from kodybot.utils.terminal import count, plain
 
 if TYPE_CHECKING:
-    from kodybot.storage.database import Transaction
+    from kodybot.storage.transaction import Transaction
 
 
 class _OnlyTried(Exception):

@@ -21,8 +21,8 @@ from kodybot.policy import Policy
 from kodybot.policy.bots import Bot, FailedRobots
 from kodybot.storage import robots as stored
 from kodybot.storage.batcher import Batcher
-from kodybot.storage.database import Transaction
 from kodybot.storage.paces import SkipIf
+from kodybot.storage.transaction import Transaction
 from kodybot.utils.phrases import phrase
 from kodybot.web.responses import GONE, describe, ending, is_challenge
 from kodybot.web.robots import Rules

@@ -10,7 +10,7 @@ from kodybot.errors import WrongCall
 from kodybot.operations.alerts.recipients import destinations
 from kodybot.storage import clients, registry
 from kodybot.storage.clients import Client
-from kodybot.storage.database import Transaction
+from kodybot.storage.transaction import Transaction
 from kodybot.utils.terminal import plain
 
 SETTINGS = ("language", "alerts_to", "min_severity")

@@ -16,9 +16,10 @@ from kodybot.operations.verdicts import Standing, standings
 from kodybot.storage import findings, registry
 from kodybot.storage.causes import Cause, rank
 from kodybot.storage.clients import Sites, subject_of
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database
 from kodybot.storage.findings import EVERY_PAGE
 from kodybot.storage.tables.verdicts import findings as findings_table
+from kodybot.storage.transaction import Transaction
 from kodybot.tasks.arguments import address
 from kodybot.tasks.checks import CATALOGUE, Check
 from kodybot.tasks.loader import all_tasks

@@ -13,7 +13,7 @@ from kodybot.errors import FAILED, FINDINGS, StorageError, WrongCall
 from kodybot.items.base import MAX_RUN_ID, Item
 from kodybot.operations.alerts import send_alerts
 from kodybot.storage import runs
-from kodybot.storage.database import Transaction
+from kodybot.storage.transaction import Transaction
 
 _EXIT_CODES = {"findings": FINDINGS, "stopped": FAILED, "failed": FAILED}
 

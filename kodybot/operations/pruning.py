@@ -8,8 +8,9 @@ from pathlib import Path
 from sqlalchemy import select, tuple_
 
 from kodybot.storage.alerts import LOOK_BACK
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database
 from kodybot.storage.tables import alerts, core, kody, removal, verdicts
+from kodybot.storage.transaction import Transaction
 
 LEDGER_KEPT = timedelta(days=400)
 RESULTS_KEPT = timedelta(days=90)

@@ -21,13 +21,14 @@ from kodybot.errors import StorageError
 from kodybot.operations import images
 from kodybot.policy.bots import BOTS
 from kodybot.storage.blocks import Block, Blocks, family_of
-from kodybot.storage.database import PATIENCE, Database, Transaction
+from kodybot.storage.database import PATIENCE, Database
 from kodybot.storage.opening import open_index
 from kodybot.storage.tables import INDEX, STATE
 from kodybot.storage.tables.base import IN_EACH_ROW
 from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import results, robots
 from kodybot.storage.tables.kody import sources
+from kodybot.storage.transaction import Transaction
 from kodybot.tasks.loader import task_named
 
 _AT_ONCE = 2000

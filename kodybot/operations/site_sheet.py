@@ -12,8 +12,8 @@ from kodybot.operations.alerts.recipients import destinations
 from kodybot.operations.sheet_layout import Layout, choices, meaning
 from kodybot.operations.sites import OPTIONS, WHOLE_SITES, Changes
 from kodybot.storage.clients import Client, Clients, bare_host, fold, server_of
-from kodybot.storage.database import Transaction
 from kodybot.storage.registry import ROLES, Entry
+from kodybot.storage.transaction import Transaction
 from kodybot.tasks.arguments import address_on, split_addresses
 from kodybot.utils.terminal import count, plain
 from kodybot.web.urls import looks_like_address

@@ -11,11 +11,11 @@ from kodybot.parsing.shop_page import role_of
 from kodybot.storage import clients as stored_clients
 from kodybot.storage import registry
 from kodybot.storage.clients import ADVERT_TASKS, Clients, Sites, bare_host, subject_of
-from kodybot.storage.database import Transaction
 from kodybot.storage.findings import findings_of
 from kodybot.storage.registry import MOST_PINNED, ROLES, Entry
 from kodybot.storage.tables.kody import link_places
 from kodybot.storage.tables.verdicts import findings, visits
+from kodybot.storage.transaction import Transaction
 from kodybot.tasks.arguments import address, address_on
 from kodybot.utils.terminal import count, json_line, plain
 from kodybot.utils.times import iso

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Text, bindparam, cast, exists, func, literal, select
 
 from kodybot.storage import runs
-from kodybot.storage.database import Transaction
 from kodybot.storage.findings import in_parts
 from kodybot.storage.tables import core
 from kodybot.storage.tables.alerts import alerting, alerts
 from kodybot.storage.tables.verdicts import findings
+from kodybot.storage.transaction import Transaction
 
 NEW, RESOLVED, FAILED = "new", "resolved", "failed"
 CLIENTS = "clients"

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.pauses import pace_of
 from kodybot.storage.tables.codai import backoffs
 from kodybot.storage.tables.core import pauses
+from kodybot.storage.transaction import Transaction
 
 SHORTEST, LONGEST = 4, 7 * 24 * 3600
 

@@ -7,7 +7,8 @@ from functools import partial, wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from kodybot.errors import StorageError, where_it_failed
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database
+from kodybot.storage.transaction import Transaction
 
 A = TypeVar("A")
 R = TypeVar("R")

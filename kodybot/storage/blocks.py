@@ -11,8 +11,9 @@ from sqlalchemy import ColumnElement, Connection, and_, false, func, or_, select
 
 from kodybot.errors import NotSent
 from kodybot.policy.bots import Bot
-from kodybot.storage.database import Database, DatabaseGone, Transaction
+from kodybot.storage.database import Database, DatabaseGone
 from kodybot.storage.tables.removal import blocks
+from kodybot.storage.transaction import Transaction
 from kodybot.utils.phrases import phrase
 from kodybot.web.canonical import page_key
 from kodybot.web.urls import site_of

@@ -10,9 +10,9 @@ from unicodedata import normalize
 from sqlalchemy import Connection, select
 
 from kodybot.storage import registry
-from kodybot.storage.database import Transaction
 from kodybot.storage.registry import Entry
 from kodybot.storage.tables.verdicts import clients
+from kodybot.storage.transaction import Transaction
 from kodybot.storage.visits import LEFT, TROUBLED
 from kodybot.web.urls import authority_of, host_of, origin_of, redact, site_of
 

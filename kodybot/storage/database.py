@@ -10,29 +10,23 @@ import random
 import secrets
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cache
-from importlib import import_module
 from typing import Any, TypeVar
 
 from sqlalchemy import (
     URL,
     Connection,
-    Executable,
-    Table,
     create_engine,
     event,
-    func,
     make_url,
-    select,
 )
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError
 
 from kodybot.errors import StorageError, WrongCall
 from kodybot.storage import postgres
 from kodybot.storage.clock import Clock, uptime
+from kodybot.storage.transaction import Transaction
 
 logger = logging.getLogger(__name__)
 # It warns of each dropped connection, which is dealt with here.
@@ -69,60 +63,6 @@ def parse_url(url: str) -> URL:
     if parsed.get_backend_name() == "sqlite" and parsed.database not in (None, "", ":memory:"):
         return parsed.set(drivername="sqlite")
     raise WrongCall("KODYBOT_DATABASE_URL must be postgresql://USER@HOST/NAME or sqlite:///FILE.")
-
-
-@dataclass(slots=True)
-class Transaction:
-    connection: Connection
-    now: float
-    """The database's clock, so that machines with different clocks agree."""
-    local_now: float
-    """`time.monotonic()` at that moment, or just before."""
-    uptime: float
-    """At `local_now`."""
-    clock: Clock
-    script: postgres.Script | None = None
-    held: set[str] = field(default_factory=set)
-    """The names that it has locked. On SQLite it needs none."""
-
-    def lock(self, names: Iterable[str]) -> None:
-        """Waits until no other transaction has any of the names, and keeps them to the end."""
-        if self.script and (new := set(names) - self.held):
-            self.script.lock(new)
-            self.held |= new
-
-    def execute(self, statement: Executable, parameters: Any = None) -> Any:
-        return self.connection.execute(statement, parameters)
-
-    def execute_many(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
-        """It costs no round trip, so it may fail as late as the commit."""
-        if rows:
-            (self.script.defer if self.script else self.connection.execute)(statement, rows)
-
-    def upsert(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-        """Inserts rows, or overwrites the given columns of those with the same primary key."""
-        if rows:
-            statement = _upsert(self.connection.dialect.name, table, tuple(rows[0]))
-            if self.script:
-                # One statement may not change a row twice.
-                key = table.primary_key.c.keys()
-                rows = list({tuple(map(row.get, key)): row for row in rows}.values())
-            self.execute_many(statement, rows)
-
-    def insert_new(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-        self.execute_many(_upsert(self.connection.dialect.name, table, ()), rows)
-
-    def new_ids(self, table: Table, count: int) -> Sequence[int]:
-        """For rows that are inserted before this is asked again."""
-        if self.script:
-            return self.script.new_ids(table.name, count) if count else ()
-        first = (self.execute(_last_id(table)).scalar() or 0) + 1
-        return range(first, first + count)
-
-    def commit(self) -> None:
-        if self.script:
-            self.connection.exec_driver_sql("COMMIT")
-        self.connection.commit()
 
 
 class Database:
@@ -312,20 +252,3 @@ class Database:
             connection.execute("PRAGMA fullfsync = ON")
         else:
             postgres.prepare(connection, PATIENCE)
-
-
-@cache
-def _last_id(table: Table) -> Executable:
-    return select(func.max(table.c.id))
-
-
-@cache
-def _upsert(dialect: str, table: Table, columns: tuple[str, ...]) -> Executable:
-    insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
-    changes = {name: insert.excluded[name] for name in columns if name not in table.primary_key.c}
-    statement: Executable = (
-        insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
-        if changes
-        else insert.on_conflict_do_nothing()
-    )
-    return statement

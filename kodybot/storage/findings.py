@@ -10,9 +10,9 @@ from sqlalchemy import Connection, Executable, bindparam, select
 from kodybot.items.findings import Case, Finding
 from kodybot.storage.batcher import about
 from kodybot.storage.causes import TEXTS, causes_of, rank
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.kody import link_answers, link_places
 from kodybot.storage.tables.verdicts import findings, mutes
+from kodybot.storage.transaction import Transaction
 from kodybot.web.urls import site_of
 
 EVERY_PAGE = ""

@@ -5,8 +5,9 @@ from typing import Any
 
 from sqlalchemy import func, select
 
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database
 from kodybot.storage.tables.core import ledger
+from kodybot.storage.transaction import Transaction
 
 # What `robots_rule` holds where no rule decided. These are stored, so they cannot change.
 NOT_APPLICABLE, ON_MANDATE = "does not apply", "not obeyed, on the owner's mandate"

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 
 from kodybot.storage.batcher import Batcher, about
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.core import locks
+from kodybot.storage.transaction import Transaction
 
 LEASE = 15
 _RENEWAL, _POLL = 1, 0.2

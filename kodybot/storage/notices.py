@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, func, select
 
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.removal import notices
+from kodybot.storage.transaction import Transaction
 
 REMOVAL, PERSONAL_DATA, ILLEGAL_CONTENT = KINDS = ("removal", "personal-data", "illegal-content")
 

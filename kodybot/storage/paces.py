@@ -15,9 +15,9 @@ from sqlalchemy import BindParameter, bindparam, select
 
 from kodybot.storage import clock
 from kodybot.storage.batcher import Job, about
-from kodybot.storage.database import Transaction
 from kodybot.storage.pauses import ends_at, pace_of
 from kodybot.storage.tables.core import asked, ledger, paces, pauses
+from kodybot.storage.transaction import Transaction
 from kodybot.utils.phrases import phrase
 from kodybot.utils.times import iso
 

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Row, select
 
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.core import pauses
+from kodybot.storage.transaction import Transaction
 
 LONGEST_WAIT, NIGHTLY_BUDGET = 60, 120
 

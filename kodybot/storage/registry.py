@@ -5,9 +5,9 @@ from datetime import date
 
 from sqlalchemy import Connection, select
 
-from kodybot.storage.database import Transaction
 from kodybot.storage.pauses import night_of
 from kodybot.storage.tables.core import registered
+from kodybot.storage.transaction import Transaction
 from kodybot.web.urls import authority_of, site_of
 
 ROLES = {"customer": "kody", "advert": "kody", "feed": "kody", "seed": "codai", "store": "todas"}

@@ -6,8 +6,9 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
 from kodybot.storage import postgres
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database
 from kodybot.storage.tables.core import results
+from kodybot.storage.transaction import Transaction
 from kodybot.web.urls import BadAddress, normalise, site_of
 
 _c, _later = results.c, results.alias("later").c

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.pauses import pace_of
 from kodybot.storage.tables.core import robots
+from kodybot.storage.transaction import Transaction
 from kodybot.web.robots import Rules
 from kodybot.web.urls import site_of
 

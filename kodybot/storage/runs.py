@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, exists, func, literal, select
 
-from kodybot.storage.database import Transaction
 from kodybot.storage.locks import LEASE
 from kodybot.storage.tables.core import locks, runs
+from kodybot.storage.transaction import Transaction
 from kodybot.utils.times import iso
 
 GAVE_WAY = "gave way"

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.findings import findings_of
 from kodybot.storage.tables.verdicts import visits
+from kodybot.storage.transaction import Transaction
 from kodybot.web.urls import site_of
 
 # These are stored, so they cannot change.

@@ -19,7 +19,7 @@ from kodybot.storage import findings, registry, visits
 from kodybot.storage.batcher import about
 from kodybot.storage.blocks import family_of
 from kodybot.storage.clients import Sites, subject_of
-from kodybot.storage.database import Transaction
+from kodybot.storage.transaction import Transaction
 from kodybot.storage.visits import Address
 from kodybot.tasks.base import Task
 from kodybot.tasks.checks import Check, Report

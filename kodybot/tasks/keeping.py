@@ -13,7 +13,7 @@ from kodybot.policy.bots import Bot
 from kodybot.storage import results
 from kodybot.storage.batcher import Job, about, names_of
 from kodybot.storage.blocks import Block
-from kodybot.storage.database import Transaction
+from kodybot.storage.transaction import Transaction
 
 already_stored = ContextVar("already_stored", default=False)
 """Whether the item that is in the pipelines was stored before it entered them."""

@@ -7,9 +7,9 @@ from sqlalchemy import Connection, bindparam, select
 
 from kodybot.items.findings import Case
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.findings import Mutes
 from kodybot.storage.tables.stores import store_notes
+from kodybot.storage.transaction import Transaction
 from kodybot.web.urls import site_of
 
 _OF_STORES = select(store_notes).where(store_notes.c.store.in_(bindparam("urls", expanding=True)))

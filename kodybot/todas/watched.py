@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.elsewhere import watched
+from kodybot.storage.transaction import Transaction
 from kodybot.web.urls import site_of
 
 Notes = dict[str, Any]

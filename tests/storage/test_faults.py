@@ -13,8 +13,8 @@ from sqlalchemy import text
 from kodybot.demo.server import Answer, text_file
 from kodybot.storage import paces, results
 from kodybot.storage.batcher import Batcher
-from kodybot.storage.database import Transaction
 from kodybot.storage.opening import open_state
+from kodybot.storage.transaction import Transaction
 from tests.support.postgres import postgres_server
 from tests.support.wire import gaps, links, page, pages_of, wait_until
 

@@ -8,9 +8,10 @@ from sqlalchemy import bindparam, func, select
 
 from kodybot.codai.meaning.model import Model
 from kodybot.codai.scoring import BLOCK, Array
-from kodybot.storage.database import Database, Transaction
+from kodybot.storage.database import Database
 from kodybot.storage.padding import padder
 from kodybot.storage.tables.codai import pages, vectors
+from kodybot.storage.transaction import Transaction
 
 _HAS_THEM = select(vectors.c.id).filter_by(page=pages.c.id, model=bindparam("model")).exists()
 _WAITING = (pages.c.terms.is_not(None), ~_HAS_THEM)

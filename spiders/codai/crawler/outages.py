@@ -12,8 +12,8 @@ from kodybot.codai.intake import frontier_of
 from kodybot.codai.refreshing import HAS_LEFT, remove
 from kodybot.errors import Excluded, Unread
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.codai import frontier, origins
+from kodybot.storage.transaction import Transaction
 from kodybot.tasks.base import Task
 from kodybot.tasks.pool import SIZE
 from kodybot.web.responses import BUSY

@@ -12,8 +12,8 @@ from sqlalchemy import select
 
 from kodybot.parsing.feeds import Entry
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.kody import articles_seen
+from kodybot.storage.transaction import Transaction
 from kodybot.web.canonical import page_key
 from kodybot.web.urls import site_of
 

@@ -15,9 +15,9 @@ from kodybot.parsing.article import take_article
 from kodybot.parsing.feeds import Entry, feed_entries, plain_text, text_lines
 from kodybot.policy import ANY_TYPE, KODY, Robots
 from kodybot.policy.schedule import EVERY_HOUR, Schedule
-from kodybot.storage.database import Transaction
 from kodybot.storage.locks import locked
 from kodybot.storage.tables.kody import news_feeds
+from kodybot.storage.transaction import Transaction
 from kodybot.tasks import arguments
 from kodybot.tasks.base import Task
 from kodybot.web import responses

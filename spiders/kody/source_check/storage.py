@@ -5,8 +5,8 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from kodybot.storage.batcher import about
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.kody import source_pages, sources
+from kodybot.storage.transaction import Transaction
 from spiders.kody.source_check.items import PageRead, Source
 
 _ANSWER = ("url", "site_type", "way_in", "how", "judged_by", "reason", "checked_at")

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
 
-from kodybot.storage.database import Transaction
 from kodybot.storage.tables.elsewhere import migrated
+from kodybot.storage.transaction import Transaction
 from kodybot.web.urls import site_of
 
 _BATCH = 100
