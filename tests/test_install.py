@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -54,11 +55,16 @@ def test_make_run_tours_the_sample_sites(cli):
         "Podul se redeschide luni",
         "301 → 200",
         "What the shop saw",
-        "price-differs",
+        "The price of Havsmugg differs",
     ):
         assert expected in shown
     assert not cli.home.exists()
-    assert "add-to-cart-failed" in report_named_last(shown)
+    digest = shown.partition("$ scrapy digest")[2].partition("$ scrapy")[0]
+    assert all(name in digest for name in ("Hallands Keramik", "Harbour Pottery", "Skagen Stentøj"))
+    linked = re.findall(r'href="(.*?)"', report_named_last(shown))
+    reports = [(ROOT / "build/reports" / name).read_text() for name in linked]
+    assert [re.findall('lang="(..)"', each)[0] for each in reports] == ["sv", "da", "da", "en"]
+    assert "provköp stannade" in reports[0] and "felanmält" in reports[0]
 
 
 def test_make_run_tours_a_site_of_the_users(cli, serve):
@@ -70,4 +76,5 @@ def test_make_run_tours_a_site_of_the_users(cli, serve):
         "codai-crawler",
         "TodasBot",
     }
-    assert "1 dead link" in report_named_last(shown)
+    report = report_named_last(shown)
+    assert "A link is dead." in report and f"{site.url}/gone" in report
