@@ -18,8 +18,8 @@ def run(*command, **options):
     return done.stdout
 
 
-def report_named_last(shown):
-    return Path(shown.splitlines()[-1].partition(": ")[2]).read_text()
+def report_named(shown):
+    return Path(re.findall("in a browser: (.*)", shown)[0]).read_text()
 
 
 def test_the_wheel_works_outside_the_checkout(cli, serve, tmp_path):
@@ -61,7 +61,7 @@ def test_make_run_tours_the_sample_sites(cli):
     assert not cli.home.exists()
     digest = shown.partition("$ scrapy digest")[2].partition("$ scrapy")[0]
     assert all(name in digest for name in ("Hallands Keramik", "Harbour Pottery", "Skagen Stentøj"))
-    linked = re.findall(r'href="(.*?)"', report_named_last(shown))
+    linked = re.findall(r'href="(.*?)"', report_named(shown))
     reports = [(ROOT / "build/reports" / name).read_text() for name in linked]
     assert [re.findall('lang="(..)"', each)[0] for each in reports] == ["sv", "da", "da", "en"]
     assert "provköp stannade" in reports[0] and "felanmält" in reports[0]
@@ -76,5 +76,5 @@ def test_make_run_tours_a_site_of_the_users(cli, serve):
         "codai-crawler",
         "TodasBot",
     }
-    report = report_named_last(shown)
+    report = report_named(shown)
     assert "A link is dead." in report and f"{site.url}/gone" in report
