@@ -83,9 +83,10 @@ def main() -> None:
     with (
         database_url(parser.parse_args().postgres) as url,
         tempfile.TemporaryDirectory() as name,
-        farm(home := Path(name), SITES, 3) as sites,
+        tempfile.TemporaryDirectory() as served_from,
+        farm(Path(served_from), SITES, 3) as sites,
     ):
-        settings = {"KODYBOT_DATABASE_URL": url}
+        home, settings = Path(name), {"KODYBOT_DATABASE_URL": url}
         urls = [seed.replace("/0.html", f"/{n}.html") for n in range(3) for seed in sites.seeds]
         kodybot(["crawl", "kody_link_check", "-a", f"url={' '.join(urls)}"], home, **settings)
         at_home = settings | {"KODYBOT_HOME": name}
