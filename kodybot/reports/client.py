@@ -12,8 +12,10 @@ from kodybot.reports import charts, results, stored
 from kodybot.reports.guides import Guide, guide_for
 from kodybot.reports.period import Nights, Period, Tally
 from kodybot.reports.rendering import render
+from kodybot.storage import ledger
 from kodybot.storage.causes import Cause, rank
-from kodybot.storage.clients import find
+from kodybot.storage.clients import Client, Clients, find
+from kodybot.tasks.arguments import address_named
 
 FIRST = 3
 
@@ -28,7 +30,7 @@ class Job(NamedTuple):
 
 def sites_named(connection: Connection, now: float, typed: str) -> tuple[str, list[Standing]]:
     """A client's sites or one site, with what to call them."""
-    if not (found := standings(connection, now, typed)):
+    if not (found := standings(connection, now, typed) or _only_asked(connection, now, typed)):
         raise WrongCall(f"Nothing is stored about {typed}. `scrapy report` lists the sites.")
     if client := find(connection, typed):
         return client.name, found
@@ -39,6 +41,14 @@ def sites_named(connection: Connection, now: float, typed: str) -> tuple[str, li
             return own[0].site, own
         raise WrongCall(f"{typed} has several clients. Name one: {names}.")
     return found[0].site, found
+
+
+def _only_asked(connection: Connection, now: float, typed: str) -> list[Standing]:
+    """A site that has had requests but no verdict is shown as not checked."""
+    if find(connection, typed) or not ledger.has_asked(connection, url := address_named(typed)):
+        return []
+    name = Clients(connection).sites.of(url)
+    return [Standing(name, Client(name), now)]
 
 
 def language_of(config: Config, sites: list[Standing]) -> str:

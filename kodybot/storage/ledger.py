@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from kodybot.storage.database import Database
 from kodybot.storage.tables.core import ledger
 from kodybot.storage.transaction import Transaction
+from kodybot.web.urls import site_of
 
 # What `robots_rule` holds where no rule decided. These are stored, so they cannot change.
 NOT_APPLICABLE, ON_MANDATE = "does not apply", "not obeyed, on the owner's mandate"
@@ -28,6 +29,12 @@ def requests_to(
     with database.reading() as connection:
         rows = connection.execute(query.execution_options(yield_per=1000))
         yield from map(dict, rows.mappings())
+
+
+def has_asked(connection: Connection, url: str) -> bool:
+    """Whether any request has gone to the address's site."""
+    query = select(ledger.c.id).filter_by(site=site_of(url)).limit(1)
+    return connection.scalar(query) is not None
 
 
 def answered_lately(tx: Transaction, calls: list[None]) -> list[list[str]]:

@@ -189,3 +189,9 @@ def test_each_day_of_the_chart_counts_what_was_open_when_it_ended(spans):
         if counts:
             open_ = sum(each.began <= end < (each.ended or end + 1) for each in periods)
             assert counts["error"] == open_ <= chart.top
+
+
+def test_a_site_that_was_only_asked_has_a_report_that_is_not_green(cli, serve):
+    site = serve({"/": Answer("Here")})
+    cli.crawl("kody_link_check", site.url)
+    assert "has not been checked" in cli.run("report", site.url, "-o", "-").out
