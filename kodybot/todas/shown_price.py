@@ -36,6 +36,8 @@ def on_page(
     is_first = known and known[0] == figures[0] and known[0].price not in former
     if known and (is_tagged or is_first or not (tags and tags[0].is_prominent)):
         return known[:1]
+    # A theme's own text may name an amount that is not converted for this market.
+    tags = [tag for tag in tags if currency_of(tag.sign, currency) == currency] or tags
     return [
         _variant(tag.amount, tag.sign, currency)
         for tag in tags[:_CANDIDATES]

@@ -154,3 +154,9 @@ def test_a_structured_title_stands_in_for_the_title(feed):
 
 def test_every_fault_in_the_sample_store_names_a_check():
     assert set(FAULTS.values()) <= every_check().keys()
+
+
+def test_an_amount_in_another_currency_does_not_hide_the_markets_price():
+    body = f"<h1>Mugg</h1><p>Inslagning SEK 29</p>{'<p>Diskas för hand.</p>' * 14}<p>EUR 16.95</p>"
+    [stated] = on_page(View(shop_page(body).document), "EUR", [MUG.prices])
+    assert (str(stated.price), stated.currency) == ("16.95", "EUR")
