@@ -138,8 +138,11 @@ def _key(word: str) -> str:
 
 @cache
 def _words() -> dict[str, dict[str, list[str]]]:
+    def keys(words: str) -> list[str]:
+        # "website" and "web site" are one key, which must not count a column twice.
+        return [*dict.fromkeys(map(_key, words.split(",")))]
+
     tables = tomllib.loads((files(__package__) / "sheet_words.toml").read_text("utf-8"))
     return {
-        kind: {name: list(map(_key, words.split(","))) for name, words in table.items()}
-        for kind, table in tables.items()
+        kind: {name: keys(words) for name, words in table.items()} for kind, table in tables.items()
     }

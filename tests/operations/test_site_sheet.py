@@ -76,6 +76,12 @@ def agency(tmp_path, capsys, monkeypatch):
     return Agency(tmp_path, capsys)
 
 
+def test_every_heading_for_addresses_is_taken(tmp_path):
+    for heading in sheet_layout._words()["headings"]["url"]:
+        (path := tmp_path / "sheet.csv").write_text(f"Customer,{heading}\nFjord AB,fjord.se")
+        assert sheet_layout.read(path, None).columns == {"client": 0, "url": 1}, heading
+
+
 def workbook():
     sheet = (book := Workbook()).active
     for row in [["Våra kunder"], [], *ROWS]:
