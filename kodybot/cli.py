@@ -3,7 +3,7 @@
 import os
 import sys
 from abc import abstractmethod
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from datetime import date
 from functools import cached_property
 from inspect import getdoc
@@ -11,13 +11,17 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from scrapy.commands import ScrapyCommand
+from scrapy.commands import ScrapyCommand, ScrapyHelpFormatter
 
 from kodybot.config import Config, saved_secrets
 from kodybot.errors import FAILED, WRONG_CALL, Failure, WrongCall
 
 if TYPE_CHECKING:
     from kodybot.storage.database import Database
+
+
+class _HelpFormatter(ScrapyHelpFormatter, RawDescriptionHelpFormatter):
+    """Scrapy's own would run a description's paragraphs and examples together."""
 
 
 class BaseCommand(ScrapyCommand):
@@ -59,6 +63,7 @@ class BaseCommand(ScrapyCommand):
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
         self._parser = parser
+        parser.formatter_class = _HelpFormatter
         if self.prints_json:
             parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 

@@ -7,11 +7,13 @@ from kodybot.cli import BaseCommand
 class Command(BaseCommand):
     """Stop a bot on a page or a site, and delete what it stored from there
 
-    Running crawls stop too, and only the ledger keeps its rows. Examples:
-    block https://stiri.ro/articol --bot codai;
-    block shop.se --bot todas --site;
-    block shop.se --bot todas --site --lift;
-    block --list
+    Running crawls stop too, and only the ledger keeps its rows.
+
+    Examples:
+      scrapy block https://stiri.ro/articol --bot codai
+      scrapy block shop.se --bot todas --site
+      scrapy block shop.se --bot todas --site --lift
+      scrapy block --list
     """
 
     usage = "ADDRESS... --bot BOT [--site] [--lift] | --list [--bot BOT] [--json]"

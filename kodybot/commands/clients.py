@@ -10,10 +10,12 @@ from kodybot.utils.terminal import count, json_line
 class Command(BaseCommand):
     """List the clients, and change or remove one
 
-    `scrapy sites add` makes them. Examples:
-    clients set "Fjord AB" --language sv --alerts-to anna@fjord.se --min-severity critical;
-    clients set "Fjord AB" --rename "Fjord & Fjäll AB";
-    clients remove "Fjord AB"
+    `scrapy sites add` makes a client.
+
+    Examples:
+      scrapy clients set "Fjord AB" --language sv --alerts-to anna@fjord.se
+      scrapy clients set "Fjord AB" --rename "Fjord & Fjäll AB"
+      scrapy clients remove "Fjord AB"
     """
 
     usage = "[--json] | set NAME [options] | remove NAME"

@@ -23,7 +23,11 @@ _OPEN_FILES = 10_240
 
 
 class Command(BaseCommand, crawl.Command):
-    """Run a task"""
+    """Run a task
+
+    Without an address, it works on what `scrapy sites` has registered for it. `scrapy list` shows
+    the tasks, and `scrapy policy --reference` the arguments of each.
+    """
 
     requires_crawler_process = True
     usage = 'TASK [-a url="ADDRESS ..."] [-a urls=FILE] [-O FILE]'

@@ -11,13 +11,15 @@ _VERBS = ("mute", "unmute", "ack", "unack", "recheck")
 class Command(BaseCommand):
     """List or export the findings, and acknowledge, check again or mute one
 
-    A muted finding is still followed, but no run exports it or fails on it. Examples:
-    findings shop.se;
-    findings --client Fjord --severity error --state unhandled -o todo.xlsx;
-    findings ack 12 --note "The theme is updated on Friday.";
-    findings recheck 12;
-    findings mute shop.se/products/gift noindex --days 30;
-    findings checks
+    A muted finding is still followed, but no run exports it or fails on it.
+
+    Examples:
+      scrapy findings shop.se
+      scrapy findings --client Fjord --severity error --state unhandled -o todo.xlsx
+      scrapy findings ack 12 --note "The theme is updated on Friday."
+      scrapy findings recheck 12
+      scrapy findings mute shop.se/products/gift noindex --days 30
+      scrapy findings checks
     """
 
     usage = (

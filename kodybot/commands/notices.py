@@ -6,12 +6,14 @@ from kodybot.cli import BaseCommand, day
 class Command(BaseCommand):
     """Record, list and close removal, personal-data and illegal-content requests
 
-    The form of `scrapy serve` records them here too. Examples:
-    notices;
-    notices add stiri.ro/articol --kind personal-data --email ana@example.com;
-    notices show 3;
-    notices close 3 --block;
-    notices close 4 --outcome "the sender does not own the site"
+    The form of `scrapy serve` records them here too.
+
+    Examples:
+      scrapy notices
+      scrapy notices add stiri.ro/articol --kind personal-data --email ana@example.com
+      scrapy notices show 3
+      scrapy notices close 3 --block
+      scrapy notices close 4 --outcome "the sender does not own the site"
     """
 
     usage = "[list] [--all] | add ADDRESS --kind KIND | show|close|forget NUMBER [options]"

@@ -16,10 +16,10 @@ class Command(BaseCommand):
     """Print stored items, as their runs exported them; it sends no request
 
     Examples:
-    results kody_news --since 2027-01-31;
-    results kody_page --run last --json;
-    results --site shop.se --csv;
-    results todas_night_watch --runs
+      scrapy results kody_news --since 2027-01-31
+      scrapy results kody_page --run last --json
+      scrapy results --site shop.se --csv
+      scrapy results todas_night_watch --runs
     """
 
     usage = "[TASK] [--site SITE] [--run ID] [--since DAY] [--until DAY] [--json | --csv] [--runs]"

@@ -8,7 +8,7 @@ from kodybot.errors import WrongCall
 from kodybot.utils.terminal import json_line, plain
 
 _MOST_RESULTS = 1000
-_NOTHING = "Nothing in the index matches. `scrapy crawl codai_crawler -a url=SITE` fills it."
+_NOTHING = "Nothing in the index matches. `scrapy crawl codai_crawler -a url=SITE` adds a site."
 
 
 class Command(BaseCommand):

@@ -19,11 +19,13 @@ class _OnlyTried(Exception):
 class Command(BaseCommand):
     """Register what the tasks work on when a call names no address
 
-    No request is sent. Examples:
-    sites add clients.xlsx --dry-run;
-    sites add shop.se --bot todas --status trial --client Fjord --pin /products/mugg;
-    sites add kunde.dk/tilbud --bot kody --as advert --pixel;
-    sites add stiri.ro --bot codai
+    No request is sent.
+
+    Examples:
+      scrapy sites add clients.xlsx --dry-run
+      scrapy sites add shop.se --bot todas --status trial --client Fjord --pin /products/mugg
+      scrapy sites add kunde.dk/tilbud --bot kody --as advert --pixel
+      scrapy sites add stiri.ro --bot codai
     """
 
     usage = "add FILE | add|set|remove ADDRESS... [options] | list [--json | --csv | -o FILE]"

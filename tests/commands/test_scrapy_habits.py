@@ -100,6 +100,10 @@ def test_parse_shows_the_items(cli, serve):
     assert "callbacks" in cli.run("parse", site.url, "--spider", "kody_page", "-c", "x", code=2).err
 
 
+def test_help_gives_each_example_a_line(cli):
+    assert "\n  scrapy block --list\n" in cli.run("block", "-h").out
+
+
 def test_version_and_the_refused_commands(cli):
     assert cli.run("version").out == f"kodybot {kodybot.__version__}\nScrapy {scrapy.__version__}\n"
     for command in ("runspider", "view", "bench", "check", "fetch"):
