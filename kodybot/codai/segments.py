@@ -38,6 +38,7 @@ _LOCK = select(_s.id).where(_NAMED).with_for_update(skip_locked=True)
 _TAKE = segments.delete().where(_NAMED).returning(*_s)
 _OWN = postings.c.chunk.between(bindparam("first"), bindparam("last"))
 _CHUNKS = select(postings.c.data).where(_OWN).order_by(postings.c.chunk)
+_ADD_CHUNKS = postings.insert()
 _HELD = select(pages.c.id).where(pages.c.id.between(bindparam("first"), bindparam("last")))
 
 
@@ -124,7 +125,7 @@ def _write(tx: Transaction, ids: Array, keys: Array) -> None:
         {"chunk": base + start // CHUNK, "data": data[start : start + CHUNK].tobytes()}
         for start in range(0, len(data), CHUNK)
     ]
-    tx.execute_many(postings.insert(), chunks)
+    tx.execute_many(_ADD_CHUNKS, chunks)
 
 
 def _merge_small(tx: Transaction) -> None:

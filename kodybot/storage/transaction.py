@@ -1,13 +1,14 @@
 """What a writer can do, in the same way on SQLite and on PostgreSQL."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
 from sqlalchemy import (
     Connection,
+    Dialect,
     Executable,
     Table,
     func,
@@ -43,8 +44,11 @@ class Transaction:
 
     def execute_many(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
         """It costs no round trip, so it may fail as late as the commit."""
-        if rows:
-            (self.script.defer if self.script else self.connection.execute)(statement, rows)
+        if rows and self.script:
+            self.script.defer(statement, rows)
+        elif rows:
+            sql, values = _prepared(self.connection.dialect, statement, tuple(rows[0]))
+            self.connection.exec_driver_sql(sql, list(map(values, rows)))
 
     def upsert(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
         """Inserts rows, or overwrites the given columns of those with the same primary key."""
@@ -70,6 +74,29 @@ class Transaction:
         if self.script:
             self.connection.exec_driver_sql("COMMIT")
         self.connection.commit()
+
+
+@lru_cache(256)
+def _prepared(
+    dialect: Dialect, statement: Any, keys: tuple[str, ...]
+) -> tuple[str, Callable[[Mapping[str, Any]], tuple[Any, ...]]]:
+    """The SQL, and what makes a row into its values. SQLAlchemy's way costs more than the write."""
+    compiled = statement.compile(dialect=dialect, column_keys=keys)
+    names, fixed = compiled.positiontup, compiled.params
+    converters = [
+        (place, convert)
+        for place, name in enumerate(names)
+        if (convert := compiled.binds[name].type.dialect_impl(dialect).bind_processor(dialect))
+    ]
+    fixed = {name: fixed[name] for name in names if not compiled.binds[name].required}
+
+    def values(row: Mapping[str, Any]) -> tuple[Any, ...]:
+        found = list(map(({**fixed, **row} if fixed else row).__getitem__, names))
+        for place, convert in converters:
+            found[place] = convert(found[place])
+        return tuple(found)
+
+    return str(compiled), values
 
 
 @cache
