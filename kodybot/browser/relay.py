@@ -154,7 +154,7 @@ class Relay:
             leaves_site = is_navigation and request.site != site_of(self.document.url)
             if leaves_site and self._policy.redirects is not Redirects.ANY:
                 raise Unread("it is on another site")
-            response = await self._task.crawler.engine.download_async(request)
+            response = await self._task.runtime.download(request)
             # The script of a challenge must not run: that would be a way around it.
             if call.type == "Document" and (refusal := responses.refusal(response)):
                 raise Unread(refusal, response.status)

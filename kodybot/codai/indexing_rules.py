@@ -73,7 +73,7 @@ async def _read_tdmrep(task: Task, origin: str, control: Policy) -> origins.Cach
     request = BotRequest(origin + tdmrep.PATH, policy=control, on_redirect=_only_to_the_file)
     request.skip_if = SkipIf(_was_just_read, origin)
     try:
-        response = await task.crawler.engine.download_async(request)
+        response = await task.runtime.download(request)
     except AlreadyAsked:
         return await state.run(origins.load, origin)
     except SiteUnavailable:

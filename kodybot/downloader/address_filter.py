@@ -50,7 +50,7 @@ class AddressFilter:
         names = [host for host in dict.fromkeys(hosts) if not host.endswith(_NEVER_PUBLIC)]
         names = sorted(names, key=is_ip_address)
         literals = [name for name in names[_OPENING_LOOKUPS:] if is_ip_address(name)]
-        lookups = {name: self._lookup(name) for name in names[:_OPENING_LOOKUPS] + literals}
+        lookups = {name: self.lookup(name) for name in names[:_OPENING_LOOKUPS] + literals}
         wait(lookups.values(), _OPENING_SECONDS)
         reaches = {host: set(map(self._reach, self.known(host))) for host in lookups}
         any_allowed = any(Reach.ALLOWED in found for found in reaches.values())
@@ -60,7 +60,7 @@ class AddressFilter:
 
     async def addresses(self, host: str) -> list[str]:
         """The host's addresses that may be connected to. Raises `Unresolved` or `NotSent`."""
-        lookup = self._lookup(host)
+        lookup = self.lookup(host)
         found = lookup.result() if lookup.done() else await asyncio.wrap_future(lookup)
         if usable := [ip for ip in found if not self._objection(ip)]:
             return usable
@@ -89,7 +89,7 @@ class AddressFilter:
                 )
         return None
 
-    def _lookup(self, host: str) -> Future[list[str]]:
+    def lookup(self, host: str) -> Future[list[str]]:
         asked_at, lookup = self._names.get(host) or (0, None)
         if lookup:
             has_failed = lookup.done() and lookup.exception()

@@ -4,18 +4,16 @@ import asyncio
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
 
 from scrapy.http import TextResponse
 
 from kodybot.downloader.address_filter import AddressFilter
 from kodybot.downloader.connections import KEEP_ALIVE, Connection, Connections
 from kodybot.downloader.rate_limiter import Lease
-from kodybot.downloader.request import BotRequest
+from kodybot.downloader.request import BotRequest, BotResponse
 from kodybot.downloader.stats import DownloaderStats
 from kodybot.errors import DownloadFailed, NotSent, Unread
 from kodybot.policy import MB, Policy, Role
-from kodybot.utils import charsets
 from kodybot.web import encodings
 from kodybot.web.http1 import Answer, NotHttp
 from kodybot.web.responses import media_type
@@ -24,14 +22,6 @@ from kodybot.web.responses import media_type
 _ERROR_BYTES, _ERROR_SECONDS = 20_000, 2
 _IS_HEADER = re.compile(r"[!-9;-~]+: [^\0\r\n]*").fullmatch
 _IDLE_LIMIT = re.compile(rb"timeout=(\d{1,5})").search
-
-
-class _Response(TextResponse):
-    @cached_property
-    def text(self) -> str:
-        # Of several Content-Type lines, the last that names a charset counts.
-        types = b";".join(reversed(self.headers.getlist("Content-Type")))
-        return charsets.decode(self.body, types.decode("latin-1"), self.url)
 
 
 class Client:
@@ -56,7 +46,7 @@ class Client:
                 self._stats.received(answer)
             may_keep = answer.leaves_connection_clean and self.connections.has_room
             connection.keep(_idle_seconds(answer) if may_keep else 0)
-        response = _Response(
+        response = BotResponse(
             request.url, answer.status, None, body, request=request, certificate=certificate
         )
         # They are in Scrapy's form already, and its checks cost more than the parsing.

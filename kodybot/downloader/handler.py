@@ -43,7 +43,7 @@ class Handler(Component):
     def _issuers(self) -> "Issuers":
         from kodybot.downloader.issuers import Issuers
 
-        return Issuers(self._client.connections, self.crawler.engine.download_async)
+        return Issuers(self._client.connections, self.runtime.download)
 
     async def download_request(self, request: Request) -> Response:
         assert isinstance(request, BotRequest)
@@ -67,13 +67,7 @@ class Handler(Component):
     async def _download(self, request: BotRequest) -> Response:
         # Before the turn, so that an address we may not reach gets no ledger row and costs no wait.
         network, limit = self.runtime.network, request.policy.max_seconds
-        lookup = Deadline(network, limit)
-        try:
-            async with lookup:
-                await self.runtime.address_filter.addresses(host_of(request.url))
-        except TimeoutError:
-            raise Unresolved(is_definite=False) from None
-        remaining = lookup.remaining()
+        remaining = await self._look_up(host_of(request.url), limit)
         if request.delivery is not Delivery.SITE:
             if request.delivery is Delivery.VENDOR:
                 await self.runtime.rate_limiter.record_for_vendor(request)
@@ -100,6 +94,20 @@ class Handler(Component):
             network.answered()
             lease.status, request.seconds = response.status, time.monotonic() - sending
             return response
+
+    async def _look_up(self, host: str, limit: float) -> float:
+        """Returns what is left of the time limit."""
+        addresses = self.runtime.address_filter
+        if addresses.lookup(host).done():
+            await addresses.addresses(host)
+            return limit
+        lookup = Deadline(self.runtime.network, limit)
+        try:
+            async with lookup:
+                await addresses.addresses(host)
+        except TimeoutError:
+            raise Unresolved(is_definite=False) from None
+        return lookup.remaining()
 
     async def _blame(self, request: BotRequest, error: Exception, is_written: bool) -> Unread:
         if not isinstance(error, DownloadFailed):

@@ -1,13 +1,15 @@
-"""The only kind of request that the downloader accepts."""
+"""The only kind of request that the downloader accepts, and the answer that it gives."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 
 from kodybot.policy import DEFAULT_GAP, Delivery, Policy, Robots
 from kodybot.storage.paces import SkipIf
+from kodybot.utils import charsets
 from kodybot.web.urls import authority_of, normalise, site_of
 
 OnRedirect = Callable[[str], Awaitable[Mapping[str, str]]]
@@ -89,6 +91,22 @@ class BotRequest(Request):
 
     def __repr__(self) -> str:
         return f"<{self.method} {self.recorded_url}>"
+
+
+class BotResponse(TextResponse):
+    @cached_property
+    def text(self) -> str:
+        return charsets.decode(self.body, self._content_types, self.url)
+
+    @property
+    def utf8(self) -> bytes:
+        """For `Document`, which would only encode the text again."""
+        return charsets.as_utf8(self.body, self._content_types, self.url)
+
+    @property
+    def _content_types(self) -> str:
+        # Of several Content-Type lines, the last that names a charset counts.
+        return b";".join(reversed(self.headers.getlist("Content-Type"))).decode("latin-1")
 
 
 def chain_of(response: Response) -> list[tuple[str, int]]:

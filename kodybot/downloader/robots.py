@@ -51,12 +51,16 @@ class RobotsReader:
         self._readings: dict[stored.Key, RobotsState] = {}
         self._readers: WeakValueDictionary[stored.Key, asyncio.Lock] = WeakValueDictionary()
 
+    def known(self, key: stored.Key) -> RobotsState | None:
+        """What this run has read, while that holds."""
+        return self._fresh(self._readings.get(key))
+
     async def reading(self, key: stored.Key, policy: Policy, gap: float = 0) -> RobotsState:
         """What the origin says to the token. If it must be asked, that is under `policy`."""
-        if reading := self._fresh(self._readings.get(key)):
+        if reading := self.known(key):
             return reading
         async with self._readers.setdefault(key, asyncio.Lock()):
-            while not (reading := self._fresh(self._readings.get(key)) or await self._load(key)):
+            while not (reading := self.known(key) or await self._load(key)):
                 request = BotRequest(f"{key.origin}/robots.txt", policy=policy.for_robots_file)
                 request.gap = max(request.gap, gap)
                 request.skip_if = SkipIf(_is_stored, key)

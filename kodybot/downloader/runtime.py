@@ -2,17 +2,21 @@
 
 import asyncio
 import secrets
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 from kodybot.config import Config
 from kodybot.downloader.address_filter import AddressFilter
+from kodybot.downloader.direct import DirectDownloader
 from kodybot.downloader.own_network import OwnNetwork
 from kodybot.downloader.rate_limiter import RateLimiter
+from kodybot.downloader.request import BotRequest
 from kodybot.downloader.robots import RobotsReader
 from kodybot.errors import Ending, Failure, SiteUnavailable, WrongCall
 from kodybot.policy import Policy
@@ -91,8 +95,14 @@ class Runtime:
         return RateLimiter(self.state, self._task, self.run_id, self.delay)
 
     @cached_property
+    def download(self) -> Callable[[BotRequest], Awaitable[Response]]:
+        downloader = self._crawler.engine.downloader
+        assert isinstance(downloader, DirectDownloader)
+        return downloader.download
+
+    @cached_property
     def robots(self) -> RobotsReader:
-        return RobotsReader(self.state, self._crawler.engine.download_async)
+        return RobotsReader(self.state, self.download)
 
     @cached_property
     def signer(self) -> "Signer":

@@ -24,16 +24,19 @@ _PATIENCE = 5
 
 
 async def probe(task: Task, url: str, policy: Policy = LINK_CHECK) -> LinkAnswer:
-    """A new answer is stored, for every task and customer."""
-    if policy.once_per and (stored := await stored_answer(task, url)):
-        return stored
-    answer = await _ask(task, url, policy)
+    """This week's answer, or else a new one."""
+    return (policy.once_per and await stored_answer(task, url)) or await ask(task, url, policy)
+
+
+async def ask(task: Task, url: str, policy: Policy) -> LinkAnswer:
+    """The answer is stored, for every task and customer."""
+    answer = await _head_then_get(task, url, policy)
     if not answer.stored:
         await task.runtime.state.run(stored_links.save_answers, answer)
     return answer
 
 
-async def _ask(task: Task, url: str, policy: Policy) -> LinkAnswer:
+async def _head_then_get(task: Task, url: str, policy: Policy) -> LinkAnswer:
     try:
         response = await task.fetch(url, policy, method="HEAD")
     except AlreadyAsked as error:

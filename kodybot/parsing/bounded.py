@@ -46,10 +46,10 @@ _is_wanted = threading.Event()
 _onlooker: threading.Thread | None = None
 
 
-def parse(html: str) -> tuple[LexborHTMLParser, bool]:
+def parse(html: bytes) -> tuple[LexborHTMLParser, bool]:
     """The tree, and whether that took long enough to be noticed. Raises `TooCostly`."""
-    # Python shares the objects for the shortest byte strings, and those are never overwritten.
-    current = _Parse(html.encode(errors="ignore").ljust(2))
+    # A copy, as it may be blanked. Python shares the objects for the shortest byte strings.
+    current = _Parse(bytes(memoryview(html)).ljust(2))
     _under_way.add(current)
     try:
         _wake_onlooker()

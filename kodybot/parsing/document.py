@@ -18,10 +18,12 @@ _CANONICAL = 'link[rel~="canonical" i][href]'
 
 
 class Document:
-    def __init__(self, html: str, url: str) -> None:
+    def __init__(self, html: str | bytes, url: str) -> None:
+        """Bytes are in UTF-8."""
         self.url = url
-        self.tree, was_slow = parse(html)
-        if self.tree.root and (was_slow or html.count("<") > _FEW_TAGS):
+        markup = html.encode(errors="ignore") if isinstance(html, str) else html
+        self.tree, was_slow = parse(markup)
+        if self.tree.root and (was_slow or markup.count(b"<") > _FEW_TAGS):
             _check_size(elements := self.tree.root.css("*"), _FEW_TAGS // 2)
             watchdog.hold(self, len(elements))
 

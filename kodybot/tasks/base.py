@@ -15,7 +15,7 @@ from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 
 from kodybot.addon import pin, without_effect
-from kodybot.downloader.request import BotRequest
+from kodybot.downloader.request import BotRequest, BotResponse
 from kodybot.downloader.runtime import Runtime
 from kodybot.errors import Excluded, Failure, Unread, WrongCall, where_it_failed
 from kodybot.items.base import Item, Skipped
@@ -65,7 +65,7 @@ class Task(Spider):
     async def fetch(self, url: str, policy: Policy | None = None, **options: Any) -> Response:
         """The answer, whatever its status. `options` are those of `BotRequest`."""
         request = BotRequest(url, policy=policy or self.policy, **options)
-        response = await self.crawler.engine.download_async(request)
+        response = await self.runtime.download(request)
         watchdog.allow_for(len(response.body))
         # Reading it may be costly, so it waits if another page has just held the loop.
         await self.runtime.network.catch_up()
@@ -107,7 +107,8 @@ class Task(Spider):
         if not responses.is_html(response):
             raise Excluded(f"it is not an HTML page ({responses.type_name(response)})", status)
         assert isinstance(response, TextResponse)
-        return Document(response.text, response.url)
+        html = response.utf8 if isinstance(response, BotResponse) else response.text
+        return Document(html, response.url)
 
     def __init__(self, **given: Any) -> None:
         super().__init__()

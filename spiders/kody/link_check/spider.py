@@ -11,7 +11,7 @@ from kodybot.errors import Ending, Excluded, NotSent, RobotsDisallowed, Unread
 from kodybot.items.base import Item, Skipped, Word
 from kodybot.items.links import MOST_PLACES, LinkAnswer, Places, on_pages
 from kodybot.kody import stored_links
-from kodybot.kody.link_check import LINK_CHECK, probe, stored_answer, unknown
+from kodybot.kody.link_check import LINK_CHECK, ask, stored_answer, unknown
 from kodybot.kody.pages import PAGES, PageReader
 from kodybot.kody.site_crawl import HOW_TO_REGISTER, SITEMAPS, SiteArguments, SiteCrawl
 from kodybot.policy import DEFAULT_GAP, Busy
@@ -180,20 +180,24 @@ class LinkCheck(ClientTask):
     async def _ask(self, url: str) -> LinkAnswer:
         if url in self.places and is_action(url):
             raise NotSent("asking for it would do something on the site, such as fill a cart")
-        site = site_of(url)
-        if (site, self.token) not in self.runtime.left_sites:
-            await self.check_allowed(url)
-            reading = await self.runtime.robots.reading(
-                Key(origin_of(url), self.token), self.policy
-            )
-            if (delay := reading.rules.crawl_delay) > DEFAULT_GAP:
-                if self.delays[site] + delay > self.args.max_wait:
-                    raise NotSent(
-                        f"robots.txt asks for a Crawl-delay of {delay:g} s, and a review waits "
-                        f"{self.args.max_wait} s in all for one site (-a max_wait=)"
-                    )
-                self.delays[site] += delay
-        return await probe(self, url, self.policy)
+        await self._spend_delay(url)
+        return await ask(self, url, self.policy)
+
+    async def _spend_delay(self, url: str) -> None:
+        """Raises `NotSent` if the site's Crawl-delay would take the review past `max_wait`."""
+        site, robots, key = site_of(url), self.runtime.robots, Key(origin_of(url), self.token)
+        known = robots.known(key)
+        has_no_delay = known and known.rules.crawl_delay <= DEFAULT_GAP
+        if has_no_delay or (site, self.token) in self.runtime.left_sites:
+            return
+        await self.check_allowed(url)
+        if (delay := (await robots.reading(key, self.policy)).rules.crawl_delay) > DEFAULT_GAP:
+            if self.delays[site] + delay > self.args.max_wait:
+                raise NotSent(
+                    f"robots.txt asks for a Crawl-delay of {delay:g} s, and a review waits "
+                    f"{self.args.max_wait} s in all for one site (-a max_wait=)"
+                )
+            self.delays[site] += delay
 
     def _is_open(self, url: str) -> bool:
         return not self.runtime.blocks.find(self.policy.bot, url.partition("#")[0])
