@@ -108,7 +108,14 @@ def test_the_example_adds_a_task_in_under_30_lines(cli, serve, tmp_path):
     assert "### kody_title" in cli.run("policy", "kodybot").out
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_every_link_leads_somewhere(name):
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[name].read_text("utf-8")):
-        assert (PAGES[name].parent / target).exists(), target
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("path", [*PAGES.values(), ROOT / "CHANGELOG.md"], ids=lambda p: p.name)
+def test_every_link_leads_somewhere(path):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", path.read_text("utf-8")):
+        target = path.parent / file if file else path
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"

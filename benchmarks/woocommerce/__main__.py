@@ -1,4 +1,9 @@
-"""Migrates a real WooCommerce under several set-ups, and compares with what a visitor gets."""
+"""Migrates a real WooCommerce under several set-ups, and compares with what a visitor gets.
+
+It takes the folders of an unpacked WordPress and of the released plugin, and needs PHP and MariaDB
+(`tools/need php`, `tools/need mariadb`). The store runs on loopback and calls nobody. A few lines
+of our own stand in for third parties' plugins that hide products and text.
+"""
 
 import argparse
 from pathlib import Path
