@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from kodybot.parsing.document import Document, squeeze
 from kodybot.parsing.structured import json_ld
-from kodybot.parsing.text import lines, remove, visible_copy
+from kodybot.parsing.text import lines, remove, visible_copy, visible_part
 from kodybot.web.directives import Directives
 from kodybot.web.urls import path_of, resolve
 
@@ -53,7 +53,7 @@ class ShopPage:
     def meta(self, name: str) -> str:
         return squeeze(self.document.meta_value(name) or "")
 
-    @property
+    @cached_property
     def noindex(self) -> bool:
         return Directives.read("googlebot", self.headers, self.document.meta).noindex
 
@@ -105,8 +105,9 @@ class ShopPage:
     @cached_property
     def own_text(self) -> str:
         """The text of a policy or an article, without its heading and the theme around it."""
-        body = visible_copy(self.document)
-        part = body.css_first(".shopify-policy__body") or body.css_first("main") or body
+        page = self.document
+        part = visible_part(page, ".shopify-policy__body") or visible_part(page, "main")
+        part = part or visible_copy(page)
         remove(part, "h1, nav, body > header, footer")
         return " ".join(lines(part))
 

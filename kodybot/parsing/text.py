@@ -15,12 +15,12 @@ _UNSEEN = ", ".join(UNSEEN_TAGS) + (
     ', [hidden]:not([hidden="until-found"]), dialog:not([open]), .visually-hidden, .sr-only'
 )
 _MAYBE_UNSEEN = ':is([style*="none" i], [style*="hidden" i])'
+_IN_DOUBT = f":is({_UNSEEN}, {_MAYBE_UNSEEN})"
 _MAIN = 'main:not([hidden]), [role="main"]:not([hidden])'
 _ARTICLE_OUTSIDE = 'article:not(main *, [role="main"] *)'
-_BLOCKS = ", ".join(BLOCK_TAGS)
-_APART = "td, th, label, a + a, img"
 # Not white space, so that it can be told from the line ends of the source.
 _BREAK = "\uffff"
+_SET_APART_BY = dict.fromkeys(("td", "th", "label", "img"), " ") | dict.fromkeys(BLOCK_TAGS, _BREAK)
 # Text this short, with no sentence in it, is a placeholder and gives way to a much longer one.
 _THIN, _FAR_MORE = 200, 1000
 _SENTENCE_END = re.compile(r"\w[.!?]$", re.MULTILINE).search
@@ -28,7 +28,22 @@ _SENTENCE_END = re.compile(r"\w[.!?]$", re.MULTILINE).search
 
 def visible_copy(page: Document) -> LexborNode:
     """A copy of the body without what is never shown, ready for `lines`."""
-    body = page.tree.body.clone() if page.tree.body else page.tree.create_node("body")
+    return _made_visible(
+        page.tree.body.clone() if page.tree.body else page.tree.create_node("body")
+    )
+
+
+def visible_part(page: Document, selector: str) -> LexborNode | None:
+    """The first such element of a `visible_copy`. Mostly it is enough to copy that one."""
+    if not (page.tree.body and (first := page.tree.body.css_first(selector))):
+        return None
+    shown = page.tree.body.css_first(f":is({selector}):not({_IN_DOUBT}, {_IN_DOUBT} *)")
+    if shown and shown.mem_id == first.mem_id:
+        return _made_visible(first.clone())
+    return visible_copy(page).css_first(selector)
+
+
+def _made_visible(body: LexborNode) -> LexborNode:
     remove(body, _UNSEEN)
     for node in reversed(body.css(_MAYBE_UNSEEN)):
         if hides(node.attrs.sget("style")) and node.mem_id != body.mem_id:
@@ -128,7 +143,9 @@ def _content_of(
 
 
 def _mark_blocks(root: LexborNode) -> None:
-    for selector, mark in ((_APART, " "), (_BLOCKS, _BREAK)):
-        for node in root.css(selector):
+    # A selector would look up each of the tags' names anew for every element.
+    marked = [(node, mark) for node in root.css("*") if (mark := _SET_APART_BY.get(node.tag or ""))]
+    for node, mark in (*((link, " ") for link in root.css("a + a")), *marked):
+        if node.parent is not None:
             node.insert_before(mark)
             node.insert_after(mark)

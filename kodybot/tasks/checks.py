@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple, get_type_hints
 
 from kodybot.items.findings import Case, Severity
@@ -35,7 +36,7 @@ class CannotTell(Exception):
 Rule = Callable[[Any], Iterable[Problem]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Check:
     id: str
     severity: Severity
@@ -74,13 +75,16 @@ class Report:
     """By address, the checks with an open finding there. They run too, whichever task found it."""
 
     def wants(self, kind: type) -> bool:
-        return any(issubclass(kind, each.reads) for each in self.checks)
+        return bool(_reading(kind, self.checks))
 
     def examine(self, fact: Any) -> None:
         """Runs each check that reads this type of fact."""
         url, about = redact(fact.url), getattr(fact, "about", "")[:LONGEST_ABOUT]
-        others = (CATALOGUE[id_] for id_ in self.reopened.get(url, ()) if id_ in CATALOGUE)
-        checks = [c for c in dict.fromkeys((*self.checks, *others)) if isinstance(fact, c.reads)]
+        kind: type = type(fact)
+        checks = _reading(kind, self.checks)
+        if url in self.reopened:
+            others = (CATALOGUE[id_] for id_ in self.reopened[url] if id_ in CATALOGUE)
+            checks += tuple(c for c in others if isinstance(fact, c.reads) and c not in checks)
         for each in checks:
             try:
                 problems = list(each.rule(fact))
@@ -88,7 +92,8 @@ class Report:
                 continue
             if len(problems) <= MOST_PER_FACT:
                 self.checked.add((each.id, url, about) if about else (each.id, url))
-            self.found += (case_of(each, url, one, about) for one in problems[:MOST_PER_FACT])
+            for problem in problems[:MOST_PER_FACT]:
+                self.found.append(case_of(each, url, problem, about))
 
     def merge(self, other: "Report") -> None:
         self.found += other.found
@@ -98,6 +103,11 @@ class Report:
         """Counts checks as run on a page that is known to need them no more. By default, all."""
         ids = [each.id for each in checks or self.checks] if checks or not url else [EVERY_CHECK]
         self.checked.update((id_, redact(url)) for id_ in ids)
+
+
+@cache
+def _reading(kind: type, checks: tuple[Check, ...]) -> tuple[Check, ...]:
+    return tuple(each for each in dict.fromkeys(checks) if issubclass(kind, each.reads))
 
 
 def case_of(source: Check, url: str, problem: Problem, about: str = "") -> Case:

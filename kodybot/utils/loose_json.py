@@ -66,9 +66,10 @@ def objects(value: Any) -> list[dict[str, Any]]:
 
 def text(value: Any, most: int = 300) -> str:
     """A string or a whole number as one line that any database can store, else nothing."""
-    if isinstance(value, bool) or not isinstance(value, str | int):
+    if isinstance(value, bool) or not isinstance(value, (str, int)):
         return ""
-    return " ".join(str(value)[:most].replace("\0", "").split()).encode(errors="replace").decode()
+    line = " ".join(str(value)[:most].replace("\0", "").split())
+    return line if line.isascii() else line.encode(errors="replace").decode()
 
 
 def flag(value: Any) -> bool | None:

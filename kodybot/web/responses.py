@@ -74,7 +74,7 @@ def is_challenge(response: Response) -> bool:
         return True
     if response.status in BUSY and challenges.speaks_of_a_challenge(response.body):
         return True
-    return challenges.is_challenge_page(response.body) and is_html(response)
+    return is_html(response) and challenges.is_challenge_page(response.body)
 
 
 def ending(answer: Response | Unread) -> Ending:

@@ -9,7 +9,7 @@ from kodybot.parsing.article import take_article
 from kodybot.parsing.document import Document
 from kodybot.parsing.markdown import take_markdown
 from kodybot.parsing.outline import MAX_LINES
-from kodybot.parsing.text import take_readable_text
+from kodybot.parsing.text import lines, take_readable_text, visible_copy, visible_part
 from kodybot.web.directives import Directives
 from tests.support.wire import page
 
@@ -180,3 +180,21 @@ def test_a_canonical_counts_in_the_head_as_a_browser_sees_it():
         for html in (f"<head>{pixel}{link}</head><p>Text", f"<head></head><p>Text{link}")
     ]
     assert found == ["https://shop.test/a", None]
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *"<main> </main> <div> </div> <p> <td> <a>a</a> <noscript> <dialog> one two".split(),
+                *("<main hidden>", "<div hidden>", '<div class="sr-only">', "2<sup>3</sup>"),
+                *('<div style="display: none">', '<main style="float: none">'),
+            ]
+        ),
+        max_size=12,
+    )
+)
+def test_a_visible_part_is_the_same_as_in_a_copy_of_the_whole(pieces):
+    document = Document(page("".join(pieces)), URL)
+    part, in_whole = visible_part(document, "main"), visible_copy(document).css_first("main")
+    assert (part and lines(part)) == (in_whole and lines(in_whole))

@@ -160,3 +160,17 @@ def test_an_amount_in_another_currency_does_not_hide_the_markets_price():
     body = f"<h1>Mugg</h1><p>Inslagning SEK 29</p>{'<p>Diskas för hand.</p>' * 14}<p>EUR 16.95</p>"
     [stated] = on_page(View(shop_page(body).document), "EUR", [MUG.prices])
     assert (str(stated.price), stated.currency) == ("16.95", "EUR")
+
+
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        '<script>t = "Translation missing: sv.a"</script>',
+        "<style>/* Liquid error: b */</style>",
+        "<template><script>// Liquid error: c</script></template>",
+        "<noscript><style>/* Liquid error: d */</style></noscript>",
+    ],
+)
+def test_a_theme_error_counts_where_it_is_shown_whatever_the_scripts_say(unseen):
+    assert run(pages.HEALTH, shop_page(f"<p>Mugg</p>{unseen}")) == set()
+    assert run(pages.HEALTH, shop_page(f"<p>Liquid error: e</p>{unseen}")) == {"theme-error"}

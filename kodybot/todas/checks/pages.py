@@ -77,10 +77,7 @@ def canonical_missing(page: ShopPage) -> Iterator[Problem]:
 @check("warning", "Open the theme's code at the place that the message names.")
 def theme_error(page: ShopPage) -> Iterator[Problem]:
     """Visitors see an error message from the theme."""
-    # Scripts may hold these words too, but telling what is visible costs more than this look.
-    anywhere = body.text() if (body := page.document.tree.body) else ""
-    suspect = "Liquid " in anywhere or "ranslation missing" in anywhere
-    if suspect and (found := THEME_ERROR("\n".join(page.lines))):
+    if _may_show_error(page) and (found := THEME_ERROR("\n".join(page.lines))):
         # Its start names the file and the line. The rest may be the page's own words.
         cause = f"theme-error {found[0][:60]}"
         yield Problem(
@@ -195,6 +192,18 @@ def social_card_incomplete(page: ShopPage) -> Iterator[Problem]:
     missing = [name for name in ("og:title", "og:description", "og:image") if not page.meta(name)]
     if missing and page.role in ("home", "product"):
         yield Problem("The page's social card is incomplete.", f"Missing: {', '.join(missing)}")
+
+
+def _may_show_error(page: ShopPage) -> bool:
+    """Telling what is visible costs more than this look."""
+    if not ((body := page.document.tree.body) and (anywhere := _error_words(body.text()))):
+        return False
+    # Many themes' scripts and styles have the words, in a comment or as a missing translation.
+    return anywhere > sum(_error_words(code.text()) for code in body.css("script, style"))
+
+
+def _error_words(text: str) -> int:
+    return text.count("Liquid ") + text.count("ranslation missing")
 
 
 def _identity(url: str) -> tuple[str, str]:
