@@ -2,7 +2,7 @@
 
 from kodybot.downloader.request import BotRequest
 from kodybot.downloader.runtime import Component
-from kodybot.web.urls import origin_of
+from kodybot.web.urls import authority_of
 
 
 class SigningMiddleware(Component):
@@ -14,5 +14,4 @@ class SigningMiddleware(Component):
     def _headers(self, request: BotRequest) -> dict[str, str]:
         agent = self.runtime.identity(request.policy.bot).signature_agent
         assert agent
-        # Only the authority is covered, and the library refuses some addresses that browsers send.
-        return self.runtime.signer.headers(request.method, f"{origin_of(request.url)}/", agent)
+        return self.runtime.signer.headers(authority_of(request.url), agent)

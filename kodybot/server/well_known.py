@@ -25,7 +25,7 @@ def key_directory(request: Request, service: TheService) -> Response:
     with contained():
         # From the files each time, so that a rotation shows at once.
         keys = Keys(service.config).held()
-        body, signatures = Signer.directory(keys, f"https://{request.url.netloc}{DIRECTORY_PATH}")
+        body, signatures = Signer.directory(keys, request.url.netloc.lower().removesuffix(":443"))
     return Response(body, headers=signatures | _CACHED, media_type=DIRECTORY_TYPE)
 
 

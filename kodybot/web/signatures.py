@@ -1,15 +1,18 @@
-"""Web Bot Auth: HTTP Message Signatures (RFC 9421) with an Ed25519 key."""
+"""Web Bot Auth: HTTP Message Signatures (RFC 9421) with an Ed25519 key.
+
+What is signed is always of the same form, so it is written out. A general library spends ten times
+the signature's own cost on building and parsing it.
+"""
 
 import base64
 import hashlib
 import json
 import secrets
+import time
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
-from types import SimpleNamespace
+from datetime import timedelta
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from http_message_signatures import HTTPMessageSigner, MappingKeyResolver, algorithms
 
 LABEL = "sig1"
 VALID_FOR = timedelta(seconds=60)
@@ -31,56 +34,53 @@ class Signer:
     """Cloudflare accepts Signature-Agent only as a string; the draft asks for a dictionary."""
 
     def __init__(self, key: Ed25519PrivateKey, as_dictionary: bool = False) -> None:
-        self._key_id = public_jwk(key)["kid"]
+        self._key, self._key_id = key, public_jwk(key)["kid"]
         self._as_dictionary = as_dictionary
-        self._signer = HTTPMessageSigner(
-            signature_algorithm=algorithms.ED25519,
-            key_resolver=MappingKeyResolver(public_keys={}, private_keys={self._key_id: key}),
-        )
 
-    def headers(self, method: str, url: str, agent: str) -> dict[str, str]:
-        value, component = f'"{agent}"', "signature-agent"
+    def headers(self, authority: str, agent: str) -> dict[str, str]:
+        """For a request. The authority is in lower case, and without its scheme's usual port."""
+        value = stated = f'"{agent}"'
+        component = '"signature-agent"'
         if self._as_dictionary:
-            value, component = f"{LABEL}={value}", f'"{component}";key="{LABEL}"'
-        headers = {"Signature-Agent": value}
-        message = SimpleNamespace(method=method, url=url, headers=headers)
-        self._sign(message, "web-bot-auth", VALID_FOR, ("@authority", component))
-        return headers
+            stated, component = f"{LABEL}={value}", f'{component};key="{LABEL}"'
+        covered = {'"@authority"': authority, component: value}
+        return {"Signature-Agent": stated, **self._sign(LABEL, "web-bot-auth", VALID_FOR, covered)}
 
     @classmethod
-    def directory(cls, keys: Sequence[Ed25519PrivateKey], url: str) -> tuple[bytes, dict[str, str]]:
+    def directory(
+        cls, keys: Sequence[Ed25519PrivateKey], authority: str
+    ) -> tuple[bytes, dict[str, str]]:
         """A key directory, with headers that prove its server at this host to hold each key."""
-        body, headers = json.dumps({"keys": list(map(public_jwk, keys))}).encode(), dict[str, str]()
-        request = SimpleNamespace(method="GET", url=url, headers={})
-        message = SimpleNamespace(status_code=200, url=url, headers=headers, request=request)
-        tag, covered = "http-message-signatures-directory", ('"@authority";req',)
+        body = json.dumps({"keys": list(map(public_jwk, keys))}).encode()
+        digest = f"sha-256=:{_base64(hashlib.sha256(body).digest())}:"
+        tag = "http-message-signatures-directory"
+        covered = {'"@authority";req': authority, '"content-digest"': digest}
+        headers = {"Content-Digest": digest}
         for number, key in enumerate(keys, 1):
-            cls(key)._sign(message, tag, _DIRECTORY_VALID_FOR, covered, body, f"sig{number}")
+            signed = cls(key)._sign(f"sig{number}", tag, _DIRECTORY_VALID_FOR, covered)
+            headers |= {n: f"{headers[n]}, {v}" if n in headers else v for n, v in signed.items()}
         return body, headers
 
     def _sign(
-        self,
-        message: SimpleNamespace,
-        tag: str,
-        valid_for: timedelta,
-        components: tuple[str, ...],
-        body: bytes | None = None,
-        label: str = LABEL,
-    ) -> None:
-        now = datetime.now(UTC)
-        self._signer.sign(
-            message,
-            key_id=self._key_id,
-            label=label,
-            tag=tag,
-            created=now,
-            expires=now + valid_for,
-            nonce=base64.b64encode(secrets.token_bytes(64)).decode(),
-            covered_component_ids=components,
-            body=body,
-            append_if_signature_exists=True,
-            use_existing_digest="Content-Digest" in message.headers,
+        self, label: str, tag: str, valid_for: timedelta, covered: dict[str, str]
+    ) -> dict[str, str]:
+        """`covered` has each component's identifier and value, as section 2.5 spells them."""
+        now = int(time.time())
+        parameters = (
+            f'({" ".join(covered)});created={now};keyid="{self._key_id}";alg="ed25519"'
+            f";expires={now + int(valid_for.total_seconds())}"
+            f';nonce="{_base64(secrets.token_bytes(64))}";tag="{tag}"'
         )
+        lines = (*covered.items(), ('"@signature-params"', parameters))
+        signature = self._key.sign("\n".join(map(": ".join, lines)).encode())
+        return {
+            "Signature-Input": f"{label}={parameters}",
+            "Signature": f"{label}=:{_base64(signature)}:",
+        }
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
 
 
 def _base64url(data: bytes) -> str:

@@ -1,12 +1,16 @@
 import json
 import re
 import stat
+from types import SimpleNamespace
 
+import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from http_message_signatures import HTTPMessageVerifier, MappingKeyResolver, algorithms
 
 from kodybot.demo.server import redirect
-from kodybot.web.signatures import public_jwk
+from kodybot.web.signatures import Signer, public_jwk
+from kodybot.web.urls import authority_of
 from tests.support.signatures import cloudflare_accepts
 from tests.support.wire import page
 
@@ -36,6 +40,20 @@ def test_the_dictionary_form_can_be_configured(cli, serve):
     cli.crawl("todas_ranking_pages", site.url)
     assert site.seen[0].headers["Signature-Agent"] == 'sig1="https://portal.todas.se"'
     assert '"signature-agent";key="sig1"' in site.seen[0].headers["Signature-Input"]
+
+
+@pytest.mark.parametrize("as_dictionary", [False, True])
+@pytest.mark.parametrize("url", ["https://shop.example/a?b", "http://[::1]:8080/"])
+def test_both_forms_verify_with_a_general_implementation_of_the_standard(url, as_dictionary):
+    key = Ed25519PrivateKey.generate()
+    keys = MappingKeyResolver(
+        public_keys={public_jwk(key)["kid"]: key.public_key()}, private_keys={}
+    )
+    verifier = HTTPMessageVerifier(signature_algorithm=algorithms.ED25519, key_resolver=keys)
+    headers = Signer(key, as_dictionary).headers(authority_of(url), "https://portal.todas.se")
+    [verified] = verifier.verify(SimpleNamespace(method="GET", url=url, headers=headers))
+    assert verified.parameters["tag"] == "web-bot-auth"
+    assert '"https://portal.todas.se"' in verified.covered_components.values()
 
 
 def test_the_key_is_private_and_a_rotated_one_stays_listed_for_a_while(cli):
