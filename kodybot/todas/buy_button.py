@@ -107,7 +107,9 @@ def _variants_in(view: View, form: LexborNode) -> tuple[str, list[str]]:
 
 def _tied_to(view: View, form: LexborNode, selector: str) -> list[LexborNode]:
     name = form.attrs.get("id")
-    return [n for n in view.body.css(f"{selector}[form]") if name and n.attrs.get("form") == name]
+    if not (name and name in view.named_forms):
+        return []
+    return [node for node in view.body.css(f"{selector}[form]") if node.attrs.get("form") == name]
 
 
 def _buys(node: LexborNode) -> bool:

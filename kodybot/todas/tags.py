@@ -3,6 +3,7 @@
 import re
 
 from kodybot.parsing.document import Document
+from kodybot.utils.substrings import finder
 
 TAGGED = ("home", "product", "collection")
 TAG_MANAGER = "Google Tag Manager"
@@ -52,16 +53,22 @@ _ASKS_CONSENT = ", ".join(
 )
 _LOADERS = frozenset((TAG_MANAGER, "Google tag", _BANNER, *_OTHER_LOADERS))
 _SCRIPTS = 'script:not([type="application/ld+json" i]), template'
+# JSON escapes the slashes in an address.
+_NAME_BY_MARK = {
+    spelt: name
+    for name, marks in (_TAGS | _OTHER_LOADERS).items()
+    for mark in marks
+    for spelt in (mark, mark.replace("/", "\\/"))
+}
+_marks_in = finder(_NAME_BY_MARK)
 
 
 def tags_in(document: Document) -> frozenset[str]:
     """With the loaders. What is left in a comment, a `noscript` or a `link` measures nothing."""
     scripts = [node.html or "" for node in document.tree.css(_SCRIPTS)]
-    code = "\n".join(scripts).replace("\\/", "/")
     googles = "\n".join(each for each in scripts if any(map(each.__contains__, _OF_GOOGLE)))
-    marked = _TAGS | _OTHER_LOADERS
     return frozenset(
-        [name for name, marks in marked.items() if any(map(code.__contains__, marks))]
+        [_NAME_BY_MARK[mark] for script in scripts for mark in _marks_in(script)]
         + [name for name, its_id in _GOOGLES.items() if its_id.search(googles)]
         + [_BANNER] * bool(document.tree.css_first(_ASKS_CONSENT))
     )

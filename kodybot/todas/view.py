@@ -6,6 +6,7 @@ Nothing here knows a theme's class names or wording.
 import re
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
@@ -13,6 +14,7 @@ from kodybot.parsing.document import Document
 from kodybot.parsing.outline import outline
 from kodybot.parsing.text import remove
 from kodybot.todas.frame import Frame, cut_out
+from kodybot.utils.substrings import finder
 
 _AROUND = ':is(nav, footer, header:not(:has(h1))):not(:is(main, [role="main"], article) *)'
 _STRUCK = 'del, s, strike, [style*="line-through"]'
@@ -20,11 +22,12 @@ _HIDDEN = '[hidden]:not([hidden="until-found"]), noscript, dialog:not([open])'
 _HIDES = re.compile(r"(?<![\w-])(?:display *: *none|visibility *: *hidden)", re.IGNORECASE).search
 _PICTURES = 'img, video, iframe, canvas, [style*="url("]'
 _SCRIPTS = 'script:is(:not([type]), [type=""], [type*="javascript" i], [type="module"])'
-_DRAWS = ("document", "customElements", "import", "$(", "jQuery", "cart/add")
+_DRAWS = finder(("document", "customElements", "import", "$(", "jQuery", "cart/add"))
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CSS_BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _DISPLAY = re.compile(r"(?<![\w-])display\s*:\s*([\w-]+)")
 _PLAIN_SELECTOR = re.compile(r"""[\w\s.#>\[\]="'*^$/-]{1,200}""").fullmatch
+_IS_NAME = re.compile(r"(?:[.#][a-zA-Z_][\w-]*)+", re.ASCII).fullmatch
 _SELECTOR_PARTS = re.compile(r"(>?)\s*((?:\[[^\]]*\]|[^\s>\[])+)").findall
 _CENTS = re.compile(r"\d\d").fullmatch
 _MOST_RULES = 100
@@ -67,6 +70,11 @@ class View:
         """As they are written."""
         return [a.attrs.sget("href") for a in self.root.css("a[href]") if self.shows(a)]
 
+    @cached_property
+    def named_forms(self) -> set[str]:
+        """The ids of the forms that a control says it belongs to, wherever it stands."""
+        return {node.attrs.sget("form") for node in self.body.css("[form]")}
+
     @property
     def is_blank(self) -> bool:
         return not (
@@ -95,7 +103,7 @@ class View:
 
 def _may_draw(scripts: list[LexborNode]) -> bool:
     return any("src" in script.attrs for script in scripts) or any(
-        word in code for code in map(LexborNode.text, scripts) for word in _DRAWS
+        _DRAWS(script.text()) for script in scripts
     )
 
 
@@ -105,7 +113,12 @@ def _apply_styles(document: Document) -> None:
     rules = [_display_rules(sheet) for sheet in sheets if "display" in sheet]
     shown = {name for _, names in rules for name in names}
     selectors = [each for hiding, _ in rules for each in hiding if _subject(each) not in shown]
-    for selector in selectors[:_MOST_RULES]:
+    selectors = selectors[:_MOST_RULES]
+    # Most only name a class or an id, and one pass over the page finds all of those.
+    names = ", ".join(filter(_IS_NAME, selectors))
+    for node in document.tree.css(f":is({names})") if names else ():
+        node.attrs["hidden"] = ""
+    for selector in filterfalse(_IS_NAME, selectors):
         with suppress(SelectolaxError):
             for node in _matching(document, selector):
                 node.attrs["hidden"] = ""

@@ -45,6 +45,7 @@ def form(inside, action="/cart/add"):
         (form(f"{ID}<button disabled>Osta</button>"), State.DISABLED),
         (f"<div hidden>{form(ID + '<button>')}</div>", State.HIDDEN),
         ("<style>#f button { display: none }</style>" + form(ID + "<button>"), State.HIDDEN),
+        ("<style>#1, .a, #f { display: none }</style>" + form(ID + "<button>"), State.HIDDEN),
         (form(f'{ID}<button type="button">+</button>'), State.NO_BUTTON),
         (form('<input name="id" value=""><button>Köp</button>'), State.WRONG_ITEM),
         (form(f"{ID}<button>Köp</button>", "/search"), State.WRONG_ADDRESS),

@@ -38,27 +38,31 @@ def reopened(audit: StoreAudit, role: Role, besides: Collection[str]) -> list[st
 
 
 async def read_policies(audit: StoreAudit, names: tuple[str, ...] = POLICIES) -> None:
-    framed: Response | None = None
+    framed_by: int | None = None
     for name in names:
         url = audit.at(f"/policies/{name}")
         if not (response := await audit.get(url, address=audit.market.pinned(url))):
             audit.examine_failure(url, "policy")
             continue
         status: int | None = response.status
-        if status in responses.GONE or _reads_as_empty(audit, url, response):
+        is_framed = status in (200, 404) and response.url != audit.root
+        is_best = is_framed and responses.is_html(response) and response.status < (framed_by or 500)
+        framed_by = response.status if is_best else framed_by
+        if not _has_text(audit, url, response, is_best and audit.report.wants(Sight)):
             status = await _read_in_its_place(audit, name, response.status)
         if status:
             audit.examine(PolicyAnswer(url, status))
-        is_framed = response.status in (200, 404) and response.url != audit.root
-        if is_framed and responses.is_html(response):
-            framed = framed if framed and framed.status <= response.status else response
-    if framed and audit.report.wants(Sight):
-        _read_frame(audit, framed)
 
 
-def _reads_as_empty(audit: StoreAudit, url: str, response: Response) -> bool:
-    page = audit.read(url, response, "policy")
-    return bool(page and is_empty(page))
+def _has_text(audit: StoreAudit, url: str, response: Response, for_frame: bool) -> bool:
+    """False only if the policy is gone or empty. No parsed page is held while the next is asked."""
+    is_gone = response.status in responses.GONE
+    page = None if is_gone else audit.read(url, response, "policy")
+    has_text = not (is_gone or (page and is_empty(page)))
+    if for_frame:
+        with suppress(Unread):
+            _read_frame(audit, page.document if page else Document(response.text, response.url))
+    return has_text
 
 
 async def _read_in_its_place(audit: StoreAudit, name: str, status: int) -> int | None:
@@ -75,11 +79,10 @@ async def _read_in_its_place(audit: StoreAudit, name: str, status: int) -> int |
     return min(status, audit.statuses[url]) if audit.has_read([url]) else None
 
 
-def _read_frame(audit: StoreAudit, response: Response) -> None:
+def _read_frame(audit: StoreAudit, document: Document) -> None:
     """A policy has little but the theme around it, and so has the page that says it is missing."""
-    with suppress(Unread):
-        view = View(Document(response.text, response.url))
-        audit.frame = frame_of(view.body) if view.root is view.body else None
+    view = View(document)
+    audit.frame = frame_of(view.body) if view.root is view.body else None
 
 
 async def read_single_page(audit: StoreAudit, url: str) -> RankingPage | None:
