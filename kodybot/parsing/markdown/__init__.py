@@ -5,7 +5,6 @@ It is written from the tree, and holds the same text nodes as the readable text 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import takewhile
 from math import inf
 from typing import NamedTuple
@@ -14,8 +13,9 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborNode
 
 from kodybot.parsing.document import Document
-from kodybot.parsing.markdown_inline import CODE, Piece, Style, inline, paragraph_line, ticks_for
-from kodybot.parsing.markdown_table import data_rows, number_in, table_lines
+from kodybot.parsing.markdown.blocks import Block, Container, List, joined, list_of
+from kodybot.parsing.markdown.spans import CODE, Piece, Style, inline, paragraph_line, ticks_for
+from kodybot.parsing.markdown.table import data_rows, table_lines
 from kodybot.parsing.notation import MARKED_TAGS, REPLACED_TAGS, marks, replacement
 from kodybot.parsing.outline import BLOCK_TAGS, HEADINGS, follows_link, is_hidden, is_skipped
 from kodybot.parsing.text import Content, find_content
@@ -31,60 +31,23 @@ _LANGUAGE = re.compile(
     r"(?!(?:default|none)\b)([\w+#-]{1,30})"
 ).search
 _IS_LANGUAGE = re.compile(r"[\w+#-]{1,30}").fullmatch
-_ROMAN = (("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 _DEEPEST_NESTING = 12
 # Characters of addresses. More than any item keeps, and a page can repeat one without end.
 _MOST_LINKED = 2_000_000
 
 
-@dataclass(eq=False)
-class _List:
-    number: int | None = None
-    step: int = 1
-    letter: str = ""
-    last: "_Container | None" = None
-
-    def item(self, node: LexborNode) -> "_Container":
-        self.last = _Container(*self._marker(node), self)
-        return self.last
-
-    def _marker(self, node: LexborNode) -> tuple[str, str]:
-        if self.number is None:
-            return "- ", "  "
-        number = number_in(node, "value", self.number)
-        self.number = number + self.step
-        if label := _label(number, self.letter):
-            return f"- {label}. ", "  "
-        return f"{number}. ", " " * len(f"{number}. ")
-
-
-@dataclass(eq=False)
-class _Container:
-    """A list item or a quote."""
-
-    marker: str
-    indent: str
-    of: _List | None = None
-    is_begun: bool = False
-
-
 class _Place(NamedTuple):
-    containers: tuple[_Container, ...] = ()
-    in_list: _List | None = None
+    containers: tuple[Container, ...] = ()
+    in_list: List | None = None
     heading: str = ""
     style: Style = Style()
-
-
-class _Block(NamedTuple):
-    lines: list[str]
-    containers: tuple[_Container, ...]
 
 
 def take_markdown(page: Document, length: float = inf, found: Content | None = None) -> str:
     """It ends soon after `length` characters, so it is longer than that only if there is more."""
     found = found or find_content(page, traced=True)
     writer = _Writer(page, found.text_nodes, found.is_revealed)
-    return _joined(writer.blocks(found.root, _Place()), length)
+    return joined(writer.blocks(found.root, _Place()), length)
 
 
 class _Writer:
@@ -96,7 +59,7 @@ class _Writer:
 
     def blocks(
         self, root: LexborNode, place: _Place, in_cell: bool = False, flat: bool = False
-    ) -> Iterator[_Block]:
+    ) -> Iterator[Block]:
         """With `flat`, tables are written as paragraphs."""
         lines: list[list[Piece]] = [[]]
         where: _Place | None = None
@@ -127,7 +90,7 @@ class _Writer:
             elif tag == "table" and not flat and (groups := data_rows(node, self._is_shown)):
                 if table := table_lines(groups, lambda cell: self._cell(cell, place)):  # noqa: B023
                     yield from self._captions(node, place)
-                    yield _Block(table, place.containers)
+                    yield Block(table, place.containers)
                 else:
                     yield from self.blocks(node, place, flat=True)
             else:
@@ -161,10 +124,10 @@ class _Writer:
             item = place.in_list and place.in_list.last
             if item and item not in place.containers and len(place.containers) < _DEEPEST_NESTING:
                 place = place._replace(containers=(*place.containers, item))
-            return place._replace(in_list=_list(node))
+            return place._replace(in_list=list_of(node))
         if tag in ("li", "blockquote") and len(place.containers) < _DEEPEST_NESTING:
             is_item = tag == "li"
-            inner = (place.in_list or _List()).item(node) if is_item else _Container("> ", "> ")
+            inner = (place.in_list or List()).item(node) if is_item else Container("> ", "> ")
             return place._replace(containers=(*place.containers, inner))
         if tag in _CODE_TAGS:
             style = style._replace(mark=CODE)
@@ -186,7 +149,7 @@ class _Writer:
             address += "".join(href.partition("#")[1:])
         return quote(address, safe="%/:?#[]@!$&'*+,;=")
 
-    def _code(self, node: LexborNode, place: _Place, in_cell: bool) -> Iterator[_Block]:
+    def _code(self, node: LexborNode, place: _Place, in_cell: bool) -> Iterator[Block]:
         pieces = ["\n"]
         stack: list[LexborNode | str | None] = [node]
         while stack:
@@ -206,19 +169,19 @@ class _Writer:
         if not (lines := lines[len(list(takewhile(lambda line: not line.strip(), lines))) :]):
             return
         if in_cell:
-            yield _Block([inline([Piece(line, Style(CODE))]) for line in lines], place.containers)
+            yield Block([inline([Piece(line, Style(CODE))]) for line in lines], place.containers)
         else:
             fence = ticks_for("\n".join(lines), 3)
-            yield _Block([fence + _language(node), *lines, fence], place.containers)
+            yield Block([fence + _language(node), *lines, fence], place.containers)
 
-    def _captions(self, table: LexborNode, place: _Place) -> Iterator[_Block]:
+    def _captions(self, table: LexborNode, place: _Place) -> Iterator[Block]:
         for child in table.iter():
             if child.tag == "caption":
                 yield from self.blocks(child, place, flat=True)
 
     def _cell(self, cell: LexborNode, place: _Place) -> str:
         blocks = self.blocks(cell, _Place(style=place.style), in_cell=True, flat=True)
-        return "<br>".join(filter(None, map(str.strip, _joined(blocks).split("\n"))))
+        return "<br>".join(filter(None, map(str.strip, joined(blocks).split("\n"))))
 
 
 def _inside(node: LexborNode, place: _Place) -> list[tuple[LexborNode | str | None, _Place]]:
@@ -237,7 +200,7 @@ def _edges(node: LexborNode, place: _Place) -> tuple[str | None, str | None]:
     return " " * (tag == "a" and follows_link(node)), ""
 
 
-def _paragraph(pieces: list[list[Piece]], place: _Place, in_cell: bool) -> Iterator[_Block]:
+def _paragraph(pieces: list[list[Piece]], place: _Place, in_cell: bool) -> Iterator[Block]:
     lines = list(filter(None, map(inline, pieces)))
     if lines and place.heading and not in_cell:
         title = re.sub(r"(?<!\S)(?=#+$)", r"\\", " ".join(lines))
@@ -246,56 +209,7 @@ def _paragraph(pieces: list[list[Piece]], place: _Place, in_cell: bool) -> Itera
         *broken, last = map(paragraph_line, lines)
         lines = [*(f"{line}  " for line in broken), last]
     if lines:
-        yield _Block(lines, place.containers)
-
-
-def _joined(blocks: Iterator[_Block], room: float = inf) -> str:
-    written: list[str] = []
-    above: tuple[_Container, ...] = ()
-    for lines, containers in blocks:
-        begun = tuple(takewhile(lambda container: container.is_begun, containers))
-        if written and not _is_next_item(containers, len(begun), above):
-            written.append("".join(container.indent for container in begun).rstrip())
-        first = "".join(each.indent if each.is_begun else each.marker for each in containers)
-        indent = "".join(container.indent for container in containers)
-        written.append(first + lines[0])
-        written += (indent + line if line else indent.rstrip() for line in lines[1:])
-        for container in containers:
-            container.is_begun = True
-        above = containers
-        if (room := room - sum(map(len, lines)) - 1) < -1:
-            break
-    return "\n".join(written)
-
-
-def _is_next_item(now: tuple[_Container, ...], depth: int, above: tuple[_Container, ...]) -> bool:
-    """Whether a block begins a list item that needs no empty line before it."""
-    if depth == len(now) or not (item := now[depth]).of:
-        return False
-    if depth < len(above):
-        return above[depth].of is item.of
-    return bool(above and above[-1].of) and item.marker in ("- ", "1. ")
-
-
-def _list(node: LexborNode) -> _List:
-    if node.tag != "ol":
-        return _List()
-    is_reversed = "reversed" in node.attrs
-    first = sum(child.tag == "li" for child in node.iter()) if is_reversed else 1
-    letter = node.attrs.get("type") or ""
-    return _List(number_in(node, "start", first), -1 if is_reversed else 1, letter)
-
-
-def _label(number: int, letter: str) -> str:
-    """What a list counts with, where Markdown cannot: the text may refer to "point b"."""
-    label = str(number) if number < 0 else ""
-    if letter in ("a", "A") and 0 < number <= 26:
-        label = chr(ord("a") + number - 1)
-    elif letter in ("i", "I") and 0 < number < 50:
-        for numeral, value in _ROMAN:
-            times, number = divmod(number, value)
-            label += numeral * times
-    return label.upper() if letter.isupper() else label
+        yield Block(lines, place.containers)
 
 
 def _language(pre: LexborNode) -> str:
