@@ -11,8 +11,8 @@ from pydantic import Field
 
 from kodybot.errors import NotSent, SiteUnavailable, Unread, WrongCall
 from kodybot.kody.firecrawl import AT_A_TIME
+from kodybot.kody.page_types import kind_of, worth
 from kodybot.kody.pages import PageReader, Read
-from kodybot.parsing.page_types import kind_of, worth
 from kodybot.policy import KODY, Policy, Role
 from kodybot.tasks import arguments
 from kodybot.tasks.link_extractor import LinkExtractor
