@@ -16,7 +16,7 @@ from kodybot.items.base import Item, Url, kind
 from kodybot.policy import CODAI, Busy, Policy
 from kodybot.policy.schedule import EVERY_HOUR, Schedule
 from kodybot.storage.blocks import Blocked
-from kodybot.tasks.link_extractor import LinkExtractor, canonical_of
+from kodybot.tasks.link_extractor import LinkExtractor
 from kodybot.tasks.sitemaps import sitemap_in
 from kodybot.web.canonical import without_tracking
 from kodybot.web.directives import Directives
@@ -25,6 +25,7 @@ from kodybot.web.private_paths import DoesSomething, is_action
 from kodybot.web.responses import header_lines
 from kodybot.web.urls import origin_of, path_of, redact, resolve, site_of
 from kodybot.web.validators import Validators
+from spiders.codai.crawler.canonical import canonical_of
 from spiders.codai.crawler.frontier_task import FrontierTask
 
 
