@@ -29,3 +29,8 @@ def sentence_spans(text: str) -> list[Span]:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def pieces(text: str) -> list[str]:
+    """Cut at every stop, also where a small letter or an abbreviation says that it goes on."""
+    return _PIECE.findall(text)

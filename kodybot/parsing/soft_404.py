@@ -6,6 +6,7 @@ It knows English, Romanian, Danish, Swedish, Norwegian and German.
 import re
 
 from kodybot.parsing.document import Document, squeeze
+from kodybot.parsing.sentences import pieces
 from kodybot.parsing.text import lines, take_readable_text, visible_copy
 from kodybot.web.urls import path_of
 
@@ -54,7 +55,6 @@ _TECHNICAL = (
     r"|er(?:ror|oare)|fejl|fel(?:et|kod|meddel)|fehler)"
 )
 _TITLE_PARTS = re.compile(r" [|·•–—»/-] |:+ ").split
-_SENTENCES = re.compile(r"(?<=[.!?]) ").split
 _TEMPLATES = {"error404", "template-404"}
 _LONGEST_MESSAGE, _BRIEF, _LONG = 150, 300, 4000
 _OPENING_LINES = 3
@@ -71,7 +71,7 @@ def is_soft_404(page: Document, content: str | None = None) -> bool:
     said = [*_TITLE_PARTS(page.title[:300]), opening[0]]
     if len(content) < _BRIEF:
         # With next to nothing else, the message may stand under a heading such as "Oops".
-        said += (sentence for line in opening for sentence in _SENTENCES(line))
+        said += (sentence for line in opening for sentence in pieces(line))
     is_said = any(map(_says_not_found, said)) or (
         len(content) < _LONG and _has_such_a_heading(page)
     )
