@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 from kodybot.errors import Failure, WrongCall
 from kodybot.extensions.csv import as_text, from_text
 from kodybot.utils.charsets import decode
-from kodybot.utils.files import read_bytes
+from kodybot.utils.files import is_plain_text, read_bytes
 from kodybot.utils.terminal import count
 from kodybot.web.urls import looks_like_address
 
@@ -40,7 +40,7 @@ def readings(path: Path) -> dict[str, list[Row]]:
         raise _too_large(path)
     if data.startswith(b"PK\x03\x04"):
         return _sheets(data, path)
-    if "\0" in (text := decode(data)):
+    if not is_plain_text(text := decode(data)):
         raise _unknown_format(path)
     try:
         return {each: _rows(path, _split(text, each)) for each in _SEPARATORS}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from kodybot.errors import WrongCall
+from kodybot.utils.files import is_plain_text
 from kodybot.web.urls import looks_like_address
 
 _SAMPLE = 200
@@ -31,7 +32,7 @@ class Table:
 
 
 def read_table(text: str, name: str) -> Table:
-    if "\0" in text or text.startswith("PK\x03\x04"):
+    if not is_plain_text(text):
         raise WrongCall(f"{name} is not a text file. Save it as CSV.")
     try:
         rows = _rows(text, _delimiter(text))

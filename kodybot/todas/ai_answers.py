@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kodybot.errors import WrongCall
-from kodybot.utils.files import read_text
+from kodybot.utils.files import is_plain_text, read_text
 from kodybot.utils.loose_json import dig, parse, text
 from kodybot.web.urls import BadAddress, from_user
 
@@ -35,7 +35,7 @@ class AiAnswer(NamedTuple):
 
 def read_answers(path: Path) -> list[AiAnswer]:
     content = read_text(path).lstrip("\ufeff")
-    if "\0" in content or content.startswith("PK\x03\x04"):
+    if not is_plain_text(content):
         raise WrongCall(f"{path} is not a text file. Save it as CSV.")
     # Emptied, not dropped, so that lines keep their numbers.
     bare = _FENCE_OR_COMMENT.sub("", content)

@@ -24,3 +24,8 @@ def within_size(data: bytes, path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     return decode(read_bytes(path))
+
+
+def is_plain_text(text: str) -> bool:
+    """False for what a word processor, a spreadsheet or a printer has saved."""
+    return "\0" not in text and not text.startswith(("PK\x03\x04", "%PDF", "{\\rtf"))

@@ -13,7 +13,7 @@ from kodybot.tasks import arguments
 from kodybot.tasks.link_status import Link, judge, link_dead
 from kodybot.todas.audit import AUDIT, StoreAudit, StoreAuditTask
 from kodybot.todas.store import StoreTask
-from kodybot.utils.files import read_text
+from kodybot.utils.files import is_plain_text, read_text
 from kodybot.utils.times import iso
 from kodybot.web.private_paths import is_private
 from kodybot.web.urls import authority_of, redact, resolve, site_of
@@ -21,7 +21,7 @@ from kodybot.web.urls import authority_of, redact, resolve, site_of
 LONGEST_TEXT, MOST_LINKS = 1_000_000, 1000
 
 _BARE = re.compile(r"""(?:https?://|(?<![\w@./-])www\.)[^\s<>"“”«»]{1,2048}""", re.IGNORECASE)
-NOT_A_PAGE = re.compile(r"#|(?!https?:)[a-z][a-z+.-]*:", re.IGNORECASE).match
+_NOT_ON_THE_WEB = re.compile(r"#|(?!https?:)[a-z][a-z+.-]*:", re.IGNORECASE).match
 
 
 def read_links(path: Path) -> list[str]:
@@ -29,7 +29,7 @@ def read_links(path: Path) -> list[str]:
     from markdown_it import MarkdownIt
 
     content = read_text(path)
-    if "\0" in content or content.startswith(("PK\x03\x04", "%PDF")):
+    if not is_plain_text(content):
         raise WrongCall(f"{path} is not a text file. Save it as HTML, Markdown or plain text.")
     if len(content) > LONGEST_TEXT:
         raise WrongCall(f"{path} is longer than {LONGEST_TEXT:,} characters. Split it.")
@@ -47,7 +47,7 @@ def read_links(path: Path) -> list[str]:
     ]
     remove(root, "a[href], script, style, code, pre")
     links += map(_trimmed, _BARE.findall(root.text(separator=" ")))
-    links = list(dict.fromkeys(link for link in links if link and not NOT_A_PAGE(link)))
+    links = list(dict.fromkeys(link for link in links if link and not _NOT_ON_THE_WEB(link)))
     if len(links) > MOST_LINKS:
         raise WrongCall(f"{path} has more than {MOST_LINKS:,} links. Split it.")
     return links

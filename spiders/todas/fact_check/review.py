@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from kodybot.errors import Unread, WrongCall
 from kodybot.parsing.document import Document
-from kodybot.utils.files import read_text
+from kodybot.utils.files import is_plain_text, read_text
 from kodybot.utils.terminal import count
 from spiders.todas.fact_check.extraction import facts_in, facts_on
 from spiders.todas.fact_check.facts import Fact
@@ -67,7 +67,7 @@ def _name(claim: Fact) -> str:
 
 def _claims_in(path: Path) -> list[Fact]:
     text = read_text(path)
-    if "\0" in text or text.startswith(("PK\x03\x04", "%PDF", "{\\rtf")):
+    if not is_plain_text(text):
         raise WrongCall(f"{path} is not plain text, Markdown or HTML. Save it as one of those.")
     if len(text) > MOST_CHARACTERS:
         raise WrongCall(f"{path} is longer than {MOST_CHARACTERS:,} characters. Give one product.")
