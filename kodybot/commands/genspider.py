@@ -6,8 +6,9 @@ from pathlib import Path
 from scrapy.utils.conf import closest_scrapy_cfg
 
 from kodybot.cli import BaseCommand
-from kodybot.errors import Failure, WrongCall
+from kodybot.errors import WrongCall
 from kodybot.tasks.loader import task_named
+from kodybot.utils.files import writing_to
 
 _TEMPLATE = '''\
 from collections.abc import AsyncIterator
@@ -70,8 +71,6 @@ class Command(BaseCommand):
         source = _TEMPLATE.format(
             name=name, class_name=class_name, policy=bot.upper(), url=json.dumps(url)
         )
-        try:
+        with writing_to(path):
             path.write_text(source, "utf-8")
-        except OSError as error:
-            raise Failure(f"Cannot write {path}: {error.strerror}.") from None
         print(f"Wrote {path}. Run it with: scrapy crawl {name}")

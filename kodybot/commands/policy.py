@@ -2,7 +2,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from kodybot.cli import BaseCommand
-from kodybot.errors import Failure, WrongCall
+from kodybot.errors import WrongCall
+from kodybot.utils.files import writing_to
 
 
 class Command(BaseCommand):
@@ -32,11 +33,9 @@ class Command(BaseCommand):
             markdown = "\n".join(pages.values())
             print(as_html(markdown) if opts.html else markdown, end="")
             return
-        try:
+        with writing_to(opts.o):
             opts.o.mkdir(parents=True, exist_ok=True)
             for name, markdown in pages.items():
                 for suffix, text in ((".md", markdown), (".html", as_html(markdown))):
                     (path := opts.o / f"{name}{suffix}").write_text(text, "utf-8")
                     print(path)
-        except OSError as error:
-            raise Failure(f"Cannot write to {opts.o}: {error.strerror}.") from None

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from kodybot.cli import BaseCommand, positive
 from kodybot.config import LANGUAGES
-from kodybot.errors import Failure, WrongCall
+from kodybot.errors import WrongCall
+from kodybot.utils.files import writing_to
 
 _USUAL_DAYS, _MOST_DAYS = 7, 366
 
@@ -73,9 +74,7 @@ class Command(BaseCommand):
 
 
 def _write(path: Path, report: str) -> None:
-    try:
+    with writing_to(path):
         if not path.parent.exists():
             path.parent.mkdir(parents=True)
         path.write_bytes(report.encode(errors="replace"))
-    except OSError as error:
-        raise Failure(f"Cannot write {path}: {error.strerror}.") from None

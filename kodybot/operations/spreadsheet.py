@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from kodybot.errors import Failure, WrongCall
+from kodybot.errors import WrongCall
 from kodybot.extensions.csv import as_text, from_text
 from kodybot.utils.charsets import decode
-from kodybot.utils.files import is_plain_text, read_bytes
+from kodybot.utils.files import is_plain_text, read_bytes, writing_to
 from kodybot.utils.terminal import count
 from kodybot.web.urls import looks_like_address
 
@@ -59,14 +59,12 @@ def export(path: Path | None, rows: Sequence[Sequence[Any]]) -> list[str]:
         return text.getvalue().split("\r\n")[:-1]
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise WrongCall(f"-o takes a file that ends in .csv or .xlsx, not {path}.")
-    try:
+    with writing_to(path):
         if path.suffix.lower() == ".xlsx":
             _write_workbook(path.expanduser(), rows)
         else:
             # Without the mark, Excel garbles å, ä and ö.
             path.expanduser().write_text(text.getvalue(), "utf-8-sig", newline="")
-    except OSError as error:
-        raise Failure(f"Cannot write to {path}: {error.strerror}.") from None
     return [f"Wrote {count(len(rows) - 1, 'row')} to {path}."]
 
 

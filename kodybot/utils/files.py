@@ -1,8 +1,10 @@
-"""Opens the files that users hand in."""
+"""The files that users hand in or ask for, and those that come with the code."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from kodybot.errors import WrongCall
+from kodybot.errors import Failure, WrongCall
 from kodybot.utils.charsets import decode
 
 MAX_BYTES = 100_000_000
@@ -29,3 +31,11 @@ def read_text(path: Path) -> str:
 def is_plain_text(text: str) -> bool:
     """False for what a word processor, a spreadsheet or a printer has saved."""
     return "\0" not in text and not text.startswith(("PK\x03\x04", "%PDF", "{\\rtf"))
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Failure(f"Cannot write to {path}: {error.strerror}.") from None

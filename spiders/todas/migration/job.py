@@ -9,10 +9,11 @@ from urllib.parse import unquote
 
 from pydantic import ValidationError
 
-from kodybot.errors import Failure, Unread
+from kodybot.errors import Unread
 from kodybot.items.base import Item
 from kodybot.tasks.base import Task
 from kodybot.todas import watched
+from kodybot.utils.files import writing_to
 from kodybot.web.urls import resolve
 from spiders.todas.migration import migrated
 from spiders.todas.migration.export import Export
@@ -58,19 +59,19 @@ class MigrationJob:
         categories, in_store = await self._api.all(Category, f"{PRODUCTS}/categories")
         addresses = await category_addresses(self._api) if category_base is None else {}
         await self._read_variations()
-        try:
-            with closing(Export(self._store, self._folder, settings)) as export:
-                async for rows in self._stored():
-                    for row in rows:
-                        export.survey(row.url, Product.model_validate(row.product))
-                export.plan(categories, addresses, category_base)
-                finished = await self._write_products(export)
-                await self._keep(export.categories())
-                export.counts.update(categories=len(categories), categories_in_store=in_store)
-                await self._keep((*export.store(), *self._doubts(export)))
-                files = export.publish()
-        except OSError as error:
-            raise Failure(f"Cannot write to {self._folder}: {error.strerror}.") from None
+        with (
+            writing_to(self._folder),
+            closing(Export(self._store, self._folder, settings)) as export,
+        ):
+            async for rows in self._stored():
+                for row in rows:
+                    export.survey(row.url, Product.model_validate(row.product))
+            export.plan(categories, addresses, category_base)
+            finished = await self._write_products(export)
+            await self._keep(export.categories())
+            export.counts.update(categories=len(categories), categories_in_store=in_store)
+            await self._keep((*export.store(), *self._doubts(export)))
+            files = export.publish()
         counts: dict[str, Any] = dict(export.counts)
         totals = MigrationTotals(
             url=self._store,
