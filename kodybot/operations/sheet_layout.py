@@ -1,11 +1,9 @@
 """Finds an agency's table in its spreadsheet, and what each column and word stands for."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import filterfalse
 from pathlib import Path
 from unicodedata import normalize
@@ -13,6 +11,7 @@ from unicodedata import normalize
 from kodybot.errors import WrongCall
 from kodybot.operations import spreadsheet
 from kodybot.operations.spreadsheet import Row
+from kodybot.utils.files import packaged_toml
 from kodybot.web.urls import looks_like_address
 
 _ABOVE_THE_HEADER, _SAMPLE = 20, 200
@@ -142,7 +141,7 @@ def _words() -> dict[str, dict[str, list[str]]]:
         # "website" and "web site" are one key, which must not count a column twice.
         return [*dict.fromkeys(map(_key, words.split(",")))]
 
-    tables = tomllib.loads((files(__package__) / "sheet_words.toml").read_text("utf-8"))
+    tables = packaged_toml(__package__, "sheet_words.toml")
     return {
         kind: {name: keys(words) for name, words in table.items()} for kind, table in tables.items()
     }

@@ -1,12 +1,11 @@
 """What a site's owner can do about a finding, on their platform."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from kodybot.items.findings import AI_SHUT_OUT
 from kodybot.reports.labels import PLATFORMS
+from kodybot.utils.files import packaged_toml
 from kodybot.web.responses import GONE
 
 
@@ -19,7 +18,7 @@ class Guide(NamedTuple):
 
 @cache
 def guides() -> dict[str, dict[str, Any]]:
-    return tomllib.loads((files(__package__) / "guides.toml").read_text("utf-8"))
+    return packaged_toml(__package__, "guides.toml")
 
 
 def guide_for(case: Any, platform: str | None) -> Guide | None:

@@ -1,8 +1,11 @@
 """The files that users hand in or ask for, and those that come with the code."""
 
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from kodybot.errors import Failure, WrongCall
 from kodybot.utils.charsets import decode
@@ -39,3 +42,8 @@ def writing_to(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise Failure(f"Cannot write to {path}: {error.strerror}.") from None
+
+
+def packaged_toml(package: str, name: str) -> dict[str, Any]:
+    """Through the import system, as a project on scrapyd is a zip file."""
+    return tomllib.loads(files(package).joinpath(name).read_text("utf-8"))

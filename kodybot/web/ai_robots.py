@@ -1,11 +1,10 @@
 """The known AI robots, and what a robots.txt lets each of them do."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Literal
 
+from kodybot.utils.files import packaged_toml
 from kodybot.web.content_paths import covering_content
 from kodybot.web.robots import Rules
 
@@ -37,7 +36,7 @@ class AiRobot:
 @cache
 def known() -> dict[str, AiRobot]:
     """By token."""
-    listed = tomllib.loads(files(__package__).joinpath("ai_robots.toml").read_text("utf-8"))
+    listed = packaged_toml(__package__, "ai_robots.toml")
     return {token: AiRobot(token, **facts) for token, facts in listed.items()}
 
 

@@ -1,11 +1,11 @@
 """The words of words.toml, ready to search with."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 from typing import Any
+
+from kodybot.utils.files import packaged_toml
 
 _ENDINGS = "s e a n t r d as en et er ar or es ed na ne ly ing ens ets ene erne erna arna orna ade"
 LANGUAGES = ("sv", "da", "en")
@@ -102,4 +102,4 @@ def _either(patterns: str | list[str]) -> str:
 
 @cache
 def _all_words() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+    return packaged_toml(__package__, "words.toml")

@@ -1,11 +1,9 @@
 """How a business gets on a site, by plain rules: its link words and its sentences."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Self
 from urllib.parse import unquote
 
@@ -14,6 +12,7 @@ from kodybot.kody.items import Link
 from kodybot.parsing.document import Document, check_depth
 from kodybot.parsing.sentences import sentences
 from kodybot.parsing.text import lines, visible_copy
+from kodybot.utils.files import packaged_toml
 from kodybot.web.canonical import page_key
 from kodybot.web.page_urls import NOT_A_PAGE
 from kodybot.web.private_paths import is_for_visitors
@@ -111,7 +110,7 @@ def _plain(text: str, longest: int | None = LONGEST_QUOTE) -> str:
 @cache
 def _patterns(table: str) -> dict[str, re.Pattern[str]]:
     """Addresses spell æ, ø and the like in plain letters, so those match too."""
-    words = tomllib.loads(files(__package__).joinpath("ways_in.toml").read_text("utf-8"))[table]
+    words = packaged_toml(__package__, "ways_in.toml")[table]
     return {
         name: re.compile(rf"\b(?:{'|'.join(each).translate(_FOLDED)})")
         for name, each in words.items()

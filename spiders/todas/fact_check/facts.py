@@ -1,13 +1,13 @@
 """What one sentence or table row states."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from importlib.resources import files
 from typing import Any
+
+from kodybot.utils.files import packaged_toml
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,4 +50,4 @@ class Vocabulary:
 
 @cache
 def words() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+    return packaged_toml(__package__, "words.toml")

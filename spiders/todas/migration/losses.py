@@ -1,8 +1,8 @@
 """What does not carry over. `losses.toml` has the words for each kind."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
+
+from kodybot.utils.files import packaged_toml
 
 Loss = tuple[str, str]
 """A check, and its evidence."""
@@ -10,4 +10,4 @@ Loss = tuple[str, str]
 
 @cache
 def wording() -> dict[str, list[str]]:
-    return tomllib.loads(files(__package__).joinpath("losses.toml").read_text("utf-8"))
+    return packaged_toml(__package__, "losses.toml")
