@@ -6,7 +6,7 @@ from kodybot.kody.images import images_in
 from kodybot.kody.items import AdvertPage, Heading, Link
 from kodybot.kody.prices import prices
 from kodybot.parsing.document import Document, check_depth, squeeze
-from kodybot.parsing.text import lines, visible_copy
+from kodybot.parsing.text import lines, one_line, visible_copy
 from kodybot.web.urls import resolve
 
 _BUTTONS = (
@@ -21,7 +21,7 @@ def read_advert(page: Document, url: str, status: int) -> AdvertPage:
     headings = [
         Heading(int(str(node.tag)[1]), text)
         for node in body.css("h1, h2, h3, h4, h5, h6")
-        if (text := _text(node))
+        if (text := one_line(node))
     ]
     return AdvertPage(
         url=url,
@@ -37,13 +37,9 @@ def read_advert(page: Document, url: str, status: int) -> AdvertPage:
     )
 
 
-def _text(node: LexborNode) -> str:
-    return " ".join(lines(node))
-
-
 def _label(node: LexborNode) -> str:
     value = node.attrs.sget("value") if node.tag == "input" else ""
-    return _text(node) or squeeze(value or node.attrs.sget("aria-label"))
+    return one_line(node) or squeeze(value or node.attrs.sget("aria-label"))
 
 
 def links_in(body: LexborNode, base: str) -> list[Link]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from kodybot.parsing.document import Document, squeeze
 from kodybot.parsing.structured import json_ld
-from kodybot.parsing.text import lines, remove, visible_copy, visible_part
+from kodybot.parsing.text import lines, one_line, remove, visible_copy, visible_part
 from kodybot.web.directives import Directives
 from kodybot.web.urls import path_of, resolve
 
@@ -36,7 +36,7 @@ class ShopPage:
         headers: Iterable[tuple[str, str]] = (),
         role: Role | None = None,
     ) -> None:
-        """`url` was asked for, and `headers` are as `answers.header_lines` gives them."""
+        """`url` was asked for, and `headers` are as `responses.header_lines` gives them."""
         self.url, self.final_url, self.document = url, document.url, document
         self.role = role or role_of(document.url)
         self.headers = list(headers)
@@ -109,7 +109,7 @@ class ShopPage:
         part = visible_part(page, ".shopify-policy__body") or visible_part(page, "main")
         part = part or visible_copy(page)
         remove(part, "h1, nav, body > header, footer")
-        return " ".join(lines(part))
+        return one_line(part)
 
 
 def _things(data: Any, depth: int = 0) -> Iterator[dict[str, Any]]:

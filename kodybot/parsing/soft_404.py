@@ -7,7 +7,7 @@ import re
 
 from kodybot.parsing.document import Document, squeeze
 from kodybot.parsing.sentences import pieces
-from kodybot.parsing.text import lines, take_readable_text, visible_copy
+from kodybot.parsing.text import one_line, take_readable_text, visible_copy
 from kodybot.web.urls import path_of
 
 _WITHOUT_DIACRITICS = str.maketrans("ăâîșşțţ’", "aaisstt'")
@@ -87,7 +87,7 @@ def _has_such_a_heading(page: Document) -> bool:
     if not any(map(_says_not_found, written)):
         return False
     # This look is dear, and tells whether the heading is shown.
-    shown = (" ".join(lines(node)) for node in visible_copy(page).css("h1")[:3])
+    shown = (one_line(node) for node in visible_copy(page).css("h1")[:3])
     return any(map(_says_not_found, shown))
 
 

@@ -63,6 +63,10 @@ def lines(node: LexborNode) -> list[str]:
     return [line for block in node.text().split(_BREAK) if (line := " ".join(block.split()))]
 
 
+def one_line(node: LexborNode) -> str:
+    return " ".join(lines(node))
+
+
 def remove(root: LexborNode, selector: str) -> None:
     for node in reversed(root.css(f":is({selector})")):
         # `==` would compare their HTML.

@@ -12,7 +12,7 @@ from kodybot.items.base import Item, Line, Reason, Skipped, Url, Word, kind
 from kodybot.items.findings import Finding
 from kodybot.items.limits import Max
 from kodybot.parsing.document import Document
-from kodybot.parsing.text import lines, visible_copy
+from kodybot.parsing.text import one_line, visible_copy
 from kodybot.policy import TODAS
 from kodybot.policy.schedule import Schedule
 from kodybot.storage.locks import locked
@@ -148,7 +148,7 @@ def slug_of(name: str) -> str:
 
 def read_release(page: Document) -> watched.Notes:
     part = visible_copy(page).css_first("#ReleaseNotes") or page.tree.css_first("#ReleaseNotes")
-    text = " ".join(lines(part))[:2000] if part else ""
+    text = one_line(part)[:2000] if part else ""
     if not (version := _VERSION(text)):
         raise Unread("it shows no release notes with a version", 200)
     released, end = None, version.end()

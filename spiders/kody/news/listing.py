@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from kodybot.parsing.document import Document, check_depth
 from kodybot.parsing.feeds import Entry
-from kodybot.parsing.text import lines, remove, visible_copy
+from kodybot.parsing.text import one_line, remove, visible_copy
 from kodybot.web.canonical import page_key
 from kodybot.web.news_dates import in_utc
 from kodybot.web.page_urls import NOT_A_PAGE
@@ -51,15 +51,15 @@ def _headlines(main: LexborNode) -> Iterator[tuple[LexborNode, str, LexborNode |
     for card in main.css("article:not(:has(article))"):
         heading = card.css_first(f"h1, {_HEADINGS}")
         if link := (heading and heading.css_first("a[href]")) or card.css_first("a[href]"):
-            yield link, " ".join(lines(heading or link)), card
+            yield link, one_line(heading or link), card
     for link in main.css(f":is({_HEADINGS}) a[href], a[href]:has({_HEADINGS})"):
         inner = link.css_first(_HEADINGS)
-        yield link, " ".join(lines(inner or link)), link if inner else None
+        yield link, one_line(inner or link), link if inner else None
 
 
 def _long_links(main: LexborNode) -> Iterator[tuple[LexborNode, str, LexborNode | None]]:
     for link in main.css("a[href]"):
-        words = " ".join(lines(link))
+        words = one_line(link)
         item = link.parent if link.parent and link.parent.tag == "li" else None
         if _READ_MORE.fullmatch(words) or len(words.split()) >= (2 if item else 4):
             yield link, words, item

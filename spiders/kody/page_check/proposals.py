@@ -10,7 +10,7 @@ from kodybot.kody.page_links import LINKS
 from kodybot.parsing.document import Document, check_depth, squeeze
 from kodybot.parsing.sentences import sentences
 from kodybot.parsing.shop_page import ShopPage
-from kodybot.parsing.text import lines, visible_copy
+from kodybot.parsing.text import lines, one_line, visible_copy
 from kodybot.utils.terminal import count
 from kodybot.web.urls import resolve
 from spiders.kody.page_check.items import LinkInText, PageCheck
@@ -99,7 +99,7 @@ def links_in_text(page: Document, targets: Collection[str]) -> list[LinkInText]:
         url = resolve(node.attrs.sget("href"), page.base)
         if url and url in targets and url not in found:
             image = node.css_first("img[alt]")
-            words = " ".join(lines(node)) or squeeze(image.attrs.sget("alt") if image else "")
+            words = one_line(node) or squeeze(image.attrs.sget("alt") if image else "")
             node.insert_before(f"\ue000{len(found)}\ue001")
             found[url] = LinkInText(url, words)
     by_number = {str(number): link for number, link in enumerate(found.values())}

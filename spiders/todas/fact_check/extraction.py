@@ -12,7 +12,7 @@ from kodybot.parsing.document import Document, squeeze
 from kodybot.parsing.main_part import content_of
 from kodybot.parsing.outline import HEADINGS
 from kodybot.parsing.sentences import sentences
-from kodybot.parsing.text import lines
+from kodybot.parsing.text import lines, one_line
 from spiders.todas.fact_check.facts import Fact
 from spiders.todas.fact_check.making import is_heading, materials, origins
 from spiders.todas.fact_check.packaging import (
@@ -100,15 +100,15 @@ def _is_title(text: str) -> bool:
 
 def _mark_titles(content: LexborNode) -> None:
     """Gives headings their levels, and ends a title about the package where its container does."""
-    named = ((node, " ".join(lines(node))) for node in content.css(_TITLES))
+    named = ((node, one_line(node)) for node in content.css(_TITLES))
     on_package = (each for each in named if _is_title(each[1]) and names_package(each[1]))
     for box, title in list(islice(on_package, _MOST_PACKAGES)):
-        while box.parent and " ".join(lines(box)) == title:
+        while box.parent and one_line(box) == title:
             box = box.parent
         if box.parent:
             box.insert_after(f"{_NEW_LINE}{_END}{_NEW_LINE}")
     for node in reversed(content.css(_HEADINGS)):
-        marks, title = "#" * int((node.tag or "h1")[1]), " ".join(lines(node))
+        marks, title = "#" * int((node.tag or "h1")[1]), one_line(node)
         node.replace_with(f"{_NEW_LINE}{marks} {title}{_NEW_LINE}" if title else "")
 
 
@@ -128,7 +128,7 @@ def _mark_cells(table: LexborNode) -> None:
         # Or "Model 2" and "450 g" would read as 2 450 g.
         if "".join(lines(left))[-1:].isdigit() and "".join(lines(right))[:1].isdigit():
             right.insert_before(";")
-    headings = [" ".join(lines(cell)) for cell in rows[0]] if rows else []
+    headings = [one_line(cell) for cell in rows[0]] if rows else []
     if any(re.search(r"\d", heading) for heading in headings):
         return
     if not any(map(_is_label, headings[1:])):
@@ -143,7 +143,7 @@ def _mark_cells(table: LexborNode) -> None:
 def _mark_owners(headings: list[str], rows: list[list[LexborNode]]) -> None:
     """Where the product and its package stand side by side, each cell becomes a line."""
     for first, *cells in filter(None, rows[1:]):
-        label = " ".join(lines(first))
+        label = one_line(first)
         for heading, cell in zip(headings[1:], cells, strict=False):
             cell.insert_before(f"{_NEW_LINE}{label}, {heading}: ")
     for cell in (*rows[0], *(row[0] for row in rows[1:] if row)):
