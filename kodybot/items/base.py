@@ -1,8 +1,9 @@
 """What every item has."""
 
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Self
 
+from kodybot.errors import Unread
 from kodybot.items.limits import Max
 from kodybot.web.urls import MAX_LENGTH
 
@@ -43,6 +44,10 @@ class Skipped(Item):
     kind: str = kind("skipped")
     status: int | None = None
     reason: Reason
+
+    @classmethod
+    def of(cls, url: str, unread: Unread) -> Self:
+        return cls(url=url, reason=unread.reason, status=unread.status)
 
     def summary(self) -> str:
         return self.reason

@@ -116,7 +116,7 @@ class Service:
 
 
 def skipped(url: str, unread: Unread) -> Skipped:
-    return within_limits(Skipped(url=url, reason=unread.reason, status=unread.status))
+    return within_limits(Skipped.of(url, unread))
 
 
 @contextmanager

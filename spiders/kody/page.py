@@ -97,7 +97,7 @@ class Page(ClientTask):
                     raise read
                 yield await self.advert_page(url, read)
             except Unread as unread:
-                yield Skipped(url=url, reason=unread.reason, status=unread.status)
+                yield Skipped.of(url, unread)
 
 
 class ImageSaver:

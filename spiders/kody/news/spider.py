@@ -181,7 +181,7 @@ class _Reader:
         except (OwnFailure, Stalled):
             raise
         except Unread as unread:
-            skipped = Skipped(url=url, reason=unread.reason, status=unread.status)
+            skipped = Skipped.of(url, unread)
             is_final = isinstance(unread, RobotsDisallowed | Excluded)
             if not (last_try or is_final or unread.status in responses.SHUT_OUT):
                 skipped.reason += "; the next run tries again"

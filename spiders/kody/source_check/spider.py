@@ -89,7 +89,7 @@ class SourceCheck(Task):
             await state.run(storage.save, storage.Reading(site, source))
         yield source
         for failed, unread in failures.items():
-            yield Skipped(url=failed, reason=unread.reason, status=unread.status)
+            yield Skipped.of(failed, unread)
 
 
 def _stored(cited: str, last: storage.Reading, age: float) -> Source:

@@ -247,7 +247,7 @@ def _is_there(response: Response) -> bool:
     """Raises `Unread` if the answer says neither."""
     status = response.status
     if responses.refusal(response) or status not in (200, 204, *responses.GONE):
-        raise Unread(responses.trouble(response), status)
+        raise responses.unread(response)
     return status == 200
 
 

@@ -93,7 +93,7 @@ class GitHub:
             raise _used_up(until, status)
         if status == 401 and "Authorization" in headers:
             raise Unread("GitHub did not accept GITHUB_TOKEN (401)", status)
-        raise Unread(responses.trouble(response), status)
+        raise responses.unread(response)
 
 
 def _limited_until(response: Response, now: float) -> float | None:

@@ -74,7 +74,7 @@ class PlatformWatch(Task):
             raise
         except Unread as unread:
             health = SourceHealth(url, before.get("failures", 0) + 1, unread.reason)
-            items: list[Item] = [Skipped(url=url, reason=unread.reason, status=unread.status)]
+            items: list[Item] = [Skipped.of(url, unread)]
         else:
             outcome = "changed" if reading.news else "unchanged" if notes else "baseline"
             items, notes = [*reading.news, WatchedSource(url=url, outcome=outcome)], reading.notes
@@ -123,8 +123,8 @@ class PlatformWatch(Task):
 
 def whole(response: Response) -> TextResponse:
     """Raises `Unread` unless the answer holds what was asked for."""
-    if (status := response.status) != 200 or responses.is_challenge(response):
-        raise Unread(responses.trouble(response), status)
+    if response.status != 200 or responses.is_challenge(response):
+        raise responses.unread(response)
     assert isinstance(response, TextResponse)
     return response
 
