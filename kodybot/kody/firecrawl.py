@@ -165,7 +165,7 @@ def _explained(error: Exception) -> VendorFailed:
     status, response = getattr(error, "status_code", None), getattr(error, "response", None)
     if not status or status < 400 or response is None:
         return VendorFailed(phrase("the vendor gave no usable answer"))
-    wait = seconds_to_wait(response.headers.get("Retry-After", ""), time.time(), "")
+    wait = seconds_to_wait(response.headers.get("Retry-After", ""), time.time())
     said = phrase("the vendor's rate limit was reached") if status == 429 else _FOR_GOOD.get(status)
     reason = f"{said} ({status})" if said else f"the vendor answered {describe(status)}"
     return VendorFailed(reason, status, wait)

@@ -148,7 +148,7 @@ class Import:
         if role and bot and ROLES[role] != bot:
             raise WrongCall(f"The type {role} goes with the bot {ROLES[role]}.")
         if role or bot:
-            return role or next(name for name in ROLES if ROLES[name] == bot)
+            return role or sites.usual_role(bot)
         if values.get("status"):
             return "store"
         server = server_of(sites.url_of(typed, "store"))

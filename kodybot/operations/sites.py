@@ -36,7 +36,7 @@ Changes = dict[str, Any]
 def add(tx: Transaction, typed: str, bot: str | None, role: str | None, changes: Changes) -> Entry:
     if not bot:
         raise WrongCall("Say which bot it is for: --bot kody, codai or todas.")
-    role = role or next(name for name in ROLES if ROLES[name] == bot)
+    role = role or usual_role(bot)
     if ROLES[role] != bot:
         raise WrongCall(f"--as {role} goes with --bot {ROLES[role]}.")
     known = matching(tx, typed, bot, role)
@@ -140,6 +140,10 @@ def _forget(tx: Transaction, entry: Entry, advert_tasks: tuple[str, ...] = ADVER
             tx.execute(rows.where(table.c.task.not_in(ADVERT_TASKS)))
     if entry.role == "customer":
         tx.execute(link_places.delete().filter_by(subject=subject))
+
+
+def usual_role(bot: str | None) -> str:
+    return next(name for name in ROLES if ROLES[name] == bot)
 
 
 def url_of(typed: str, role: str) -> str:

@@ -109,7 +109,7 @@ def mcp_app(service: Service) -> Starlette:
         stateless_http=True,
         json_response=True,
         max_request_body_size=100_000,
-        # `Gate` checks Host and Origin for every route.
+        # `HostCheck` checks Host and Origin for every route.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
 

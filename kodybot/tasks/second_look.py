@@ -28,16 +28,15 @@ class Look(NamedTuple):
         return responses.ending(self.answer)
 
 
-async def look(task: ClientTask, url: str, ask: Ask, again: bool = True) -> Look:
+async def look(task: ClientTask, url: str, ask: Ask) -> Look:
     """Asks, and if the site fails, once more a little later. It never raises `Unread`.
 
-    Both are ordinary requests under the task's policy. A 503 is not asked again, nor is a request
-    that must not be repeated (`again`).
+    Both are ordinary requests under the task's policy. A 503 is not asked again.
     """
     first = await _answer(ask)
     if responses.ending(first) is not Ending.SITE_FAILED:
         return Look(first)
-    if not again or first.status in responses.BUSY:
+    if first.status in responses.BUSY:
         return Look(first, await task.failed_before(url, first))
     # Counted from the site's first failure, so that many broken pages cost one pause.
     failing, site = task.runtime.failing_since, site_of(url)

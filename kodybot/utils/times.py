@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime, time
 
 from kodybot.errors import WrongCall
+from kodybot.utils.terminal import count
 
 
 def iso(moment: float, timespec: str = "seconds") -> str:
@@ -11,8 +12,8 @@ def iso(moment: float, timespec: str = "seconds") -> str:
 
 def age(seconds: float) -> str:
     for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60)):
-        if (count := int(seconds // size)) >= 1:
-            return f"{count} {unit}{'s' * (count > 1)}"
+        if (number := int(seconds // size)) >= 1:
+            return count(number, unit)
     return "under a minute"
 
 

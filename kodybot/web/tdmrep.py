@@ -1,9 +1,9 @@
 """/.well-known/tdmrep.json: the paths whose text and data mining rights are reserved."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 
+from kodybot.utils.loose_json import objects, parse
 from kodybot.web.path_patterns import PathPattern, compile_pattern, path_to_match
 from kodybot.web.urls import MAX_LENGTH
 
@@ -20,13 +20,9 @@ class Reservations:
     @classmethod
     def parse(cls, body: bytes) -> "Reservations":
         """Anything but the file reserves nothing."""
-        try:
-            stated = json.loads(body)
-        except (ValueError, RecursionError):
-            return cls()
         rules = []
-        for entry in stated if isinstance(stated, list) else [stated]:
-            if isinstance(entry, dict) and isinstance(location := entry.get("location"), str):
+        for entry in objects(parse(body)):
+            if isinstance(location := entry.get("location"), str):
                 location = location[:MAX_LENGTH].encode(errors="replace").decode()
                 pattern = location if location.startswith(("/", "*")) else f"/{location}"
                 if (value := entry.get("tdm-reservation")) in (0, 1, "0", "1"):
