@@ -4,6 +4,7 @@ import re
 from urllib.parse import unquote
 
 from kodybot.errors import NotSent
+from kodybot.utils.phrases import phrase
 from kodybot.web.urls import path_of
 
 _CART = (
@@ -51,7 +52,9 @@ _CHANGES_A_LIST = re.compile(
 
 class DoesSomething(NotSent):
     def __init__(self) -> None:
-        super().__init__("asking for it would do something on the site, such as fill a cart")
+        super().__init__(
+            phrase("asking for it would do something on the site, such as fill a cart")
+        )
 
 
 def is_action(url: str) -> bool:

@@ -21,7 +21,7 @@ from kodybot.storage.robots import Key
 from kodybot.tasks.clients import ClientTask, Recheck
 from kodybot.web import responses
 from kodybot.web.page_urls import may_be_page
-from kodybot.web.private_paths import is_action
+from kodybot.web.private_paths import DoesSomething, is_action
 from kodybot.web.urls import origin_of, site_of
 from spiders.kody.link_check.review import MOST_LINKS, Review
 
@@ -179,7 +179,7 @@ class LinkCheck(ClientTask):
 
     async def _ask(self, url: str) -> LinkAnswer:
         if url in self.places and is_action(url):
-            raise NotSent("asking for it would do something on the site, such as fill a cart")
+            raise DoesSomething
         await self._spend_delay(url)
         return await ask(self, url, self.policy)
 
