@@ -21,7 +21,7 @@ from kodybot.web.canonical import page_key
 from kodybot.web.page_urls import NOT_A_PAGE
 from kodybot.web.private_paths import is_for_visitors
 from kodybot.web.sitemaps import sitemaps_named
-from kodybot.web.urls import authority_of, origin_of, path_of
+from kodybot.web.urls import origin_of, path_of, without_www
 
 SITEMAPS = for_sitemaps(KODY.but(role=Role.CONTROL))
 HOW_TO_REGISTER = "scrapy sites add ADDRESS --bot kody --as customer"
@@ -64,7 +64,7 @@ class SiteCrawl:
         self._first = first
         self._reader, self._start, self._left, self._kind = reader, start, most, kind
         self._origin = origin_of(start)
-        self._hosts = {_host(start)}
+        self._hosts = {without_www(start)}
         self._known = {page_key(start)}
         self._done: set[str] = set()
         self._queued: dict[str, list[tuple[bool, int, int, int, str]]] = {}
@@ -109,7 +109,7 @@ class SiteCrawl:
         read = await self._read(self._start)
         if isinstance(read, Read):
             self._origin = origin_of(read.page.url)
-            self._hosts.add(_host(read.page.url))
+            self._hosts.add(without_www(read.page.url))
             self._add((url for url in self._first if url != read.page.url), _FIRST)
             self._follow(read)
         yield self._start, read
@@ -139,7 +139,7 @@ class SiteCrawl:
     def _follow(self, read: Read) -> bool:
         """False for a page that a redirect has led off the site, or to one that is read already."""
         key = page_key(read.page.url)
-        if key in self._done or _host(read.page.url) not in self._hosts:
+        if key in self._done or without_www(read.page.url) not in self._hosts:
             return False
         self._done.add(key)
         self._known.add(key)
@@ -150,7 +150,7 @@ class SiteCrawl:
         for url in urls:
             if len(self._known) >= _MOST_KNOWN:
                 return
-            if _host(url) not in self._hosts or (key := page_key(url)) in self._known:
+            if without_www(url) not in self._hosts or (key := page_key(url)) in self._known:
                 continue
             self._known.add(key)
             if is_for_visitors(url) and not NOT_A_PAGE(path_of(url)):
@@ -184,7 +184,3 @@ class SiteCrawl:
         async for _, sitemap in walk_sitemaps(fetch, urls, _MOST_SITEMAPS):
             if not isinstance(sitemap, Unread):
                 self._add(sitemap.pages, _LISTED)
-
-
-def _host(url: str) -> str:
-    return authority_of(url).removeprefix("www.")

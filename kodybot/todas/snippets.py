@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from kodybot.parsing.shop_page import Role, ShopPage
 from kodybot.todas.store_notes import digest
-from kodybot.web.urls import authority_of, path_of
+from kodybot.web.urls import path_of, without_www
 
 NOTE = "snippets"
 
@@ -37,7 +37,7 @@ class Snippet(NamedTuple):
 
 def snippet_of(page: ShopPage) -> Snippet:
     document, identity = page.document, _identity(page.final_url)
-    market = f"{authority_of(page.final_url).removeprefix('www.')}{_prefix(page.final_url)}"
+    market = f"{without_www(page.final_url)}{_prefix(page.final_url)}"
     canonical = document.canonical
     is_shown = not page.noindex and (not canonical or _identity(canonical) == identity)
     # A policy has no description of its own to set.

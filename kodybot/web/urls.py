@@ -78,6 +78,11 @@ def authority_of(url: str) -> str:
     return url.split("/", 3)[2]
 
 
+def without_www(url: str) -> str:
+    """Its host and port."""
+    return authority_of(url).removeprefix("www.")
+
+
 def path_of(url: str) -> str:
     return url[url.index("/", 8) :].partition("?")[0]
 

@@ -10,7 +10,7 @@ from kodybot.parsing.shop_page import Role, ShopPage
 from kodybot.tasks.checks import CannotTell, Problem, check
 from kodybot.utils.phrases import phrase
 from kodybot.web.responses import describe
-from kodybot.web.urls import authority_of, path_of, redact, resolve
+from kodybot.web.urls import path_of, redact, resolve, without_www
 
 LONGEST_TITLE, LONGEST_DESCRIPTION = 70, 320
 PAGES: dict[Role, str] = {
@@ -209,7 +209,7 @@ def _error_words(text: str) -> int:
 def _identity(url: str) -> tuple[str, str]:
     """What stays the same between the addresses that a shop has for one page."""
     path = re.sub(r"/collections/[^/]+(?=/products/)", "", unquote(path_of(url)))
-    return authority_of(url).removeprefix("www."), path.rstrip("/").lower()
+    return without_www(url), path.rstrip("/").lower()
 
 
 HEALTH = (page_broken, noindex, canonical_wrong, theme_error, structured_data_invalid)

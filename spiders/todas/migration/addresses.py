@@ -4,7 +4,7 @@ import re
 from unicodedata import normalize
 from urllib.parse import parse_qsl, unquote
 
-from kodybot.web.urls import authority_of, path_of
+from kodybot.web.urls import path_of, without_www
 
 _LETTERS = str.maketrans({"ø": "o", "æ": "ae", "ß": "ss", "_": "-"})
 _NAMING_PARAMETERS = ("p", "page_id", "product", "product_cat", "product_tag", "s", "add-to-cart")
@@ -33,7 +33,7 @@ class Addresses:
         return handle
 
     def move(self, url: str, path: str) -> None:
-        self._hosts.add(_host(url))
+        self._hosts.add(without_www(url))
         self._moved.setdefault(_page(url), path)
 
     def is_a_new_page(self, path: str) -> bool:
@@ -42,14 +42,10 @@ class Addresses:
         return unquote(page).lower() in self._taken
 
     def is_old(self, url: str) -> bool:
-        return _host(url) in self._hosts
+        return without_www(url) in self._hosts
 
     def new_path(self, url: str) -> str | None:
         return self._moved.get(_page(url)) if self.is_old(url) else None
-
-
-def _host(url: str) -> str:
-    return authority_of(url).removeprefix("www.")
 
 
 def _page(url: str) -> str:
