@@ -1,4 +1,4 @@
-"""nginx, serving the same generated pages as hundreds of sites on loopback addresses."""
+"""nginx, serving generated or saved pages as hundreds of sites on loopback addresses."""
 
 import gzip
 import os
@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, cycle, pairwise
 from pathlib import Path
 
 import trustme
@@ -31,7 +31,7 @@ http {{
   access_log access.log seen;
   log_not_found off; charset utf-8; gzip_static on; keepalive_requests 100000;
   ssl_certificate server.pem; ssl_certificate_key server.pem;
-  server {{ {listen} root pages; }}
+  server {{ {listen} root sites/$server_addr; }}
 }}
 """
 
@@ -66,8 +66,10 @@ def farm(
         port = probe.getsockname()[1]
     folder.chmod(0o755)
     _write_pages(folder / "pages", pages)
-    if saved:
-        _overwrite_with_saved_pages(folder / "pages", pages, saved)
+    roots = _write_saved_pages(folder, pages, saved) if saved else [folder / "pages"]
+    (folder / "sites").mkdir()
+    for ip, root in zip(ips, cycle(roots)):
+        (folder / "sites" / ip).symlink_to(root)
     authority = trustme.CA()
     authority.cert_pem.write_to_path(folder / "ca.pem")
     authority.issue_cert(*ips).private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
@@ -120,15 +122,24 @@ def _write_pages(folder: Path, count: int) -> None:
         _write(folder, number, html)
 
 
-def _overwrite_with_saved_pages(folder: Path, count: int, saved: Path) -> None:
-    """Real pages, each *.html.gz. Every link is pointed at our own, so none of theirs is asked."""
-    files = random.Random(1).sample(sorted(saved.glob("*.html.gz")), count)
+def _write_saved_pages(folder: Path, count: int, saved: Path) -> list[Path]:
+    """Deals real pages, each *.html.gz, into as many sites as they fill. Returns their folders.
+
+    Every link is pointed at our own, so none of theirs is asked.
+    """
+    files = sorted(saved.glob("*.html.gz"))
+    random.Random(1).shuffle(files)
     steering = re.compile(rb"<(?:base|link|meta[^>]*(?:robots|refresh))[^>]*>", re.IGNORECASE)
-    for number, file in enumerate(files):
-        html = steering.sub(b"", gzip.decompress(file.read_bytes()))
-        own = (b'href="/%d.html" data-was=' % (n % count) for n in range(1_000_000))
-        html = re.sub(rb"(?i)href\s*=", lambda _, own=own: next(own), html)
-        _write(folder, number, html + b'<a href="/%d.html">Next</a>' % ((number + 1) % count))
+    roots = [folder / f"saved-{number}" for number in range(len(files) // count)]
+    for root in roots:
+        root.mkdir()
+        shutil.copy(folder / "pages/robots.txt", root)
+        for number in range(count):
+            html = steering.sub(b"", gzip.decompress(files.pop().read_bytes()))
+            own = (b'href="/%d.html" data-was=' % (n % count) for n in range(1_000_000))
+            html = re.sub(rb"(?i)href\s*=", lambda _, own=own: next(own), html)
+            _write(root, number, html + b'<a href="/%d.html">Next</a>' % ((number + 1) % count))
+    return roots
 
 
 def _write(folder: Path, number: int, html: bytes) -> None:
