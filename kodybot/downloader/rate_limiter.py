@@ -21,9 +21,8 @@ from kodybot.utils.times import iso
 _MARGIN = {paces.PAGES: 0.003, paces.ASSETS: 0.015}
 _LEASE_MARGIN = 2
 # Requests let go per database batch. A busy event loop runs fewer batches, so it is never sent
-# more answers than it can read within their deadlines. A batch on PostgreSQL costs its round
-# trips whatever its size, so it takes more.
-_ADMITTED, _ADMITTED_ON_POSTGRESQL = 32, 100
+# more answers than it can read within their deadlines.
+_ADMITTED = 100
 
 
 class Lease:
@@ -87,9 +86,7 @@ class RateLimiter:
             WeakValueDictionary()
         )
         self._due: dict[tuple[str, str, str], float] = {}
-        self._admission = asyncio.Semaphore(
-            _ADMITTED if state.database.is_sqlite else _ADMITTED_ON_POSTGRESQL
-        )
+        self._admission = asyncio.Semaphore(_ADMITTED)
 
     def wait_at(self, site: str, token: str) -> float:
         """Seconds until the site is due for a page, as far as this process knows."""
