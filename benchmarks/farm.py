@@ -45,6 +45,11 @@ class Farm:
     def authority(self) -> str:
         return str(self.folder / "ca.pem")
 
+    def seconds_asked(self) -> float:
+        """From the first request in the log to the last."""
+        lines = (self.folder / "access.log").read_text().splitlines()
+        return float(lines[-1].split()[1]) - float(lines[0].split()[1])
+
     def take_log(self) -> tuple[int, float]:
         """Pages served since the last call, and the shortest gap that any site saw."""
         log, times, pages = self.folder / "access.log", defaultdict(list), 0

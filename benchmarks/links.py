@@ -23,10 +23,11 @@ def main() -> None:
         if lychee := shutil.which("lychee"):
             runs["lychee"] = lambda: measure([lychee, *PACED.split(), str(file)], folder)
         for who, run in runs.items():
-            cost = run()
+            cost, asked = run(), sites.seconds_asked()
             links, gap = sites.take_log()
             print(
-                f"{who:17}{links} links  {cost.wall:.1f} s  {cost.cpu:.1f} CPU s  {cost.megabytes:.0f} MB  least gap {gap:.3f} s"
+                f"{who:17}{links} links  {cost.wall:.1f} s, {asked:.1f} s from the first request to"
+                f" the last  {cost.cpu:.1f} CPU s  {cost.megabytes:.0f} MB  least gap {gap:.3f} s"
             )
 
 
