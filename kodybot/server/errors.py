@@ -45,9 +45,9 @@ async def error_response(request: Request, error: HTTPException) -> Response:
         return await http_exception_handler(request, error)
     status = error.status_code
     detail = error.detail if status in _WITH_DETAIL else None
-    response = render(request, "error.html", status, problem=explain(request, error), detail=detail)
-    response.headers.update(error.headers or {})
-    return response
+    return render(
+        request, "error.html", status, error.headers, problem=explain(request, error), detail=detail
+    )
 
 
 async def _wrong_parameter(request: Request, error: RequestValidationError) -> Response:

@@ -1,6 +1,7 @@
 """The notice form. It records a request for the operator, and removes nothing by itself."""
 
 import asyncio
+from collections.abc import Mapping
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -43,9 +44,9 @@ async def send(request: Request, service: TheService) -> Response:
         return _form(request, fields, 422, error.problems)
     except HTTPException as error:
         # With what they wrote, so that nobody has to type it again.
-        response = _form(request, fields, error.status_code, {"": explain(request, error)})
-        response.headers.update(error.headers or {})
-        return response
+        return _form(
+            request, fields, error.status_code, {"": explain(request, error)}, error.headers
+        )
     return RedirectResponse(f"/notice/{receipt}", 303)
 
 
@@ -87,7 +88,14 @@ def _form(
     fields: dict[str, str],
     status: int = 200,
     problems: dict[str, str] | None = None,
+    headers: Mapping[str, str] | None = None,
 ) -> Response:
     return render(
-        request, "notice.html", status, fields=fields, problems=problems or {}, longest=LONGEST
+        request,
+        "notice.html",
+        status,
+        headers,
+        fields=fields,
+        problems=problems or {},
+        longest=LONGEST,
     )

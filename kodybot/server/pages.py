@@ -1,7 +1,7 @@
 """Renders the server's HTML, in the visitor's language. Whatever a template is given is escaped."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -38,7 +38,13 @@ def translator(request: Request) -> Callable[[str], str]:
     return translations(_DOMAIN, language_of(request)).gettext
 
 
-def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+def render(
+    request: Request,
+    template: str,
+    status: int = 200,
+    headers: Mapping[str, str] | None = None,
+    **values: Any,
+) -> HTMLResponse:
     config, language = request.app.state.service.config, language_of(request)
     # The front page stands for the bots whose User-Agent has its address.
     named_here = pages_by_path(config).get("", ["codai"])
@@ -52,7 +58,8 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
             bot_page="/bots/codai" if named_here == ["codai"] else "/bots",
         )
     )
-    return HTMLResponse(text, status, {"Content-Language": language, "Vary": "Accept-Language"})
+    own = {"Content-Language": language, "Vary": "Accept-Language"}
+    return HTMLResponse(text, status, {**own, **(headers or {})})
 
 
 @router.get("/style.css")

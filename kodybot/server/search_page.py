@@ -52,10 +52,11 @@ async def search_page(
     except HTTPException as error:
         problem, status, headers = explain(request, error), error.status_code, error.headers
     marked, now = Query.parse(query).terms, service.state.database.now()
-    response = render(
+    return render(
         request,
         "search.html",
         status,
+        headers,
         query=query,
         filters=filters,
         languages=_LANGUAGES,
@@ -65,8 +66,6 @@ async def search_page(
         page=page,
         has_more=found.next_offset is not None,
     )
-    response.headers.update(headers or {})
-    return response
 
 
 def _shown(result: Result, wanted: set[int], now: float, language: str) -> dict[str, Any]:
