@@ -5,18 +5,20 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import Field
 
 from kodybot.codai.check_queue import Check, CheckQueue
 from kodybot.codai.items import Result
 from kodybot.codai.query import Search
-from kodybot.codai.ranking import Hit, find
 from kodybot.codai.refreshing import refresh
 from kodybot.errors import Failure, Unread
 from kodybot.policy import CODAI, Busy, bots
 from kodybot.tasks.base import Task
+
+if TYPE_CHECKING:
+    from kodybot.codai.ranking import Hit
 
 # A server's run never ends, so a busy site is rested for a while instead of left for the run.
 SEARCH = CODAI.but(bot=bots.CODAI_SEARCH, when_busy=Busy.BACK_OFF, keeps=(Result,))
@@ -48,20 +50,23 @@ class Verifier:
 
     def __init__(self, task: Task) -> None:
         """The task must have `SEARCH` among its policies."""
-        self._runtime = task.runtime
+        # Whatever lists the tasks imports this module, and has no use for numpy.
+        from kodybot.codai.ranking import find
+
+        self._runtime, self._find = task.runtime, find
         self._queue = CheckQueue(lambda url: task.attempt(url, refresh(task, url, SEARCH)))
 
     async def search(self, search: VerifiedSearch) -> Answer:
         # One more tells whether there is a next page.
         wider = search.model_copy(update={"limit": search.limit + 1})
-        look = partial(find, self._runtime.index.database, wider, self._runtime.config)
+        look = partial(self._find, self._runtime.index.database, wider, self._runtime.config)
         started, seconds = time.monotonic(), min(search.timeout, LONGEST_WAIT)
         oldest = self._runtime.now() - search.max_age
         hits = await asyncio.to_thread(look)
         # The last look at the index must fit in too.
         deadline = started + seconds - 2 * (time.monotonic() - started) - 0.05
 
-        def check_old(hits: list[Hit]) -> list[Check]:
+        def check_old(hits: list["Hit"]) -> list[Check]:
             """Returns the checks that may have more to say than these hits do."""
             known = set(checks)
             for hit in hits[: search.limit]:
@@ -88,11 +93,13 @@ class Verifier:
         await self._queue.aclose()
 
 
-Look = Callable[[], list[Hit]]
-CheckOld = Callable[[list[Hit]], list[Check]]
+Look = Callable[[], list["Hit"]]
+CheckOld = Callable[[list["Hit"]], list[Check]]
 
 
-async def _settle(hits: list[Hit], look: Look, check_old: CheckOld, deadline: float) -> list[Hit]:
+async def _settle(
+    hits: list["Hit"], look: Look, check_old: CheckOld, deadline: float
+) -> list["Hit"]:
     """Each download updates the index, so searching again replaces quotes and drops results.
 
     The pages that move up are verified in their turn.
@@ -103,7 +110,7 @@ async def _settle(hits: list[Hit], look: Look, check_old: CheckOld, deadline: fl
     return hits
 
 
-async def _afterwards(hits: list[Hit], look: Look, check_old: CheckOld) -> None:
+async def _afterwards(hits: list["Hit"], look: Look, check_old: CheckOld) -> None:
     # The next search will meet the same failure, and report it.
     with suppress(Failure):
         await _settle(hits, look, check_old, time.monotonic() + _AFTERWARDS)

@@ -15,7 +15,7 @@ from sqlalchemy import Connection, func, select
 
 from kodybot.config import Config
 from kodybot.operations.audit import Breach
-from kodybot.operations.audit.requests import audit_ledger
+from kodybot.operations.audit.requests import Sites, audit_ledger
 from kodybot.operations.audit.stored import audit_index, audit_pauses, audit_results
 from kodybot.operations.pruning import LEDGER_KEPT
 from kodybot.storage.blocks import Blocklist
@@ -25,7 +25,9 @@ from kodybot.storage.tables.core import ledger, results
 from kodybot.tasks.loader import all_tasks
 
 REQUESTS_A_PART, RESULTS_A_PART = 50_000, 25_000
-_MOST_WORKERS = 8
+# Each part of the ledger reads most of its pages, so few parts are quicker, and take more memory.
+_LARGEST_PART = 250_000
+_WORKERS = min(os.cpu_count() or 1, 8)
 # What the smallest audit has.
 _PARTS_AT_LEAST = 4
 
@@ -56,16 +58,16 @@ def audit(config: Config) -> tuple[int, Iterator[Breach]]:
     return sum(size for _, size in sizes), chain.from_iterable(_all(parts))
 
 
-def _neighbours(sizes: Iterable[Any]) -> Iterator[tuple[str, str]]:
-    """The first and the last site of each part. A site's requests stay together."""
+def _neighbours(sizes: Sequence[Any]) -> Iterator[Sites]:
+    """The sites of each part. A site's requests stay together."""
+    whole = sum(size for _, size in sizes)
+    enough = min(max(whole / _WORKERS, REQUESTS_A_PART), _LARGEST_PART)
     first, total = None, 0
     for site, size in sizes:
         first, total = site if first is None else first, total + size
-        if total >= REQUESTS_A_PART:
-            yield first, site
+        if total >= enough or site == sizes[-1][0]:
+            yield Sites(first, site, total > whole / 5)
             first, total = None, 0
-    if first is not None:
-        yield first, site
 
 
 def _stretches(connection: Connection) -> Iterator[tuple[int, int]]:
@@ -83,7 +85,7 @@ def _run(database: Database, check: Callable[[Connection], Iterable[Breach]]) ->
 
 def _all(parts: Sequence[Callable[[], list[Breach]]]) -> Iterator[list[Breach]]:
     """No connection may be open, as the workers would share it."""
-    workers = min(os.cpu_count() or 1, len(parts) - _PARTS_AT_LEAST + 1, _MOST_WORKERS)
+    workers = min(_WORKERS, len(parts) - _PARTS_AT_LEAST + 1)
     if workers < 2:
         yield from (part() for part in parts)
         return

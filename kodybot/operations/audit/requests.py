@@ -3,12 +3,22 @@
 It has millions of rows of a few kinds, so all that follows from a row's kind is worked out once.
 """
 
-from collections import Counter, defaultdict, namedtuple
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import partial
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Executable, bindparam, select, type_coerce
+from sqlalchemy import (
+    Connection,
+    Integer,
+    Result,
+    bindparam,
+    cast,
+    event,
+    func,
+    select,
+    type_coerce,
+)
 from sqlalchemy.types import NullType
 
 from kodybot.operations.audit import Breach
@@ -22,14 +32,10 @@ from kodybot.web.responses import BUSY, REDIRECTS
 from kodybot.web.robots import Rules
 from kodybot.web.urls import origin_of, path_of, redact, site_of
 
-Entry = Any
 Problems = list[tuple[str, str]]
-_Policies = dict[tuple[str | None, ...], list[Policy]]
+_Policies = dict[tuple[str, ...], list[Policy]]
 
-_KIND = ("task", "bot", "word", "role", "token", "user_agent", "signed", "method", "robots_rule")
-_FIELDS = (*_KIND, "site", "run", "url", "at", "ended_at", "gap", "status", "clock_step")
-# Its fields are read many times faster than a row's.
-_entry: Any = partial(tuple.__new__, namedtuple("_entry", _FIELDS))
+_BETWEEN = "\x1f"
 _COPY = select(robots).filter_by(origin=bindparam("origin"), token=bindparam("token"))
 
 _DAY = 24 * 3600
@@ -40,43 +46,102 @@ _LONGEST_WAIT = 600
 _GOES_ON = frozenset((*REDIRECTS, *BUSY))
 
 
+class Sites(NamedTuple):
+    """Those from one name to another."""
+
+    first: str
+    last: str
+    are_much_of_it: bool
+    """Going through the whole ledger is then quicker than picking out their rows."""
+
+
+class Entry:
+    """The rest of the row in hand. One serves for all rows, and is read faster than they are."""
+
+    run: str
+    url: str
+    at: float
+    ended_at: float | None
+    gap: float
+    status: int | None
+    clock_step: float | None
+
+
+class _Alike(NamedTuple):
+    """What many rows share. It comes as one text after the site, as each value fetched costs."""
+
+    task: str
+    bot: str
+    word: str
+    role: str
+    token: str
+    user_agent: str
+    signed: str
+    method: str
+    robots_rule: str
+    """Last, as it is a site's text and may hold the separator."""
+
+
 def audit_ledger(
     connection: Connection,
     tasks: Tasks,
     blocks: Blocklist,
     complete_since: float,
-    sites: tuple[str, str] | None = None,
+    sites: Sites | None = None,
 ) -> list[Breach]:
-    """`complete_since` is the moment before which rows may have been pruned.
-
-    `sites` are the first and the last to look at.
-    """
+    """`complete_since` is the moment before which rows may have been pruned."""
     policies, blocked = _by_request(tasks), {block.site for block in listed(connection)}
-    kinds: dict[tuple[Any, ...], _Kind] = {}
+    kinds: dict[str, _Kind] = {}
     histories: dict[tuple[str, str], _History] = {}
-    for rows in connection.execute(_in_order(connection, sites)).partitions():
-        for entry in map(_entry, rows):
-            if not (kind := kinds.get(key := entry[: len(_KIND)])):
-                kind = kinds[key] = _Kind(entry, policies)
-            if not (history := histories.get(key := (entry.site, entry.token))):
-                own_blocks = blocks if entry.site in blocked else None
-                history = histories[key] = _History(connection, complete_since, own_blocks)
-            history.take(kind, entry)
+
+    @cache
+    def place_of(group: str) -> tuple[_Kind, _History]:
+        site, _, alike = group.partition(_BETWEEN)
+        if not (kind := kinds.get(alike)):
+            fields = alike.split(_BETWEEN, len(_Alike._fields) - 1)
+            kind = kinds[alike] = _Kind(_Alike(*fields), policies)
+        if (key := (site, kind.token)) not in histories:
+            own_blocks = blocks if site in blocked else None
+            histories[key] = _History(connection, *key, complete_since, own_blocks)
+        return kind, histories[key]
+
+    e = Entry()
+    for rows in _in_order(connection, sites).partitions():
+        for group, e.run, e.url, e.at, e.ended_at, e.gap, e.status, e.clock_step in rows:
+            kind, history = place_of(group)
+            history.take(kind, e)
     return [breach for key in sorted(histories) for breach in histories[key].breaches]
 
 
-def _in_order(connection: Connection, sites: tuple[str, str] | None) -> Executable:
-    c = ledger.c
-    untyped = (type_coerce(c[name], NullType) for name in _FIELDS)
-    query = select(*untyped).execution_options(yield_per=2000)
+def _in_order(connection: Connection, sites: Sites | None) -> Result[Any]:
+    c, is_sqlite = ledger.c, connection.dialect.name == "sqlite"
+    changed = {"signed": cast(c.signed, Integer), "word": func.coalesce(c.word, "")}
+    shared = [changed.get(name, c[name]) for name in ("site", *_Alike._fields)]
+    if is_sqlite:
+        group = func.printf(_BETWEEN.join("%s" for _ in shared), *shared)
+    else:
+        group = func.concat_ws(_BETWEEN, *shared)
+        # Times then travel in binary, as writing and parsing them takes a tenth of the audit.
+        event.listen(connection, "before_cursor_execute", _in_binary)
+    untyped = (type_coerce(c[name], NullType) for name in Entry.__annotations__)
+    query = select(group, *untyped).execution_options(yield_per=2000)
     if not sites:
-        return query.order_by(c.id)
-    if connection.dialect.name == "sqlite":
+        query = query.order_by(c.id)
+    elif sites.are_much_of_it:
+        # As an expression, it keeps the index from being used.
+        query = query.where((c.site + "").between(sites.first, sites.last)).order_by(c.id)
+    elif is_sqlite:
         # This way it sorts the ids alone.
-        own = select(c.id).where(c.site.between(*sites)).correlate(None)
-        return query.where(c.id.in_(own)).order_by(c.id)
-    # By the id itself, it would walk the whole table for each part.
-    return query.where(c.site.between(*sites)).order_by(c.id + 0)
+        own = select(c.id).where(c.site.between(sites.first, sites.last)).correlate(None)
+        query = query.where(c.id.in_(own)).order_by(c.id)
+    else:
+        # By the id itself, it would walk the whole table for each part.
+        query = query.where(c.site.between(sites.first, sites.last)).order_by(c.id + 0)
+    return connection.execute(query)
+
+
+def _in_binary(_: Connection, cursor: Any, *__: object) -> None:
+    cursor.format = 1
 
 
 def _by_request(tasks: Tasks) -> _Policies:
@@ -84,28 +149,30 @@ def _by_request(tasks: Tasks) -> _Policies:
     policies: _Policies = defaultdict(list)
     for name, task in tasks.items():
         for each in dict.fromkeys(task.declared_policies()):
-            policies[name, each.bot.published.name, each.word, each.role.value].append(each)
+            policies[name, each.bot.published.name, each.word or "", each.role.value].append(each)
     return policies
 
 
 class _Kind:
-    """What is the same for all requests with the same `_KIND` of fields."""
+    """What is the same for all requests that are `_Alike`."""
 
-    def __init__(self, entry: Entry, policies: _Policies) -> None:
-        self.is_sent = entry.role != "vendor"
+    def __init__(self, alike: _Alike, policies: _Policies) -> None:
+        self.task, self.word, self.token = alike.task, alike.word, alike.token
+        self.method, self.robots_rule = alike.method, alike.robots_rule
+        self.is_sent = alike.role != "vendor"
         self.is_page, self.is_asset, self.is_robots = (
-            entry.role == role.value for role in (Role.PAGE, Role.ASSET, Role.ROBOTS)
+            alike.role == role.value for role in (Role.PAGE, Role.ASSET, Role.ROBOTS)
         )
-        role = entry.role if self.is_sent else Role.PAGE.value
-        fitting = policies.get((entry.task, entry.bot, entry.word, role), ())
-        self.terms = [_Terms(each, entry) for each in fitting]
+        role = alike.role if self.is_sent else Role.PAGE.value
+        fitting = policies.get((alike.task, alike.bot, alike.word, role), ())
+        self.terms = [_Terms(each, alike) for each in fitting]
         declared = [(key[0], each) for key, some in policies.items() for each in some]
         # What no policy asks about is not kept.
         self.is_remembered = self.is_page and any(
-            each.once_per and each.word == entry.word for _, each in declared
+            each.once_per and (each.word or "") == alike.word for _, each in declared
         )
         self.is_counted = any(
-            task == entry.task and (each.max_requests_per_site or each.max_pages_per_site)
+            task == alike.task and (each.max_requests_per_site or each.max_pages_per_site)
             for task, each in declared
         )
 
@@ -113,10 +180,10 @@ class _Kind:
 class _Terms:
     """What one policy asks of a kind of request."""
 
-    def __init__(self, policy: Policy, entry: Entry) -> None:
-        self.policy, rule = policy, entry.robots_rule
-        self.of_identity = list(_identity(policy, entry)) if entry.role != "vendor" else []
-        self.allows_any_path = entry.method != "POST" and policy.allows(entry.method, "/")
+    def __init__(self, policy: Policy, alike: _Alike) -> None:
+        self.policy, rule = policy, alike.robots_rule
+        self.of_identity = list(_identity(policy, alike)) if alike.role != "vendor" else []
+        self.allows_any_path = alike.method != "POST" and policy.allows(alike.method, "/")
         self.forbids_rule = (
             ", Disallow:" in rule
             or (rule == NOT_APPLICABLE and policy.robots is not Robots.IGNORE)
@@ -132,10 +199,10 @@ class _Terms:
         self.leaves_busy_site = Busy.LEAVE_SITE in policy.when_busy
 
 
-def _identity(policy: Policy, entry: Entry) -> Iterator[tuple[str, str]]:
-    if f"{entry.token}/" not in entry.user_agent or (entry.word or "") not in entry.user_agent:
+def _identity(policy: Policy, alike: _Alike) -> Iterator[tuple[str, str]]:
+    if f"{alike.token}/" not in alike.user_agent or alike.word not in alike.user_agent:
         yield "name", "its User-Agent does not name the bot and task"
-    if policy.bot.signed and not entry.signed:
+    if policy.bot.signed and alike.signed != "1":
         yield "signature", "it was not signed"
 
 
@@ -143,13 +210,20 @@ class _History:
     """What one token has asked of one site so far."""
 
     def __init__(
-        self, connection: Connection, complete_since: float, blocks: Blocklist | None
+        self,
+        connection: Connection,
+        site: str,
+        token: str,
+        complete_since: float,
+        blocks: Blocklist | None,
     ) -> None:
         self.breaches: list[Breach] = []
+        self._site, self._token = site, token
         self._connection, self._complete_since, self._blocks = connection, complete_since, blocks
         self._origin, self._prefix, self._is_on_site = "", "\0", False
         """Of the request in hand."""
-        self._last: dict[bool, Entry] = {}
+        self._last: dict[bool, tuple[float, float, float]] = {}
+        """The start, the end and the gap of the last asset, and of the last other request."""
         self._robots_reads: dict[str, list[float]] = {}
         self._copies: dict[str, tuple[float, Rules] | None] = {}
         self._asked: dict[tuple[str, str, str], float] = {}
@@ -164,76 +238,73 @@ class _History:
             self._origin = origin_of(url)
             self._prefix = f"{self._origin}/"
             is_web = url.startswith(("http://", "https://"))
-            self._is_on_site = is_web and site_of(url) == entry.site
+            self._is_on_site = is_web and site_of(url) == self._site
         # A request that had to wait for a missing certificate has two rows, and counts once.
-        counts = not (self._unanswered and (entry.run, entry.method, url) in self._unanswered)
+        counts = not (self._unanswered and (entry.run, kind.method, url) in self._unanswered)
         fewest = None
         # The ledger does not say which of a task's like policies it was, so any will do.
         for terms in kind.terms:
-            found = self._alone(terms, entry)
+            found = self._alone(kind, terms, entry)
             if terms.needs_robots:
-                self._robots(entry, found)
+                self._robots(kind, entry, found)
             if kind.is_sent:
                 self._pace(terms, entry, found)
-                if counts:
+                if counts and (terms.once_per or kind.is_counted or self._told_busy):
                     self._limits(kind, terms, entry, found)
             if not found:
                 break
             fewest = min(fewest or found, found, key=len)
         else:
             problems = fewest or [("policy", "the task declares no policy for this request")]
-            self.breaches += (
-                Breach(rule, entry.task, url, entry.at, why) for rule, why in problems
-            )
+            self.breaches += (Breach(rule, kind.task, url, entry.at, why) for rule, why in problems)
         if kind.is_sent:
             self._add(kind, entry, counts)
 
     def _add(self, kind: _Kind, entry: Entry, counts: bool) -> None:
-        self._last[kind.is_asset] = entry
+        ended_at = entry.ended_at or entry.at
+        self._last[kind.is_asset] = entry.at, ended_at, entry.gap
         if not counts:
-            self._unanswered.remove((entry.run, entry.method, entry.url))
+            self._unanswered.remove((entry.run, kind.method, entry.url))
         elif kind.is_counted:
             self._requests[entry.run] += 1
-            self._pages[entry.run, entry.word] += _ends_a_page(kind, entry)
+            self._pages[entry.run, kind.word] += _ends_a_page(kind, entry)
         if entry.status is None and entry.url.startswith("https:"):
-            self._unanswered.add((entry.run, entry.method, entry.url))
+            self._unanswered.add((entry.run, kind.method, entry.url))
         elif entry.status == 429:
-            self._told_busy.setdefault(entry.run, entry.ended_at)
+            self._told_busy.setdefault(entry.run, ended_at)
         if kind.is_remembered:
-            self._asked[entry.word, entry.method, entry.url] = entry.at
+            self._asked[kind.word, kind.method, entry.url] = entry.at
         elif kind.is_robots:
             reads = self._robots_reads.get(self._origin, [])
             self._robots_reads[self._origin] = [*reads[-1:], entry.at]
 
-    def _alone(self, terms: _Terms, entry: Entry) -> Problems:
+    def _alone(self, kind: _Kind, terms: _Terms, entry: Entry) -> Problems:
         if not self._is_on_site:
             return [("address", "the address is not a web address on the site it was paced for")]
         policy, url, found = terms.policy, entry.url, terms.of_identity.copy()
-        if not (terms.allows_any_path or policy.allows(entry.method, path_of(url))):
-            found.append(("method", f"{entry.method} is not allowed there"))
+        if not (terms.allows_any_path or policy.allows(kind.method, path_of(url))):
+            found.append(("method", f"{kind.method} is not allowed there"))
         if redact(url) != url or ("?" in url and not policy.ledger_query):
             found.append(("ledger", "the ledger holds a token or a query that it may not"))
         block = self._blocks and self._blocks.find(policy.bot, url)
         if block and entry.at > block.added_at + _BLOCK_TAKES_HOLD:
             found.append(("block", f"it was sent although {block.reason}"))
         if terms.forbids_rule:
-            detail = (
-                f"the policy does not allow it with robots.txt recorded as: {entry.robots_rule}"
-            )
+            detail = f"the policy does not allow it with robots.txt recorded as: {kind.robots_rule}"
             found.append(("robots", detail))
         return found
 
-    def _robots(self, entry: Entry, found: Problems) -> None:
+    def _robots(self, kind: _Kind, entry: Entry, found: Problems) -> None:
         reads = self._robots_reads.get(self._origin)
         if not reads or entry.at - reads[-1] > _DAY:
             if entry.at - _DAY > self._complete_since:
                 found.append(("robots", "robots.txt was not asked for in the 24 hours before it"))
         elif (
             (len(reads) == 1 or entry.at - reads[-1] > _LONGEST_WAIT)
-            and (copy := self._copy(entry.token))
+            and (copy := self._copy())
             and copy[0] <= reads[-1]
             and "REDACTED" not in entry.url
-            and not entry.robots_rule.startswith(UNREADABLE)
+            and not kind.robots_rule.startswith(UNREADABLE)
             and (rule := copy[1].deciding_rule(entry.url))
             and not rule.allows
         ):
@@ -241,19 +312,22 @@ class _History:
 
     def _pace(self, terms: _Terms, entry: Entry, found: Problems) -> None:
         if before := self._last.get(terms.is_asset):
-            gap = max(terms.gap, entry.gap, before.gap)
-            kept = entry.at - (before.at if terms.is_asset else before.ended_at or before.at)
+            began, ended, gap = before
+            # max() would take a tenth of the audit's time.
+            gap = gap if gap > entry.gap else entry.gap
+            gap = gap if gap > terms.gap else terms.gap
+            kept = entry.at - (began if terms.is_asset else ended)
             if entry.clock_step:
                 kept -= min(entry.clock_step, 0)
             # Only a clock that was set back makes a request earlier than the one before it.
-            if kept < gap - _ROUNDING and entry.at >= before.at:
+            if kept < gap - _ROUNDING and entry.at >= began:
                 detail = f"it came {kept:.3f} s after the request before, not {gap:g} s"
                 found.append(("pace", detail))
 
     def _limits(self, kind: _Kind, terms: _Terms, entry: Entry, found: Problems) -> None:
         if (
             terms.once_per
-            and (asked := self._asked.get((entry.word, entry.method, entry.url)))
+            and (asked := self._asked.get((kind.word, kind.method, entry.url)))
             and entry.at - asked < terms.once_per
             and "REDACTED" not in entry.url
         ):
@@ -271,13 +345,13 @@ class _History:
         if (
             (most := terms.policy.max_pages_per_site)
             and _ends_a_page(kind, entry)
-            and self._pages[entry.run, entry.word] >= most
+            and self._pages[entry.run, kind.word] >= most
         ):
             found.append(("budget", f"the run read more than {most} pages of the site"))
 
-    def _copy(self, token: str) -> tuple[float, Rules] | None:
+    def _copy(self) -> tuple[float, Rules] | None:
         if (origin := self._origin) not in self._copies:
-            row = self._connection.execute(_COPY, {"origin": origin, "token": token}).first()
+            row = self._connection.execute(_COPY, dict(origin=origin, token=self._token)).first()
             self._copies[origin] = (row.fetched_at, Rules.from_json(row.rules)) if row else None
         return self._copies[origin]
 
