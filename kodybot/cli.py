@@ -1,5 +1,6 @@
 """What the commands share: our exit codes, and messages without tracebacks."""
 
+import gc
 import os
 import sys
 from abc import abstractmethod
@@ -98,6 +99,9 @@ class BaseCommand(ScrapyCommand):
         print(error, file=sys.stderr)
 
     def run(self, args: list[str], opts: Namespace) -> None:
+        # Imports, rows and parsing make many objects and few cycles, so the collector runs seldom.
+        gc.freeze()
+        gc.set_threshold(20_000, 10, 20)
         if isinstance(sys.stdout, TextIOWrapper) and sys.stdout.encoding == "ascii":
             sys.stdout.reconfigure(encoding="utf-8")
         try:

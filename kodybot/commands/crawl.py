@@ -1,5 +1,4 @@
 import asyncio
-import gc
 import logging
 import os
 import resource
@@ -87,8 +86,6 @@ def _task_name(args: list[str]) -> str:
 
 
 def _tune_process() -> None:
-    # Parsing makes many short-lived objects and few cycles, so the collector can run seldom.
-    gc.set_threshold(20_000, 10, 20)
     # The database's thread must win the GIL back from the busy loop after every round trip.
     sys.setswitchinterval(0.001)
     # asyncio gives each TLS connection a buffer of 256 KB, and a record is at most 16 KB.

@@ -9,10 +9,10 @@ from kodybot.errors import WrongCall
 from kodybot.operations import removal
 from kodybot.operations.meant_pages import MeantPages
 from kodybot.operations.notice_input import BadNotice, read_notice
-from kodybot.operations.purge import scrub
 from kodybot.storage import notices
 from kodybot.storage.notices import Notice
 from kodybot.storage.opening import open_state
+from kodybot.storage.scrubbing import scrub
 from kodybot.utils.terminal import json_line, plain
 from kodybot.utils.times import iso
 

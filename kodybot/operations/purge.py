@@ -6,7 +6,6 @@ ledger stays, and so do the paces, pauses and once-only records that keep the ot
 are found before the transaction begins, so running crawls wait only for the deletion.
 """
 
-import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -17,12 +16,12 @@ from sqlalchemy import MetaData, Table, bindparam, null, select
 
 from kodybot.codai import index
 from kodybot.config import Config
-from kodybot.errors import StorageError
 from kodybot.operations import images
 from kodybot.policy.bots import BOTS
 from kodybot.storage.blocks import Block, Blocks, family_of
-from kodybot.storage.database import PATIENCE, Database
+from kodybot.storage.database import Database
 from kodybot.storage.opening import open_index
+from kodybot.storage.scrubbing import empty_log, scrub
 from kodybot.storage.tables import INDEX, STATE
 from kodybot.storage.tables.base import IN_EACH_ROW
 from kodybot.storage.tables.codai import pages
@@ -60,9 +59,9 @@ class Purge:
     def scrub(self) -> None:
         """Scrubs the database that holds the family's text."""
         if self._family == "codai" and self._state.is_sqlite:
-            # The index is too large to rewrite, so its rows are padded to leave no copies.
+            # The index is too large to go through, so its rows are padded to leave no copies.
             with closing(open_index(self._config)) as database:
-                _empty_log(database)
+                empty_log(database)
         # codai's own tasks keep their text in the index alone.
         tasks = map(task_named, self._tasks)
         if self._family != "codai" or not all(task and task.withholds for task in tasks):
@@ -165,31 +164,3 @@ class Purge:
 def family_of_task(name: str) -> str:
     task = task_named(name)
     return family_of(task.policy.bot) if task else name.partition("_")[0]
-
-
-def scrub(database: Database) -> None:
-    """Takes deleted rows out of SQLite's files.
-
-    `secure_delete` zeroes a row where it stands. That leaves stale copies in pages that it was once
-    moved out of, and in the log.
-    """
-    if database.is_sqlite:
-        with database.reading() as connection:
-            connection.exec_driver_sql("VACUUM")
-        _empty_log(database)
-
-
-def _empty_log(database: Database) -> None:
-    """Writers wait while it waits for readers, so it gives way to them between short tries."""
-    deadline = time.monotonic() + PATIENCE
-    with database.reading() as connection:
-        connection.detach()
-        connection.exec_driver_sql("PRAGMA busy_timeout = 500")
-        while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-            if time.monotonic() > deadline:
-                raise StorageError(
-                    "The rows are deleted, but another program is reading "
-                    f"{database.url.database}, so their text is still in its log. Close that "
-                    "program and give the same command again."
-                )
-            time.sleep(0.15)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from kodybot.config import Config
 from kodybot.errors import WrongCall
@@ -16,7 +16,7 @@ from kodybot.storage import blocks, results
 from kodybot.storage.blocks import FAMILIES, Block, Blocks, family_of
 from kodybot.storage.database import Database
 from kodybot.storage.tables.codai import frontier
-from kodybot.storage.tables.core import ledger
+from kodybot.storage.tables.core import ledger, runs
 from kodybot.utils.terminal import count, json_line, plain
 from kodybot.utils.times import iso
 from kodybot.web.canonical import page_key, without_tracking
@@ -24,7 +24,7 @@ from kodybot.web.urls import origin_of, resolve, site_of
 
 # A running crawl learns of a block within `MAX_AGE`, and then commits what it had let through.
 _SETTLE_SECONDS = blocks.MAX_AGE + 1
-_RECENT_SECONDS = 120
+_RECENT_SECONDS, _RECENT_ROWS = 120, 5000
 _NOUNS = {
     "pages": "indexed page",
     "frontier": "known link",
@@ -50,9 +50,8 @@ def block(config: Config, state: Database, asked: list[Block]) -> tuple[list[Blo
         added = with_other_addresses(connection, asked)
     with state.writing("blocks") as tx:
         blocks.add(tx, added)
-        may_be_running = any(
-            _last_asked(tx.connection, each.site) > tx.now - _RECENT_SECONDS for each in added
-        )
+        sites = {each.site for each in added}
+        may_be_running = any(_may_be_visited(tx.connection, site, tx.now) for site in sites)
     if may_be_running:
         time.sleep(_SETTLE_SECONDS)
     purge = Purge(config, state, asked[0].bot, added)
@@ -112,9 +111,14 @@ def is_front_page(url: str) -> bool:
     return without_tracking(url) == f"{origin_of(url)}/"
 
 
-def _last_asked(connection: Connection, site: str) -> float:
-    newest = select(ledger.c.at).filter_by(site=site).order_by(ledger.c.id.desc()).limit(1)
-    return connection.execute(newest).scalar() or 0
+def _may_be_visited(connection: Connection, site: str, now: float) -> bool:
+    """Whether it was lately asked by a run that is not known to have ended."""
+    asked = select(ledger.c.at, ledger.c.run).filter_by(site=site).order_by(ledger.c.id.desc())
+    last = asked.limit(_RECENT_ROWS).subquery().c
+    has_ended = exists().where(runs.c.run == last.run, runs.c.ended_at.is_not(None))
+    return bool(
+        connection.scalar(select(exists().where(last.at > now - _RECENT_SECONDS, ~has_ended)))
+    )
 
 
 def _other_addresses(connection: Connection, asked: list[Block]) -> Iterator[Block]:
