@@ -38,7 +38,7 @@ bench-all: bench
 	$(BIN)/python -m benchmarks.crawl --https --rounds 1
 	$(BIN)/python -m benchmarks.crawl --pages 120 --rounds 1 --only codai_crawler
 	set -e; for name in skew links processes frontier removal render stores night_watch contradictions migration \
-		data_study search_speed "search_speed --postgres" commands "commands --postgres" reports fuzz soak; \
+		data_study search_speed "search_speed --postgres" features "features --postgres" fuzz soak; \
 	do echo "$$name"; $(BIN)/python -m benchmarks.$$name; done
 	$(BIN)/python -m benchmarks.manuals .venv/manuals
 	$(BIN)/python -m benchmarks.search_quality .venv/manuals

@@ -1,9 +1,5 @@
-import io
-
-from pypdf import PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
-
 from kodybot.demo.server import Answer, redirect, text_file
+from tests.support.pdf import pdf
 from tests.support.wire import page, paths
 
 TASK = "codai_fetch"
@@ -13,22 +9,6 @@ ARTICLE = page(
     "Harbour",
     '<meta name="robots" content="noindex">',
 )
-
-
-def pdf(*texts):
-    def names(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
-
-    writer, file = PdfWriter(), io.BytesIO()
-    font = names(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    for text in texts:
-        sheet, content = writer.add_blank_page(300, 300), ContentStream(None, writer)
-        sheet[NameObject("/Resources")] = names(Font=names(F=font))
-        content.set_data(f"BT /F 12 Tf 10 100 Td ({text}) Tj ET".encode())
-        sheet.replace_contents(content)
-    writer.add_metadata({"/Title": "Report"})
-    writer.write(file)
-    return file.getvalue()
 
 
 def test_it_reads_one_address_as_a_browser_would_and_keeps_nothing(cli, serve):
