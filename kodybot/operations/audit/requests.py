@@ -113,7 +113,7 @@ def audit_ledger(
     return [breach for key in sorted(histories) for breach in histories[key].breaches]
 
 
-def _in_order(connection: Connection, sites: Sites | None) -> Result[Any]:
+def _in_order(connection: Connection, sites: Sites | None) -> Any:
     c, is_sqlite = ledger.c, connection.dialect.name == "sqlite"
     changed = {"signed": cast(c.signed, Integer), "word": func.coalesce(c.word, "")}
     shared = [changed.get(name, c[name]) for name in ("site", *_Alike._fields)]
