@@ -34,7 +34,7 @@ class Command(BaseCommand):
             client = clients.existing(connection, args[0]) if args else None
         if client and opts.send and not client.alerts_to:
             raise WrongCall(f"{client.name} has no destination. Give it one with --alerts-to.")
-        morning = digest.Morning(self.state, self.config.time_zone)
+        morning = digest.Morning(self.state, self.config.time_zone, client)
         since = morning.now - min(opts.days or 1, 400) * digest.DAY
         # The operator's floor is for what interrupts. The digest is where the rest is told.
         reader = Reader.of(client) if client else Reader()

@@ -2,7 +2,6 @@ from argparse import ArgumentParser, Namespace
 
 from kodybot.cli import BaseCommand, add_exports, day, positive
 from kodybot.utils.terminal import count, json_line
-from kodybot.utils.times import day_bounds
 
 _STATES = ("open", "new", "unhandled", "acknowledged", "muted", "resolved")
 _VERBS = ("mute", "unmute", "ack", "unack", "recheck")
@@ -75,10 +74,8 @@ class Command(BaseCommand):
     def _list(self, site: str | None, opts: Namespace) -> list[str]:
         from kodybot.operations import findings, spreadsheet
 
-        states = (*(opts.state or ["open"]), *["resolved"] * opts.all)
-        checks = [check.strip() for each in opts.check for check in each.split(",")]
-        period = day_bounds(opts.since, opts.until)
-        wanted = findings.Filter(site, opts.client, states, opts.severity, checks, *period)
+        names = ("client", "state", "all", "severity", "check", "since", "until")
+        wanted = findings.Filter.asked(site, **{name: getattr(opts, name) for name in names})
         if site and site.isdecimal():
             listed = findings.numbered(self.state, [site])
         else:

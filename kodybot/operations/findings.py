@@ -1,21 +1,21 @@
 """Listing, acknowledging and muting findings, behind `scrapy findings`."""
 
 import re
-from collections.abc import Collection
-from dataclasses import asdict
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date
 from difflib import get_close_matches
 from inspect import getdoc
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam
+from sqlalchemy import bindparam, select
 
 from kodybot.errors import WrongCall
 from kodybot.items.findings import ADVICE, SEVERITIES
 from kodybot.operations import clients
-from kodybot.operations.verdicts import Standing, standings
+from kodybot.operations.verdicts import Standing, standings, standings_around
 from kodybot.storage import findings, registry
 from kodybot.storage.causes import Cause, rank
-from kodybot.storage.clients import Sites, subject_of
+from kodybot.storage.clients import Clients, Sites, subject_of
 from kodybot.storage.database import Database
 from kodybot.storage.findings import EVERY_PAGE
 from kodybot.storage.tables.verdicts import findings as findings_table
@@ -24,7 +24,7 @@ from kodybot.tasks.arguments import address
 from kodybot.tasks.checks import CATALOGUE, Check
 from kodybot.tasks.loader import all_tasks
 from kodybot.utils.terminal import json_line, plain
-from kodybot.utils.times import iso
+from kodybot.utils.times import day_bounds, iso
 from kodybot.web.urls import authority_of, path_of
 
 LONGEST_NOTE = 500
@@ -77,6 +77,23 @@ class Filter(NamedTuple):
     since: float | None = None
     until: float | None = None
 
+    @classmethod
+    def asked(
+        cls,
+        site: str | None,
+        client: str | None,
+        state: Collection[str] | None,
+        all: bool,
+        severity: str,
+        check: Collection[str],
+        since: date | None,
+        until: date | None,
+    ) -> "Filter":
+        """From the options of the command, which the server has too."""
+        states = (*(state or ["open"]), *["resolved"] * all)
+        checks = [one.strip() for each in check for one in each.split(",")]
+        return cls(site, client, states, severity, checks, *day_bounds(since, until))
+
     def takes(self, listed: Listed) -> bool:
         cause = listed.cause
         moments = filter(None, (cause.began, cause.ended))
@@ -97,14 +114,13 @@ def matching(database: Database, wanted: Filter) -> list[Listed]:
     stored = {case.check for each in found for case in each.cases}
     for check in wanted.checks:
         _require_check(check, stored)
-    listed = (
-        Listed(cause, standing, is_muted)
-        for standing in found
-        if client in (None, standing.client)
-        for is_muted, causes in ((False, standing.causes), (True, standing.muted_causes))
-        for cause in causes
-    )
-    return list(filter(wanted.takes, listed))
+    return [*filter(wanted.takes, _listed(e for e in found if client in (None, e.client)))]
+
+
+def _listed(found: Iterable[Standing]) -> Iterator[Listed]:
+    for standing in found:
+        yield from (Listed(cause, standing, False) for cause in standing.causes)
+        yield from (Listed(cause, standing, True) for cause in standing.muted_causes)
 
 
 def listing(database: Database, listed: list[Listed]) -> list[dict[str, Any]]:
@@ -114,10 +130,9 @@ def listing(database: Database, listed: list[Listed]) -> list[dict[str, Any]]:
 
 
 def page(
-    database: Database, typed: str | None, resolved: bool, after: int, most: int
+    database: Database, wanted: Filter, after: int, most: int
 ) -> tuple[list[dict[str, Any]], int | None]:
     """Oldest first, and the `after` of the next page if there is one."""
-    wanted = Filter(typed, states=("open", *["resolved"] * resolved))
     listed = {each.cause.id: each for each in matching(database, wanted)}
     ids = sorted(id_ for id_ in listed if id_ > after)
     records = _records(database, [listed[id_] for id_ in ids[:most]])
@@ -133,7 +148,11 @@ def as_table(records: list[dict[str, Any]]) -> list[list[Any]]:
 
 def numbered(database: Database, typed: list[str]) -> list[Listed]:
     """By the number of any of its pages, as a finding may have been joined with an older one."""
-    listed = matching(database, Filter(states=("open", "resolved")))
+    ids = [int(each) for each in typed if re.fullmatch("[0-9]{1,18}", each)]
+    with database.reading() as connection:
+        subjects, known_clients = findings.subjects_of(connection, ids), Clients(connection)
+        found = subjects and standings_around(connection, database.now(), known_clients, subjects)
+    listed = _listed(found or ())
     known = {str(case.id): each for each in listed for case in each.cause.cases}
     for number in typed:
         if number not in known:
@@ -158,14 +177,14 @@ def headline(listed: Listed) -> str:
 
 def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int | None) -> str:
     """A store's own address stands for all its pages."""
-    url, rows = address(typed), findings.history(tx.connection)
-    host = authority_of(url)
+    host, c = authority_of(url := address(typed)), findings_table.c
     entries = Sites(registry.entries(tx.connection)).entries
     stores = [subject_of(each.url) for each in entries if host in each.own_hosts]
-    subjects = {row.subject for row in rows if url in (row.subject, row.url)} or set(stores)
+    at_it = select(c.subject).where((c.subject == url) | (c.url == url)).distinct()
+    subjects = set(tx.connection.scalars(at_it)) or set(stores)
     if not subjects:
         raise WrongCall(f"{url} is not on a registered site, and has no findings.")
-    _require_check(check, {row.check for row in rows})
+    _require_check(check, set(tx.connection.scalars(select(c.check).distinct())))
     page = EVERY_PAGE if url in subjects or (stores and path_of(url) == "/") else url
     where = f"{check} on {page or f'every page of {url}'}"
     if not muting:
@@ -187,13 +206,14 @@ def _require_check(check: str, stored: set[str]) -> None:
 
 def _records(database: Database, listed: list[Listed]) -> list[dict[str, Any]]:
     with database.reading() as connection:
-        return [_record(connection, each) for each in listed]
+        linked_from = findings.LinkedFrom(connection, (each.cause.lead for each in listed))
+    return [_record(each, linked_from(each.cause.lead)) for each in listed]
 
 
-def _record(connection: Connection, listed: Listed) -> dict[str, Any]:
+def _record(listed: Listed, found_on: list[str]) -> dict[str, Any]:
     cause, standing, muted = listed
     state = next(each for each in ("resolved", "new", "open") if each in listed.states)
-    return asdict(cause.as_finding(state)) | {
+    return vars(cause.as_finding(state)) | {
         "id": cause.id,
         "client": standing.client.name,
         "site": standing.site,
@@ -201,7 +221,7 @@ def _record(connection: Connection, listed: Listed) -> dict[str, Any]:
         "resolved_at": cause.ended and iso(cause.ended),
         "acknowledged_at": cause.acknowledged_at and iso(cause.acknowledged_at),
         "note": cause.note,
-        "found_on": findings.linked_from(connection, cause.lead),
+        "found_on": found_on,
         "muted": muted,
         "subject": cause.lead.subject,
         "task": cause.lead.task,

@@ -52,14 +52,12 @@ def _chosen(database: Database, typed: str) -> list[tuple[Listed, list[Any]]]:
             raise WrongCall(f"Finding {typed} is resolved already.")
         return [(listed, listed.cause.current)]
     page, found = page_key(redact(url := address(typed))), []
+    open_ = matching(database, Filter(url))
     with database.reading() as connection:
-        for listed in matching(database, Filter(url)):
-            cases = [
-                case
-                for case in listed.cause.current
-                if page in map(page_key, (case.url, *findings.linked_from(connection, case)))
-            ]
-            found += [(listed, cases)] if cases else []
+        linked = findings.LinkedFrom(connection, (c for each in open_ for c in each.cause.current))
+    for listed in open_:
+        cases = [c for c in listed.cause.current if page in map(page_key, (c.url, *linked(c)))]
+        found += [(listed, cases)] if cases else []
     if not found:
         raise WrongCall(f"No finding is open on {redact(url)}. `scrapy findings` lists them.")
     return found
@@ -69,7 +67,8 @@ def _run(database: Database, cases: list[Any], crawl: Crawl) -> dict[int, str]:
     """For each case, why it might not have been looked at."""
     task, subject = task_named(name := cases[0].task), cases[0].subject
     with database.reading() as connection:
-        sources = [page for case in cases for page in findings.linked_from(connection, case)]
+        linked = findings.LinkedFrom(connection, cases)
+    sources = [page for case in cases for page in linked(case)]
     wanted = Recheck([(c.check, c.url) for c in cases], [*dict.fromkeys(sources)][:_MOST_PAGES])
     if not (task and issubclass(task, ClientTask)):
         return {case.id: f"it is looked at when {name} next runs" for case in cases}

@@ -54,9 +54,8 @@ def is_sheet(name: str) -> bool:
 
 def export(path: Path | None, rows: Sequence[Sequence[Any]]) -> list[str]:
     """Writes the file, and returns what to print. Without a file, that is the CSV."""
-    csv.writer(text := io.StringIO()).writerows(map(as_text, row) for row in rows)
     if not path or str(path) == "-":
-        return text.getvalue().split("\r\n")[:-1]
+        return _as_csv(rows).split("\r\n")[:-1]
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise WrongCall(f"-o takes a file that ends in .csv or .xlsx, not {path}.")
     with writing_to(path):
@@ -64,8 +63,13 @@ def export(path: Path | None, rows: Sequence[Sequence[Any]]) -> list[str]:
             _write_workbook(path.expanduser(), rows)
         else:
             # Without the mark, Excel garbles å, ä and ö.
-            path.expanduser().write_text(text.getvalue(), "utf-8-sig", newline="")
+            path.expanduser().write_text(_as_csv(rows), "utf-8-sig", newline="")
     return [f"Wrote {count(len(rows) - 1, 'row')} to {path}."]
+
+
+def _as_csv(rows: Sequence[Sequence[Any]]) -> str:
+    csv.writer(text := io.StringIO()).writerows(map(as_text, row) for row in rows)
+    return text.getvalue()
 
 
 def _split(text: str, separator: str) -> Iterable[Row]:
@@ -122,20 +126,26 @@ def _cells(sheet: Any) -> Iterable[Row]:
 
 def _write_workbook(path: Path, rows: Sequence[Sequence[Any]]) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
-    sheet = (workbook := Workbook()).worksheets[0]
-    for number, row in enumerate(rows, 1):
-        for column, value in enumerate(row, 1):
-            cell = sheet.cell(number, column)
-            cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value
-            if isinstance(value, str):
-                # Or one that begins with "=" would be a formula.
-                cell.data_type = "s"
-            widths = sheet.column_dimensions[get_column_letter(column)]
-            widths.width = max(widths.width, min(len(str(value)) + 2, 60))
+    sheet = (workbook := Workbook(write_only=True)).create_sheet()
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        if not (value := ILLEGAL_CHARACTERS_RE.sub(" ", value)).startswith(("=", "#")):
+            return value or None
+        # Or it would be a formula, or an error.
+        (text := WriteOnlyCell(sheet, value)).data_type = "s"
+        return text
+
+    for column, values in enumerate(zip(*rows, strict=True), 1):
+        width = min(max(map(len, map(str, values))) + 2, 60)
+        sheet.column_dimensions[get_column_letter(column)].width = max(width, 13)
     sheet.freeze_panes = "A2"
+    for row in rows:
+        sheet.append(list(map(cell, row)))
     workbook.save(path)
 
 

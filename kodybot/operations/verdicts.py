@@ -161,6 +161,19 @@ def standings(connection: Connection, now: float, typed: str | None = None) -> l
     client = find(connection, typed) if typed else None
     url = address_named(typed) if typed and not client else None
     urls = [url] if url else [e.url for e in clients.entries if client and e.client == client.name]
+    listed = standings_around(connection, now, clients, urls)
+    if client:
+        return [each for each in listed if each.client == client]
+    if not url:
+        return listed
+    name = clients.sites.of(url)
+    return [each for each in listed if each.site == name] or listed * (name == site_of(url))
+
+
+def standings_around(
+    connection: Connection, now: float, clients: Clients, urls: Iterable[str]
+) -> list[Standing]:
+    """Of the addresses' sites, and of any others in their domains. Without addresses, of all."""
     sites = {site for each in urls for site in clients.sites.sites_with(each)}
     found: dict[Place, Standing] = {}
 
@@ -178,13 +191,7 @@ def standings(connection: Connection, now: float, typed: str | None = None) -> l
         (standing.muted if is_muted else standing.cases).append(case)
     for visit in visits.last(connection, sites):
         of(clients.place_of_visit(visit)).visits.append(visit)
-    listed = [found[place] for place in sorted(found)]
-    if client:
-        return [each for each in listed if each.client == client]
-    if not url:
-        return listed
-    name = clients.sites.of(url)
-    return [each for each in listed if each.site == name] or listed * (name == site_of(url))
+    return [found[place] for place in sorted(found)]
 
 
 def by_client(found: Iterable[Standing]) -> dict[Client, list[Standing]]:

@@ -1,7 +1,7 @@
 """Fills in a report's template, in one language. Whatever is put in is escaped."""
 
 from datetime import date, datetime, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -68,13 +68,13 @@ def _environment(language: str, zone: tzinfo | None) -> Environment:
         minute=lambda moment: f"{day(moment)}, {local(moment):%H:%M %Z}",
         duration=duration,
         counted=count,
-        number=lambda value: format_decimal(value, locale=locale),
+        number=lru_cache(4096)(lambda value: format_decimal(value, locale=locale)),
         sentence=sentence,
         # For our own words, and for those that a check or a request has stored.
         word=words.gettext,
         said=lambda text: translate(text, language),
         target=_target,
-        short=_short,
+        short=lru_cache(4096)(_short),
     )
     return environment
 

@@ -76,6 +76,7 @@ class Paging(BaseModel):
 
 
 _Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+_State = Literal["open", "new", "unhandled", "acknowledged", "muted", "resolved"]
 
 
 class RunFilter(Paging):
@@ -92,7 +93,15 @@ class ResultFilter(RunFilter):
 
 class FindingFilter(Paging):
     site: _Text | None = Field(None, description="A name or an address.")
+    client: _Text | None = None
+    severity: Literal["info", "warning", "error", "critical"] = Field(
+        "info", description="Or worse."
+    )
+    check: list[_Text] = Field([], description="Repeat it for more.")
+    state: list[_State] = Field([], description="Repeat it for more. The default is `open`.")
     all: bool = Field(False, description="Resolved findings too.")
+    since: date | None = Field(None, description="Found or resolved on that day, in UTC, or later.")
+    until: date | None = Field(None, description="Or on that day or earlier.")
 
 
 def _stored(caller: TheCaller, service: TheService) -> Results:
@@ -147,11 +156,10 @@ def list_results(
 def list_findings(
     given: Annotated[FindingFilter, Query()], service: TheService, request: Request
 ) -> FindingPage:
-    """The open findings, oldest first."""
+    """Findings, oldest first. The filters are those of `scrapy findings`."""
     with _answering():
-        found, cursor = findings.page(
-            service.state.database, given.site, given.all, given.cursor, given.limit
-        )
+        wanted = findings.Filter.asked(**given.model_dump(exclude={"limit", "cursor"}))
+        found, cursor = findings.page(service.state.database, wanted, given.cursor, given.limit)
     records = [StoredFinding(**each) for each in found]
     return FindingPage(findings=records, next=_next(request, cursor))
 

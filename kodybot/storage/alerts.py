@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Text, bindparam, cast, exists, func, literal, select
 
 from kodybot.storage import runs
-from kodybot.storage.findings import in_parts
 from kodybot.storage.tables import core
 from kodybot.storage.tables.alerts import alerting, alerts
 from kodybot.storage.tables.verdicts import findings
@@ -46,12 +45,13 @@ def begin(tx: Transaction, channels: Collection[str], run: str | None) -> dict[s
     tx.insert_new(alerting, [dict(channel=each, since=began) for each in channels])
     earlier = alerting.c.channel.in_(channels) & (alerting.c.since > began)
     tx.execute(alerting.update().where(earlier).values(since=began))
-    known = since(tx.connection)
+    known = since(tx.connection, channels)
     return {each: max(known[each], tx.now - LOOK_BACK) for each in channels}
 
 
-def since(connection: Connection) -> dict[str, float]:
-    return {row.channel: row.since for row in connection.execute(select(alerting))}
+def since(connection: Connection, channels: Collection[str]) -> dict[str, float]:
+    rows = connection.execute(select(alerting).where(alerting.c.channel.in_(channels)))
+    return {row.channel: row.since for row in rows}
 
 
 def move_on(tx: Transaction, channel: str, moment: float) -> None:
@@ -99,15 +99,6 @@ def waited_for(connection: Connection) -> set[str]:
 def unsent(connection: Connection, destination: str) -> set[Key]:
     query = select(*(alerts.c[name] for name in Key._fields)).filter_by(destination=destination)
     return {Key(*row) for row in connection.execute(query.where(_UNSENT))}
-
-
-def subjects_of(connection: Connection, keys: Iterable[Key]) -> set[str]:
-    query = select(findings.c.subject).distinct()
-    return {
-        subject
-        for refs in in_parts(key.ref for key in keys if key.event != FAILED)
-        for subject in connection.scalars(query.where(findings.c.id.in_(list(map(int, refs)))))
-    }
 
 
 def mark_sent(tx: Transaction, destination: str, keys: Iterable[Key]) -> None:

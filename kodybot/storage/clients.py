@@ -89,6 +89,7 @@ class Clients:
         self._advertisers: dict[str, set[str | None]] = {}
         for entry in adverts:
             self._advertisers.setdefault(self.sites.of(entry.url), set()).add(entry.client)
+        self._place = lru_cache(4096)(self._find_place)
 
     def place_of(self, row: Any) -> Place:
         """Of a row of `findings`. An advert gives a client that page, and no other on its site."""
@@ -105,7 +106,7 @@ class Clients:
     def place_of_entry(self, entry: Entry) -> Place:
         return self._place(entry.url, entry.client)
 
-    def _place(self, url: str, name: str | None) -> Place:
+    def _find_place(self, url: str, name: str | None) -> Place:
         site = self.sites.of(url)
         return Place(site, self.named.get(name or self._owners.get(site) or "") or Client(site))
 

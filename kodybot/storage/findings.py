@@ -1,11 +1,11 @@
 """Findings over time. This is where a verdict is made: `record` opens and resolves."""
 
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, Executable, bindparam, select
+from sqlalchemy import Connection, Executable, Text, bindparam, select
 
 from kodybot.items.findings import Case, Finding
 from kodybot.storage.batcher import about
@@ -14,6 +14,8 @@ from kodybot.storage.tables.kody import link_answers, link_places
 from kodybot.storage.tables.verdicts import findings, mutes
 from kodybot.storage.transaction import Transaction
 from kodybot.web.urls import site_of
+
+T = TypeVar("T")
 
 EVERY_PAGE = ""
 """In place of an address: the check ran, or is muted, for the whole subject."""
@@ -29,6 +31,13 @@ _OPEN_OF = _OF.where(_IS_OPEN)
 _OPEN_OR_TOUCHED = _OF.where(_IS_OPEN | (findings.c.resolved_at == bindparam("now")))
 _OPEN_AT = select(findings).where(_IS_OPEN, findings.c.url.in_(bindparam("some", expanding=True)))
 _MUTES = select(mutes).where(mutes.c.subject.in_(bindparam("subjects", expanding=True)))
+_PLACES = (
+    select(link_places.c.subject, link_places.c.url, link_places.c.page)
+    .where(link_places.c.url.in_(bindparam("some", expanding=True)), link_places.c.page != "")
+    .order_by("page")
+)
+# Its fields are read many times faster than a row's.
+_Stored: Any = namedtuple("_Stored", findings.c.keys())  # type: ignore[misc]
 _UPDATE = findings.update().where(findings.c.id == bindparam("row"), _IS_OPEN)
 
 
@@ -128,14 +137,37 @@ def open_at(tx: Transaction, urls: Iterable[str]) -> dict[str, list[Any]]:
 
 def history(connection: Connection, sites: Iterable[str] | None = None) -> list[Any]:
     """The rows of `findings`, oldest first."""
-    query = select(findings).order_by(findings.c.id)
-    return list(connection.execute(query.where(findings.c.site.in_(sites)) if sites else query))
+    query = select(findings).order_by(findings.c.id).execution_options(yield_per=2000)
+    result = connection.execute(query.where(findings.c.site.in_(sites)) if sites else query)
+    rows: list[Any] = []
+    # Most texts are the same on many rows, and are kept once.
+    once = dict[str, str]().setdefault
+    for some in result.partitions():
+        columns = zip(findings.c, zip(*some, strict=True), strict=True)
+        values = (
+            map(once, each, each) if isinstance(c.type, Text) else each for c, each in columns
+        )
+        rows += map(_Stored._make, zip(*values, strict=True))
+    return rows
 
 
-def linked_from(connection: Connection, case: Any) -> list[str]:
-    """The subject's pages that a review has found the case's address on."""
-    query = select(link_places.c.page).filter_by(subject=case.subject, url=case.url)
-    return list(filter(None, connection.scalars(query.order_by("page"))))
+def subjects_of(connection: Connection, ids: Iterable[int]) -> set[str]:
+    query = select(findings.c.subject).distinct()
+    parts = (query.where(findings.c.id.in_(some)) for some in in_parts(ids))
+    return {subject for part in parts for subject in connection.scalars(part)}
+
+
+class LinkedFrom:
+    """For each of some cases, the subject's pages that a review has found its address on."""
+
+    def __init__(self, connection: Connection, cases: Iterable[Any]) -> None:
+        self._pages: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for some in in_parts({case.url for case in cases}):
+            for subject, url, page in connection.execute(_PLACES, {"some": some}):
+                self._pages[subject, url].append(page)
+
+    def __call__(self, case: Any) -> list[str]:
+        return self._pages.get((case.subject, case.url), [])
 
 
 def mute(tx: Transaction, subject: str, check: str, url: str, until: float | None) -> None:
@@ -149,7 +181,7 @@ def unmute(tx: Transaction, subject: str, check: str, url: str) -> int:
     return int(tx.execute(statement.filter_by(url=url) if url else statement).rowcount)
 
 
-def in_parts(values: Iterable[str]) -> Iterator[list[str]]:
+def in_parts(values: Iterable[T]) -> Iterator[list[T]]:
     """A statement takes only so many values."""
     listed = list(values)
     return (listed[start : start + _AT_ONCE] for start in range(0, len(listed), _AT_ONCE))

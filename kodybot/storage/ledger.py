@@ -1,10 +1,12 @@
 """Reads the ledger. `kodybot.storage.paces` writes it."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, or_, select
 
+from kodybot.storage.clients import bare_host
 from kodybot.storage.database import Database
 from kodybot.storage.tables.core import ledger
 from kodybot.storage.transaction import Transaction
@@ -32,8 +34,12 @@ def requests_to(
 
 
 def has_asked(connection: Connection, url: str) -> bool:
-    """Whether any request has gone to the address's site."""
+    """Whether any request has gone to its host, with or without www. A bare domain is all in it."""
     query = select(ledger.c.id).filter_by(site=site_of(url)).limit(1)
+    if (host := bare_host(url)) != site_of(url):
+        forms = product(("http://", "https://"), ("", "www."), [host], "/:")
+        starts = (ledger.c.url.startswith("".join(each), autoescape=True) for each in forms)
+        query = query.where(or_(*starts))
     return connection.scalar(query) is not None
 
 

@@ -18,9 +18,9 @@ from kodybot.operations.verdicts import Standing, State
 from kodybot.services.messages import Line, NotDelivered, Span, inert
 from kodybot.storage import alerts, registry, visits
 from kodybot.storage.causes import Cause, rank
-from kodybot.storage.clients import Place
+from kodybot.storage.clients import Client, Place
 from kodybot.storage.database import Database
-from kodybot.storage.findings import linked_from
+from kodybot.storage.findings import LinkedFrom
 from kodybot.storage.runs import Run
 from kodybot.utils.terminal import sentence
 from kodybot.utils.translation import N_
@@ -59,17 +59,23 @@ class Item(NamedTuple):
 class Morning:
     """All that a digest is made of, read once for all readers."""
 
-    def __init__(self, database: Database, zone: ZoneInfo | None) -> None:
+    def __init__(
+        self, database: Database, zone: ZoneInfo | None, only: Client | None = None
+    ) -> None:
         self.database, self.zone, self.now = database, zone, database.now()
         with database.reading() as connection:
-            self.standings = verdicts.current(verdicts.standings(connection, self.now))
+            found = verdicts.standings(connection, self.now, only.name if only else None)
+            self.standings = verdicts.current(found)
+            open_ = (case for each in found for cause in each.to_fix for case in cause.current)
+            self.linked_from = LinkedFrom(connection, open_)
+        self.by_client = verdicts.by_client(self.standings)
 
 
 class Digest(Wording):
     def __init__(self, morning: Morning, reader: Reader, since: float) -> None:
         super().__init__(reader)
         self._morning, self._since = morning, since
-        own = (each for each in morning.standings if reader.client in (None, each.client))
+        own = morning.by_client.get(reader.client, []) if reader.client else morning.standings
         self.sites = [each for each in own if _is_looked_at(each, since)]
         open_ = self._wanted((each, cause) for each in self.sites for cause in each.to_fix)
         self.stopping = [each for each in open_ if each.stops_sales]
@@ -162,8 +168,7 @@ class Digest(Wording):
     def _particulars(self, cause: Cause, case: Any) -> list[Line]:
         if cause.ended:
             return self.details(cause, case)
-        with self._morning.database.reading() as connection:
-            lines = self.details(cause, case, linked_from(connection, case)) + self.evidence(case)
+        lines = self.details(cause, case, self._morning.linked_from(case)) + self.evidence(case)
         note = INDENT + self.gettext("Note: %(note)s", note=inert(cause.note, 500))
         return [*lines, [Span(note)]] if cause.note else lines
 
@@ -246,7 +251,7 @@ def send(morning: Morning, readers: dict[str, list[Reader]], since: float | None
 
     def send_one(sender: Sender, channel: str, reader: Reader) -> bool:
         with database.reading() as connection:
-            last = alerts.since(connection).get(channel)
+            last = alerts.since(connection, [channel]).get(channel)
         # Another machine has the same crontab.
         if not since and last and abs(morning.now - last) < _TOO_SOON:
             return False

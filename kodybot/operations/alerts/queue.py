@@ -1,8 +1,10 @@
 """Queues what has happened for those who are to hear of it, and delivers what is waiting."""
 
+import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -17,7 +19,7 @@ from kodybot.storage.alerts import CLIENTS, FAILED, NEW, RESOLVED, Key
 from kodybot.storage.causes import Cause, causes_of
 from kodybot.storage.clients import Clients, Place
 from kodybot.storage.database import Database
-from kodybot.storage.findings import Mutes, history, linked_from
+from kodybot.storage.findings import LinkedFrom, Mutes, history, subjects_of
 from kodybot.utils.terminal import count
 
 
@@ -42,9 +44,10 @@ def deliver(database: Database, seconds: float, run: str | None = None) -> Deliv
     _collect(database, readers, run)
     with database.reading() as connection:
         due = alerts.waited_for(connection)
+    clients = _lately_read(database)
     done = to_each(
         (each for each in readers if each in due),
-        lambda each: _deliver_to(database, each, readers[each], deadline),
+        lambda each: _deliver_to(database, each, readers[each], clients, deadline),
     )
     problems = "; ".join(each.problem for each in done if each.problem)
     sent, left = sum(each.sent for each in done), sum(each.left for each in done)
@@ -54,6 +57,22 @@ def deliver(database: Database, seconds: float, run: str | None = None) -> Deliv
 def problem_at(destination: str, error: Exception) -> str:
     said = str(error).removesuffix(".")
     return said if destination == WEBHOOK or destination in said else f"for {destination}, {said}"
+
+
+def _lately_read(database: Database) -> Callable[[], Clients]:
+    """Each destination needs all the clients, and an agency has a destination for each."""
+
+    @lru_cache(1)
+    def read_in(second: int) -> Clients:
+        with database.reading() as connection:
+            return Clients(connection)
+
+    def read() -> Clients:
+        with turn:
+            return read_in(int(time.monotonic()))
+
+    turn = threading.Lock()
+    return read
 
 
 def _collect(database: Database, readers: dict[str, list[Reader]], run: str | None) -> None:
@@ -80,7 +99,11 @@ def _collect(database: Database, readers: dict[str, list[Reader]], run: str | No
 
 
 def _deliver_to(
-    database: Database, destination: str, readers: list[Reader], deadline: float
+    database: Database,
+    destination: str,
+    readers: list[Reader],
+    clients: Callable[[], Clients],
+    deadline: float,
 ) -> Delivery:
     sender, sent, left = Sender(database, destination, deadline, "alerts"), 0, 0
     tried: set[Key] = set()
@@ -94,7 +117,7 @@ def _deliver_to(
         while untried():
             with sender.turn():
                 tried |= (keys := untried())
-                waiting = _waiting(database, keys, readers)
+                waiting = _waiting(database, keys, readers, clients())
                 due = [alert for own in waiting.values() for alert in own]
                 left += len(due)
                 with database.writing(destination) as tx:
@@ -105,7 +128,8 @@ def _deliver_to(
                             alerts.mark_sent(tx, destination, _keys(entries))
                         sent += sum(entry.alerts for entry in entries)
     except Taken:
-        return Delivery(sent, sum(map(len, _waiting(database, untried(), readers).values())))
+        waiting = _waiting(database, untried(), readers, clients())
+        return Delivery(sent, sum(map(len, waiting.values())))
     except (NotDelivered, WrongCall) as error:
         return Delivery(sent, left - sent, problem_at(destination, error))
     problem = problem_at(destination, sender.refusal) if sender.refusal else None
@@ -117,7 +141,7 @@ def _keys(holders: Iterable[Any]) -> set[Key]:
 
 
 def _waiting(
-    database: Database, keys: set[Key], readers: list[Reader]
+    database: Database, keys: set[Key], readers: list[Reader], clients: Clients
 ) -> dict[Reader, list[Alert]]:
     """Whose a finding is, and how severe, is decided now: it may have changed in the queue."""
     waiting: dict[Reader, list[Alert]] = defaultdict(list)
@@ -127,19 +151,20 @@ def _waiting(
             for run in runs.since(connection, min(starts) - 1, database.now()):
                 if run.is_failure and Key.of_run(run) in keys:
                     waiting[readers[0]].append(Alert(FAILED, [Key.of_run(run)], run))
-        for place, cause in _causes(connection, keys, database.now()):
-            for alert in _alerts(connection, place, cause, keys):
-                if own := [
-                    each for each in readers if each.wants(place.client, alert.case.severity)
-                ]:
-                    waiting[own[0]].append(alert)
+        causes = list(_causes(connection, keys, clients, database.now()))
+        linked = LinkedFrom(connection, (case for _, cause in causes for case in cause.current))
+    for place, cause in causes:
+        for alert in _alerts(place, cause, keys, linked):
+            if own := [each for each in readers if each.wants(place.client, alert.case.severity)]:
+                waiting[own[0]].append(alert)
     return waiting
 
 
-def _causes(connection: Connection, keys: set[Key], now: float) -> Iterator[tuple[Place, Cause]]:
-    if not (subjects := alerts.subjects_of(connection, keys)):
+def _causes(
+    connection: Connection, keys: set[Key], clients: Clients, now: float
+) -> Iterator[tuple[Place, Cause]]:
+    if not (subjects := subjects_of(connection, (int(k.ref) for k in keys if k.event != FAILED))):
         return
-    clients = Clients(connection)
     rows = history(connection, {s for each in subjects for s in clients.sites.sites_with(each)})
     muted = Mutes(connection, {row.subject for row in rows}, now)
     places: dict[Place, list[Any]] = defaultdict(list)
@@ -149,11 +174,11 @@ def _causes(connection: Connection, keys: set[Key], now: float) -> Iterator[tupl
     yield from ((place, cause) for place in sorted(places) for cause in causes_of(places[place]))
 
 
-def _alerts(connection: Connection, place: Place, cause: Cause, keys: set[Key]) -> Iterator[Alert]:
+def _alerts(place: Place, cause: Cause, keys: set[Key], linked: LinkedFrom) -> Iterator[Alert]:
     fresh = _queued(cause.cases, NEW, keys)
     # Whoever has acknowledged it knows of it, until it gets worse.
     if fresh and not cause.acknowledged_at and (news := cause.news_among(fresh.values())):
-        yield Alert(NEW, list(fresh), cause, news[0], place, linked_from(connection, news[0]))
+        yield Alert(NEW, list(fresh), cause, news[0], place, linked(news[0]))
     if cause.ended and (mended := _queued(cause.cases, RESOLVED, keys)):
         yield Alert(RESOLVED, list(mended), cause, cause.lead, place)
 
