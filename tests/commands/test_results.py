@@ -56,6 +56,9 @@ def test_a_program_with_a_key_pages_through_runs_results_and_findings(cli, serve
     items = cli.crawl("kody_page", *(site.url for site in sites), _job="job1").items
     cli.crawl("kody_page", _job="job2", max_page=3, code=2)
     found(open_state(database), *(finding(path=f"{n}", check=f"check-{n}") for n in range(3)))
+    other = "https://other.example/"
+    found(open_state(database), finding("check-3", "", "critical", other), site=other)
+    cli.run("findings", "ack", "2")
 
     def every(address, name):
         while address:
@@ -73,6 +76,18 @@ def test_a_program_with_a_key_pages_through_runs_results_and_findings(cli, serve
         assert runs == [("job2", "failed"), ("job1", "done")]
         assert served.http.get("/runs/job1", headers=WITH_KEY).json()["counts"] == {"read": 5}
         assert len(list(every("/findings?site=shop.example&limit=2", "findings"))) == 3
+        for query, numbers in {
+            "check=check-0&check=check-2,check-3": "023",
+            "severity=critical": "3",
+            "state=acknowledged&state=muted": "1",
+            "state=resolved": "",
+            "since=2000-01-01&severity=error": "0123",
+            "until=2000-01-01": "",
+        }.items():
+            listed = every(f"/findings?{query}&limit=2", "findings")
+            assert "".join(each["check"][-1] for each in listed) == numbers, query
+        for wrong in ("check=nope", "check=", "client=nobody", "severity=bad", "state=x"):
+            assert status(f"/findings?{wrong}") == 422, wrong
         assert [status(each) for each in ("/runs/job3", "/results?run=job3")] == [404, 404]
         for wrong in ("site=", "sit=a.test", "task=nope", "limit=0", "run=%00", "since=x"):
             assert status(f"/results?{wrong}") == 422, wrong

@@ -1,5 +1,6 @@
 import random
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import JSON, Boolean, Text, func, select
@@ -12,6 +13,7 @@ from kodybot.storage.opening import open_state
 from kodybot.storage.tables import INDEX, STATE
 from kodybot.storage.tables.kody import sources
 from tests.support.library import Library
+from tests.support.stored import ran
 
 KEPT = {"ledger", "paces", "pauses", "asked", "backoffs", "registered", "blocks", "notices"}
 PURGED_BY_NAME = {"results", "robots"}
@@ -93,6 +95,26 @@ def test_no_copy_stays_in_pages_that_rows_were_moved_out_of(cli):
         ).scalar()
     assert cli.files_holding("secret0") == [] != cli.files_holding("secret1")
     state.close()
+
+
+def test_a_block_waits_only_for_runs_that_may_still_be_on_the_site(database, monkeypatch):
+    state, waits = open_state(database), []
+    monkeypatch.setattr(removal, "time", SimpleNamespace(sleep=waits.append))
+    ran(state, "ended", "done")
+    ran(state, "running")
+    texts = dict.fromkeys(
+        ("token", "bot", "task", "user_agent", "role", "method", "robots_rule"), ""
+    )
+    # The server's requests belong to no recorded run.
+    cases = (("ended", 0, False), ("running", 0, True), ("server", 0, True), ("server", 600, False))
+    for number, (run, age, is_waited_for) in enumerate(cases):
+        row = dict(texts, site=f"s{number}.test", url="", signed=False, gap=1)
+        with state.writing() as tx:
+            rows = [dict(row, run=each, at=tx.now - age) for each in (run, "ended")]
+            tx.execute_many(STATE.tables["ledger"].insert(), rows)
+        waits.clear()
+        removal.block(database, state, [Block.of("kody", f"http://{row['site']}/a")])
+        assert bool(waits) == is_waited_for
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,15 @@ from selectolax.lexbor import LexborHTMLParser
 
 from kodybot.config import Config
 from kodybot.demo.server import Answer, redirect, text_file
+from kodybot.errors import WrongCall
 from kodybot.reports import charts
+from kodybot.reports.client import sites_named
 from kodybot.reports.period import Period
 from kodybot.reports.study import QUESTIONS, study_report
 from kodybot.storage import findings, visits
 from kodybot.storage.causes import Cause
 from kodybot.storage.opening import open_state
+from kodybot.storage.tables.core import ledger
 from spiders.todas.data_study.study import INDICATORS, Indicators
 from tests.support.cli import ROOT
 from tests.support.reports import sections, site_report, texts
@@ -195,3 +198,16 @@ def test_a_site_that_was_only_asked_has_a_report_that_is_not_green(cli, serve):
     site = serve({"/": Answer("Here")})
     cli.crawl("kody_link_check", site.url)
     assert "has not been checked" in cli.run("report", site.url, "-o", "-").out
+
+
+def test_a_host_that_was_never_asked_has_no_report_whatever_its_domain_has(database):
+    texts = ("token", "bot", "run", "task", "user_agent", "role", "method", "robots_rule")
+    row = dict.fromkeys(texts, "") | dict(at=1, signed=False, gap=1, site="shop.example")
+    with open_state(database).writing() as tx:
+        urls = ("https://www.blog.shop.example/a", "http://help.shop.example:8080/")
+        tx.execute_many(ledger.insert(), [dict(row, url=url) for url in urls])
+        for host in ("blog.shop.example", "help.shop.example", "shop.example"):
+            assert sites_named(tx.connection, tx.now, host)[0] == host
+        for host in ("blgo.shop.example", "b_og.shop.example", "log.shop.example", "shop.test"):
+            with pytest.raises(WrongCall):
+                sites_named(tx.connection, tx.now, host)
