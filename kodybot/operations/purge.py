@@ -26,7 +26,7 @@ from kodybot.storage.tables import INDEX, STATE
 from kodybot.storage.tables.base import IN_EACH_ROW
 from kodybot.storage.tables.codai import pages
 from kodybot.storage.tables.core import results, robots
-from kodybot.storage.tables.kody import sources
+from kodybot.storage.tables.kody import source_pages, sources
 from kodybot.storage.transaction import Transaction
 from kodybot.tasks.loader import task_named
 
@@ -99,13 +99,15 @@ class Purge:
     def _sources(self) -> None:
         """The answer goes and its date stays, as that keeps the site from being read too soon."""
         with self._state.reading() as connection:
-            rows = connection.execute(select(sources).where(sources.c.site.in_(self._sites))).all()
-        doomed = [
-            row.site
-            for row in rows
-            if row.answer
-            and (row.site in self._whole_sites or self._among(row.answer.get("pages")))
-        ]
+            c = sources.c
+            query = select(c.site, c.answer, source_pages.c.url).where(c.site.in_(self._sites))
+            rows = connection.execute(query.outerjoin(source_pages, source_pages.c.site == c.site))
+            doomed = {
+                site
+                for site, answer, read in rows
+                if answer
+                and (site in self._whole_sites or self._covers(read) or self._covers(answer["url"]))
+            }
         erase = sources.update().where(sources.c.site.in_(doomed)).values(answer=null())
         self._state.transact(partial(Transaction.execute, statement=erase))
         self._removed[sources.name] += len(doomed)

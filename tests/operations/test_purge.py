@@ -1,4 +1,5 @@
 import random
+from dataclasses import asdict
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -12,6 +13,8 @@ from kodybot.storage.blocks import FAMILIES, Block
 from kodybot.storage.opening import open_state
 from kodybot.storage.tables import INDEX, STATE
 from kodybot.storage.tables.kody import sources
+from spiders.kody.source_check import storage as source_storage
+from spiders.kody.source_check.items import PageRead, Source
 from tests.support.library import Library
 from tests.support.stored import ran
 
@@ -60,13 +63,15 @@ def test_an_answer_drawn_from_a_blocked_page_goes_but_its_date_stays(database):
     state = open_state(database)
     with state.writing() as tx:
         for site in SITES:
-            answer = {"quote": "A sentence.", "pages": [{"url": f"https://{site}/firms"}]}
-            tx.upsert(sources, [dict(site=site, read_at=1, answer=answer)])
-            item = dict(answer, url=f"https://{site}/", kind="source")
-            results.save(tx, [results.row("kody_source_check", item)])
+            pages = [PageRead(f"https://{site}/firms", "Firms")]
+            said = dict.fromkeys(("site_type", "way_in", "how", "judged_by", "checked_at"), "x")
+            source = Source(url=f"https://{site}/", pages=pages, **said)
+            tx.now = 1
+            source_storage.save(tx, [source_storage.Reading(site, source)])
+            results.save(tx, [results.row("kody_source_check", asdict(source))])
     pages = ("https://blocked.test/firms", "https://other.test/else")
     _, removed = removal.block(database, state, [Block.of("kody", url) for url in pages])
-    assert removed == {"results": 1, "sources": 1}
+    assert removed == {"results": 1, "sources": 1, "source_pages": 1}
     with state.reading() as connection:
         left = {
             row.site: (row.read_at, bool(row.answer)) for row in connection.execute(select(sources))
