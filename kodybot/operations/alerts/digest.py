@@ -18,7 +18,7 @@ from kodybot.operations.verdicts import Standing, State
 from kodybot.services.messages import Line, NotDelivered, Span, inert
 from kodybot.storage import alerts, registry, visits
 from kodybot.storage.causes import Cause, rank
-from kodybot.storage.clients import Client, Place
+from kodybot.storage.clients import Client, Place, subject_of
 from kodybot.storage.database import Database
 from kodybot.storage.findings import LinkedFrom
 from kodybot.storage.runs import Run
@@ -186,9 +186,8 @@ class Digest(Wording):
         if doubt and (standing.doubted_at or 0) >= self._since:
             troubled = (each for each in standing.unread if each.state != visits.LEFT)
             visit = max(troubled, key=lambda each: (each.state == visits.UNREAD, each.at))
-            where = "" if visit.url == visit.subject else f" ({inert(path_of(visit.url), 80)})"
             reason = self.stored(sentence(visit.reason), 200) if visit.reason else ""
-            return f"{self.gettext(doubt)} {reason}{where}".strip()
+            return f"{self.gettext(doubt)} {reason}{_where(visit.url)}".strip()
         return next(filter(None, (self._why_late(standing, e) for e in standing.entries)), "")
 
     def _why_late(self, standing: Standing, entry: registry.Entry) -> str:
@@ -202,9 +201,9 @@ class Digest(Wording):
         key = (_NIGHTLY[entry.role], redact(entry.url))
         last = max((v.at for v in standing.visits if (v.task, v.url) == key), default=None)
         if not last:
-            return self.gettext("Has not been checked yet.")
+            return self.gettext("Has not been checked yet.") + _where(entry.url)
         said = self.gettext("Has not been checked since %(time)s.", time=self._when(last))
-        return said if last < now - _LATE_AFTER else ""
+        return said + _where(entry.url) if last < now - _LATE_AFTER else ""
 
     def _not_read(self) -> Iterator[Entry]:
         heading = _heading(self.gettext("Not read"), self.unread)
@@ -227,6 +226,11 @@ class Digest(Wording):
 
 def _heading(title: str, listed: Sized) -> Line:
     return [Span(f"{title} ({len(listed)})", "bold")]
+
+
+def _where(url: str) -> str:
+    """For after what is said of a site, if that is about one of its pages."""
+    return "" if url == subject_of(url) else f" ({inert(path_of(url), 80)})"
 
 
 def _is_looked_at(standing: Standing, since: float) -> bool:

@@ -70,6 +70,13 @@ def test_it_tells_of_the_night_with_what_stops_sales_first(cli, state):
     assert not any(word in danish for word in ("down.", "shut.", "kody_news", "slow", "no. "))
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_an_advert_that_is_not_checked_is_not_taken_for_its_store(cli, state):
+    with state.writing() as tx:
+        sites.add(tx, f"{URLS['down']}pages/rea", "kody", "advert", {})
+    assert "down.example: Has not been checked yet. (/pages/rea)" in cli.run("digest").out
+
+
 def test_it_is_sent_once_and_one_that_is_lost_is_covered_by_the_next(cli, state, chat, database):
     chat.refusals = [Answer(status=404)]
     with mail_server() as server:
