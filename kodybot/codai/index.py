@@ -20,6 +20,7 @@ from kodybot.storage.database import Database
 from kodybot.storage.padding import padder
 from kodybot.storage.tables.codai import pages, vectors
 from kodybot.storage.transaction import Transaction
+from kodybot.utils.parts import in_parts
 from kodybot.web.dates import parse_date
 from kodybot.web.directives import Directives
 from kodybot.web.urls import host_of, site_of
@@ -124,8 +125,8 @@ def note_attempt(tx: Transaction, urls: list[str]) -> None:
 
 def remove(tx: Transaction, batches: list[list[str]]) -> None:
     urls = [url for batch in batches for url in batch]
-    for start in range(0, len(urls), 5000):
-        delete(tx, urls[start : start + 5000])
+    for some in in_parts(urls, 5000):
+        delete(tx, some)
 
 
 def delete(tx: Transaction, urls: list[str]) -> list[int]:

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, select
 from kodybot.storage.batcher import about
 from kodybot.storage.tables.codai import frontier, frontier_sizes
 from kodybot.storage.transaction import Transaction
+from kodybot.utils.parts import in_parts
 from kodybot.web.canonical import spellings, standard_spelling
 from kodybot.web.dates import parse_date
 
@@ -46,8 +47,8 @@ def add(tx: Transaction, batch: Sequence[Found | tuple[str, list[str]]]) -> list
     visited = _visited(tx, urls)
     sites = list({lot.site for lot in lots if not all(url in visited for url in lot.urls)})
     sizes = {site: {"site": site, "addresses": 0, "with_query": 0} for site in sites}
-    for start in range(0, len(sites), _AT_ONCE):
-        found = tx.execute(_SIZES, {"sites": sites[start : start + _AT_ONCE]})
+    for some in in_parts(sites, _AT_ONCE):
+        found = tx.execute(_SIZES, {"sites": some})
         sizes.update({row.site: row._asdict() for row in found})
 
     rows: list[dict[str, Any]] = []
@@ -74,8 +75,8 @@ def add(tx: Transaction, batch: Sequence[Found | tuple[str, list[str]]]) -> list
 def _visited(tx: Transaction, urls: list[str]) -> dict[str, float | None]:
     """Those that are known, and when each was visited."""
     visited: dict[str, float | None] = {}
-    for start in range(0, len(urls), _AT_ONCE):
-        visited.update(tx.execute(_KNOWN, {"urls": urls[start : start + _AT_ONCE]}).all())
+    for some in in_parts(urls, _AT_ONCE):
+        visited.update(tx.execute(_KNOWN, {"urls": some}).all())
     return visited
 
 

@@ -18,6 +18,7 @@ from kodybot.codai.scoring import BLOCK, TERM, WORD, Array, impact
 from kodybot.storage.database import Database
 from kodybot.storage.tables.codai import pages, postings, segments
 from kodybot.storage.transaction import Transaction
+from kodybot.utils.parts import in_parts
 
 PAGE_ID, POSTING = np.dtype("<i8"), np.dtype("<u4")
 PLACE_AT, IMPACT_AT, MOST_IMPACT = 17, 12, 31
@@ -52,8 +53,8 @@ def signatures(words: Array) -> Array:
 
 def add(tx: Transaction, analysed: Sequence[tuple[int, bytes, bytes]]) -> None:
     """Takes each page's id, blocks and terms."""
-    for start in range(0, len(analysed), _PAGES_AT_ONCE):
-        ids, blocks, terms = zip(*analysed[start : start + _PAGES_AT_ONCE], strict=True)
+    for some in in_parts(analysed, _PAGES_AT_ONCE):
+        ids, blocks, terms = zip(*some, strict=True)
         _write(tx, np.array(ids, PAGE_ID), _invert(blocks, terms))
         _merge_small(tx)
 

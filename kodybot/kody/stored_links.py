@@ -12,11 +12,11 @@ from kodybot.items.links import LinkAnswer
 from kodybot.storage import findings
 from kodybot.storage.batcher import about
 from kodybot.storage.clients import subject_of
-from kodybot.storage.findings import in_parts
 from kodybot.storage.tables.kody import link_answers, link_places
 from kodybot.storage.transaction import Transaction
 from kodybot.tasks.checks import Problem, case_of
 from kodybot.tasks.link_status import LINK_DEAD, link_dead
+from kodybot.utils.parts import in_parts
 from kodybot.utils.terminal import sentence
 from kodybot.utils.times import iso
 from kodybot.web.responses import GONE

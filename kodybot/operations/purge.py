@@ -29,6 +29,7 @@ from kodybot.storage.tables.core import results, robots
 from kodybot.storage.tables.kody import source_pages, sources
 from kodybot.storage.transaction import Transaction
 from kodybot.tasks.loader import task_named
+from kodybot.utils.parts import in_parts
 
 _AT_ONCE = 2000
 _ADDRESS_COLUMNS = ("url", "final_url")
@@ -128,8 +129,8 @@ class Purge:
 
     def _index(self, database: Database) -> None:
         urls, ids = [url for [url] in self._find(database, pages, [pages.c.url])], []
-        for start in range(0, len(urls), _AT_ONCE):
-            ids += database.transact(partial(index.delete, urls=urls[start : start + _AT_ONCE]))
+        for some in in_parts(urls, _AT_ONCE):
+            ids += database.transact(partial(index.delete, urls=some))
         if ids:
             # Every task imports this module, and few need numpy.
             from kodybot.codai import segments
@@ -156,8 +157,8 @@ class Purge:
     def _delete(self, database: Database, table: Table, keys: Sequence[Sequence[Any]]) -> None:
         names = [column.name for column in table.primary_key]
         statement = table.delete().where(*(table.c[name] == bindparam(name) for name in names))
-        for start in range(0, len(keys), _AT_ONCE):
-            rows = [dict(zip(names, key, strict=True)) for key in keys[start : start + _AT_ONCE]]
+        for some in in_parts(keys, _AT_ONCE):
+            rows = [dict(zip(names, key, strict=True)) for key in some]
             database.transact(partial(Transaction.execute_many, statement=statement, rows=rows))
         self._removed[table.name] += len(keys)
 

@@ -1,9 +1,9 @@
 """Findings over time. This is where a verdict is made: `record` opens and resolves."""
 
 from collections import defaultdict, namedtuple
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha256
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Executable, Text, bindparam, select
 
@@ -13,16 +13,14 @@ from kodybot.storage.causes import TEXTS, causes_of, rank
 from kodybot.storage.tables.kody import link_answers, link_places
 from kodybot.storage.tables.verdicts import findings, mutes
 from kodybot.storage.transaction import Transaction
+from kodybot.utils.parts import in_parts
 from kodybot.web.urls import site_of
-
-T = TypeVar("T")
 
 EVERY_PAGE = ""
 """In place of an address: the check ran, or is muted, for the whole subject."""
 EVERY_CHECK = ""
 
 _FIELDS = (*TEXTS, "cause", "status")
-_AT_ONCE = 500
 # A check of one bot that finds all that a check of the other would.
 _COVERS = {"robots-closes-ai": "ai-robots-shut-out"}
 _IS_OPEN = findings.c.resolved_at.is_(None)
@@ -179,12 +177,6 @@ def unmute(tx: Transaction, subject: str, check: str, url: str) -> int:
     """`EVERY_PAGE` also lifts the mutes on single pages. Returns how many were lifted."""
     statement = mutes.delete().filter_by(subject=subject, check=check)
     return int(tx.execute(statement.filter_by(url=url) if url else statement).rowcount)
-
-
-def in_parts(values: Iterable[T]) -> Iterator[list[T]]:
-    """A statement takes only so many values."""
-    listed = list(values)
-    return (listed[start : start + _AT_ONCE] for start in range(0, len(listed), _AT_ONCE))
 
 
 def digest(*parts: str) -> str:

@@ -17,6 +17,7 @@ from tokenizers import Tokenizer, Truncation
 from kodybot.codai.scoring import Array
 from kodybot.config import Config
 from kodybot.errors import WrongCall
+from kodybot.utils.parts import in_parts
 
 _AT_ONCE = 8
 # How like a query a passage must be to be found by that alone, and how much more if the query
@@ -85,8 +86,7 @@ class Model:
         encoded = [self._tokenizer.encode(before + " ".join(each.split())).ids for each in texts]
         # A batch takes as long as if all were as long as its longest.
         order, vectors = sorted(range(len(texts)), key=lambda n: len(encoded[n])), {}
-        for start in range(0, len(order), _AT_ONCE):
-            some = order[start : start + _AT_ONCE]
+        for some in in_parts(order, _AT_ONCE):
             output = self._encoder.forward_batch([encoded[n] for n in some])
             for n, states in zip(some, np.asarray(output.last_hidden_state), strict=True):
                 vectors[n] = states[: 1 if self._use["by_first_token"] else len(encoded[n])].mean(0)

@@ -16,6 +16,7 @@ from kodybot.codai.query import Query
 from kodybot.codai.scoring import Array
 from kodybot.storage.bulk import by_keys
 from kodybot.storage.tables.codai import vectors
+from kodybot.utils.parts import in_parts
 
 _PASSAGES, _PAGES = 1000, 200
 # On PostgreSQL a row may be committed after some with higher numbers.
@@ -62,8 +63,7 @@ class _Signs:
             self._clear()
         after = max(self._recent, default=0) - _LATE
         new = sorted({*connection.scalars(_SINCE, {"after": after})}.difference(self._recent))
-        for start in range(0, len(new), _ROWS_AT_ONCE):
-            some = new[start : start + _ROWS_AT_ONCE]
+        for some in in_parts(new, _ROWS_AT_ONCE):
             rows = by_keys(connection, [_c.id, _c.model, _c.page, _c.bits], some)
             if own := [(page, bits) for _, model, page, bits in rows if model == self.model]:
                 pages, bits = zip(*own, strict=True)

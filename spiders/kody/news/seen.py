@@ -14,10 +14,9 @@ from kodybot.parsing.feeds import Entry
 from kodybot.storage.batcher import about
 from kodybot.storage.tables.kody import articles_seen
 from kodybot.storage.transaction import Transaction
+from kodybot.utils.parts import in_parts
 from kodybot.web.canonical import page_key
 from kodybot.web.urls import site_of
-
-_AT_ONCE = 500
 
 
 class Seen(NamedTuple):
@@ -65,8 +64,7 @@ def listed(feed: str, entries: list[Entry]) -> list[Listed]:
 def recall(tx: Transaction, articles: list[Listed]) -> list[Seen]:
     """The row to note for each article, with the tries that it has had and whether it is done."""
     known: dict[str | None, Seen] = {}
-    for start in range(0, len(articles), _AT_ONCE):
-        some = [each.seen for each in articles[start : start + _AT_ONCE]]
+    for some in in_parts(each.seen for each in articles):
         same_page = articles_seen.c.page.in_(
             [key for each in some for key in (each.page, each.story)]
         )
