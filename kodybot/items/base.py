@@ -1,7 +1,7 @@
 """What every item has."""
 
-from dataclasses import dataclass, field
-from typing import Annotated, Self
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Annotated, Any, Self
 
 from kodybot.errors import Unread
 from kodybot.items.limits import Max
@@ -18,6 +18,12 @@ Reason = Annotated[str, Max(500)]
 def kind(name: str) -> str:
     # A factory, so that each instance carries the value and exporters see it as a field.
     return field(default_factory=lambda: name, init=False)
+
+
+def kind_of(type_: Any) -> str | None:
+    """None for a type that did not get it from `kind()`."""
+    factory = next(each for each in fields(type_) if each.name == "kind").default_factory
+    return None if factory is MISSING else str(factory())
 
 
 @dataclass(kw_only=True)

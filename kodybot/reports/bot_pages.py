@@ -8,7 +8,7 @@ from inspect import getdoc
 from markdown_it import MarkdownIt
 
 from kodybot.config import Config
-from kodybot.items.base import Skipped
+from kodybot.items.base import Skipped, kind_of
 from kodybot.items.records import columns_of
 from kodybot.operations.pruning import LEDGER_KEPT, RESULTS_KEPT
 from kodybot.policy import Policy, bots
@@ -101,7 +101,7 @@ def _describe(task: type[Task], identity: Callable[[Bot], Identity]) -> Describe
         user_agent=user_agent(task.policy),
         rules=rules,
         exceptions=exceptions,
-        keeps={wording.kind_of(item): wording.kept(item) for item in items},
+        keeps={kind_of(item) or "": wording.kept(item) for item in items},
         stores=task.stores_results,
         withholds=[name for name in task.withholds if name in columns_of(task.policy.keeps)],
         arguments=list(task.Arguments.model_fields),

@@ -73,11 +73,6 @@ def kept(item: type) -> str:
     return ", ".join(names)
 
 
-def kind_of(item: type) -> str:
-    factory = fields(item)[0].default_factory
-    return str(factory()) if callable(factory) else ""
-
-
 def _sentences(policy: Policy) -> Iterator[str]:
     yield _ROBOTS[policy.robots]
     is_asset = policy.role is Role.ASSET and not policy.gap_covers_assets

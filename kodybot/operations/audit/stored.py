@@ -11,6 +11,7 @@ from pydantic_core import core_schema as schemas
 from sqlalchemy import Connection, Text, cast, func, select
 
 from kodybot.codai.items import IndexedPage
+from kodybot.items.base import kind_of
 from kodybot.items.limits import limit_of
 from kodybot.operations.audit import Breach
 from kodybot.policy import bots
@@ -72,14 +73,8 @@ def _is_exactly(task: Any, kind: str, stored: str) -> bool:
 def _validators(task: Any, kind: str) -> list[SchemaValidator]:
     fixed = dict.fromkeys(task.withholds, schemas.literal_schema([None, ""]))
     fixed["kind"] = schemas.literal_schema([kind])
-    own = (each for each in task.item_types() if _kind_of(each) in (kind, None))
+    own = (each for each in task.item_types() if kind_of(each) in (kind, None))
     return [SchemaValidator(_record(each, fixed)) for each in own]
-
-
-def _kind_of(type_: Any) -> str | None:
-    """None for a type that did not get it from `kind()`."""
-    factory = next(each for each in fields(type_) if each.name == "kind").default_factory
-    return None if factory is MISSING else str(factory())
 
 
 def _record(type_: Any, fixed: Mapping[str, CoreSchema]) -> CoreSchema:
