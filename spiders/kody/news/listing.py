@@ -24,6 +24,8 @@ _AROUND_THE_NEWS = (
     " [rel~=tag], [class*=cookie i]:not(:has(h1, main, article))"
 )
 _HEADINGS = "h2, h3, h4"
+# lexbor matches `:is(h2, h3) a` only where the link is a direct child.
+_IN_HEADINGS = "h2 a[href], h3 a[href], h4 a[href]"
 
 
 def page_entries(page: Document) -> list[Entry]:
@@ -52,7 +54,7 @@ def _headlines(main: LexborNode) -> Iterator[tuple[LexborNode, str, LexborNode |
         heading = card.css_first(f"h1, {_HEADINGS}")
         if link := (heading and heading.css_first("a[href]")) or card.css_first("a[href]"):
             yield link, one_line(heading or link), card
-    for link in main.css(f":is({_HEADINGS}) a[href], a[href]:has({_HEADINGS})"):
+    for link in main.css(f"{_IN_HEADINGS}, a[href]:has({_HEADINGS})"):
         inner = link.css_first(_HEADINGS)
         yield link, one_line(inner or link), link if inner else None
 

@@ -12,6 +12,7 @@ URL = "https://avis.test/nyheder/"
     [
         '<article><a href="/tag/x">x</a><h2><a href="a">Ny lov</a></h2></article>',
         '<article><h2>Ny lov</h2><a href="a">Læs mere</a></article>',
+        '<h2><span><a href="a">Ny lov</a></span></h2>',
         '<a href="a"><h3>Ny lov</h3><p>Kort</p></a>',
         '<ul><li><a href="a">Ny lov</a> 17. marts</li></ul>',
     ],
