@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from inspect import getdoc
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from kodybot.errors import WrongCall
 from kodybot.items.findings import ADVICE, SEVERITIES
@@ -110,10 +110,10 @@ def matching(database: Database, wanted: Filter) -> list[Listed]:
         client = clients.existing(connection, wanted.client) if wanted.client else None
         if wanted.site and not re.search(r"[.:]|localhost", wanted.site):
             clients.existing(connection, wanted.site)
-        found = standings(connection, database.now(), wanted.site or wanted.client)
-    stored = {case.check for each in found for case in each.cases}
-    for check in wanted.checks:
-        _require_check(check, stored)
+        for check in wanted.checks:
+            _require_check(connection, check)
+        only_open = "resolved" not in wanted.states
+        found = standings(connection, database.now(), wanted.site or wanted.client, only_open)
     return [*filter(wanted.takes, _listed(e for e in found if client in (None, e.client)))]
 
 
@@ -184,7 +184,7 @@ def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int
     subjects = set(tx.connection.scalars(at_it)) or set(stores)
     if not subjects:
         raise WrongCall(f"{url} is not on a registered site, and has no findings.")
-    _require_check(check, set(tx.connection.scalars(select(c.check).distinct())))
+    _require_check(tx.connection, check)
     page = EVERY_PAGE if url in subjects or (stores and path_of(url) == "/") else url
     where = f"{check} on {page or f'every page of {url}'}"
     if not muting:
@@ -197,7 +197,8 @@ def change_mute(tx: Transaction, muting: bool, typed: str, check: str, days: int
     return f"Muted: {where}{f' until {iso(until)[:10]}' if until else ''}"
 
 
-def _require_check(check: str, stored: set[str]) -> None:
+def _require_check(connection: Connection, check: str) -> None:
+    stored = set(connection.scalars(select(findings_table.c.check).distinct()))
     if check not in stored and check not in (known := {*every_check(), *stored}):
         close = get_close_matches(check, known, 1)
         hint = f"Did you mean {close[0]}?" if close else "`scrapy findings checks` lists them."

@@ -11,8 +11,9 @@ from sqlalchemy import Connection
 
 from kodybot.items.findings import OUTAGE
 from kodybot.storage import findings, registry, visits
-from kodybot.storage.causes import Cause, causes_of
+from kodybot.storage.causes import Cause, causes_of, may_join_open
 from kodybot.storage.clients import Client, Clients, Place, find
+from kodybot.storage.tables.verdicts import findings as table
 from kodybot.tasks.arguments import address_named
 from kodybot.utils.terminal import count
 from kodybot.web.urls import site_of
@@ -152,16 +153,19 @@ class Standing:
         return bool(self.entries or self.visits or not all(c.resolved_at for c in self.cases))
 
 
-def standings(connection: Connection, now: float, typed: str | None = None) -> list[Standing]:
+def standings(
+    connection: Connection, now: float, typed: str | None = None, only_open: bool = False
+) -> list[Standing]:
     """Of every site, of a client's, or of the one that is named.
 
-    A bare domain that is no site names all in it.
+    A bare domain that is no site names all in it. With `only_open`, nothing but the open causes
+    can be relied on, and most of the history is left unread.
     """
     clients = Clients(connection)
     client = find(connection, typed) if typed else None
     url = address_named(typed) if typed and not client else None
     urls = [url] if url else [e.url for e in clients.entries if client and e.client == client.name]
-    listed = standings_around(connection, now, clients, urls)
+    listed = standings_around(connection, now, clients, urls, only_open)
     if client:
         return [each for each in listed if each.client == client]
     if not url:
@@ -171,7 +175,11 @@ def standings(connection: Connection, now: float, typed: str | None = None) -> l
 
 
 def standings_around(
-    connection: Connection, now: float, clients: Clients, urls: Iterable[str]
+    connection: Connection,
+    now: float,
+    clients: Clients,
+    urls: Iterable[str],
+    only_open: bool = False,
 ) -> list[Standing]:
     """Of the addresses' sites, and of any others in their domains. Without addresses, of all."""
     sites = {site for each in urls for site in clients.sites.sites_with(each)}
@@ -183,7 +191,8 @@ def standings_around(
     for entry in clients.sites.entries:
         if not sites or site_of(entry.url) in sites:
             of(clients.place_of_entry(entry)).entries.append(entry)
-    cases = findings.history(connection, sites)
+    needed = may_join_open(sites) | table.c.site.in_(clients.sites.spread)
+    cases = findings.history(connection, sites, *[needed] * only_open)
     mutes = findings.Mutes(connection, {case.subject for case in cases}, now)
     for case in cases:
         standing = of(clients.place_of(case))

@@ -1,12 +1,15 @@
 """One cause is one finding: joins the stored cases that share one, across pages, tasks and bots."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 from typing import Any
 
+from sqlalchemy import ColumnElement, select, tuple_
+
 from kodybot.items.findings import ADVICE, MOST_PAGES, OUTAGE, SEVERITIES, Finding
+from kodybot.storage.tables.verdicts import findings
 from kodybot.utils.times import iso
 from kodybot.web.canonical import page_key
 from kodybot.web.responses import GONE
@@ -131,6 +134,18 @@ def causes_of(cases: Iterable[Any]) -> list[Cause]:
     return sorted(
         map(Cause, joined.values()), key=lambda cause: (-rank(cause.lead), cause.lead.check)
     )
+
+
+def may_join_open(sites: Collection[str]) -> ColumnElement[bool]:
+    """True of each row that is open, or that `causes_of` could join with such a row of its domain.
+
+    `sites` are the domains that are looked at, if not all.
+    """
+    other, c = findings.alias().c, findings.c
+    # A row with a status is also joined by its address, and with an outage.
+    joins = other.resolved_at.is_(None) | other.status.is_not(None)
+    known = select(other.site, other.cause).where(joins, *[other.site.in_(sites)] * bool(sites))
+    return (c.cause == OUTAGE) | tuple_(c.site, c.cause).in_(known.distinct())
 
 
 def _marks(case: Any) -> Iterator[str]:

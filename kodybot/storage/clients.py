@@ -69,6 +69,11 @@ class Sites:
         """The registrable domains that its site's hosts are in. Others may be there too."""
         return self._sites.get(self.of(url)) or {site_of(url)}
 
+    @property
+    def spread(self) -> set[str]:
+        """The registrable domains of the sites that are in more than one."""
+        return {site for sites in self._sites.values() if len(sites) > 1 for site in sites}
+
     def _name(self, url: str) -> str:
         """The port counts only where sites are registered on several ports of one host."""
         host, port = server_of(url)

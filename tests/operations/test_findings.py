@@ -1,11 +1,17 @@
+import random
+
 import pytest
 from sqlalchemy import event
 
 from kodybot.errors import WrongCall
-from kodybot.operations import findings
+from kodybot.items.findings import OUTAGE
+from kodybot.operations import findings, sites
 from kodybot.storage import findings as stored
+from kodybot.storage.causes import TEXTS, may_join_open
 from kodybot.storage.opening import open_state
+from kodybot.storage.tables import verdicts
 from kodybot.storage.tables.kody import link_places
+from kodybot.web.urls import site_of
 from tests.support.stored import SHOP, finding, found
 
 OTHER = "https://other.example/"
@@ -38,3 +44,36 @@ def test_a_number_is_looked_up_in_its_own_sites_history_alone(database, monkeypa
     for number in ("4", "9" * 18, "9" * 30, "x", "²"):
         with pytest.raises(WrongCall, match="No finding has the number"):
             findings.numbered(state, [number])
+
+
+def test_leaving_history_unread_changes_no_open_finding(database):
+    state, chance, rows = open_state(database), random.Random(1), []
+    with state.writing() as tx:
+        for n in range(40):
+            hosts = [f"https://s{n}.example/", *[f"https://s{n}.test/"] * (n % 2)]
+            sites.add(tx, hosts[0], "todas", None, dict(status="connected", hosts=hosts[1:]))
+            for _ in range(25):
+                subject, began = chance.choice(hosts), chance.randrange(1, 100)
+                case = finding(path=str(chance.randrange(6)), site=subject)
+                row = {name: getattr(case, name) for name in TEXTS}
+                row |= dict(subject=subject, site=site_of(subject), task="", first_seen=began)
+                row |= dict(
+                    last_seen=began,
+                    bot=chance.choice(("kody", "todas")),
+                    cause=chance.choice((OUTAGE, *"abcdefgh")),
+                    status=chance.choice((404, 500, *[None] * 10)),
+                    resolved_at=began + chance.randrange(1, 30) if chance.random() > 0.1 else None,
+                )
+                rows.append(row)
+        tx.execute_many(verdicts.findings.insert(), rows)
+
+    def open_cases(**wanted):
+        listed = findings.matching(state, findings.Filter(**wanted))
+        return [each.cause.cases for each in listed if not each.cause.ended]
+
+    for site in (None, "s3.example", "s4.example"):
+        assert open_cases(site=site) == open_cases(site=site, states=("open", "resolved")) != []
+    with state.reading() as connection:
+        assert (
+            len(stored.history(connection, None, may_join_open(()))) < len(rows) * 0.7
+        )
