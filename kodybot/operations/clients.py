@@ -20,7 +20,7 @@ _LONGEST_NAME = 100
 
 def named(tx: Transaction, typed: str) -> Client:
     """The client that has the name in any spelling, or else a new one."""
-    if not (client := clients.find(tx.connection, name := _name(typed))):
+    if not (client := clients.find(tx.connection, name := tidy_name(typed))):
         clients.save(tx, client := Client(name))
     return client
 
@@ -44,7 +44,7 @@ def configure(tx: Transaction, client: Client, settings: dict[str, Any]) -> Clie
 
 
 def rename(tx: Transaction, client: Client, typed: str) -> Client:
-    if clients.find(tx.connection, name := _name(typed)) not in (None, client):
+    if clients.find(tx.connection, name := tidy_name(typed)) not in (None, client):
         raise WrongCall(f"There is a client called {name!r} already.")
     for entry in registry.entries(tx.connection):
         if entry.client == client.name:
@@ -60,7 +60,7 @@ def describe(client: Client) -> str:
     return f"{client.name}  {client.language}, {alerts if client.alerts_to else 'no alerts'}"
 
 
-def _name(typed: str) -> str:
+def tidy_name(typed: str) -> str:
     name = " ".join(plain(unicodedata.normalize("NFC", typed)).split())
     if not 0 < len(name) <= _LONGEST_NAME:
         raise WrongCall(f"A client's name has 1 to {_LONGEST_NAME} characters.")

@@ -167,7 +167,8 @@ class Import:
 
     def _agree(self, number: int, key: tuple[str, str], changes: Changes) -> None:
         """Rows about one address, or one client, may add to each other but not differ."""
-        client = changes.get("client") or bare_host(key[1])
+        typed = changes.get("client")
+        client = clients.tidy_name(typed) if typed else bare_host(key[1])
         for name, value in changes.items():
             about = ("client", fold(client)) if name in clients.SETTINGS else key
             earlier, row = self._said.get((*about, name), (None, number))

@@ -133,9 +133,12 @@ def open_at(tx: Transaction, urls: Iterable[str]) -> dict[str, list[Any]]:
     return _by("url", tx, _OPEN_AT, urls)
 
 
-def history(connection: Connection, sites: Iterable[str] | None = None) -> list[Any]:
+def history(
+    connection: Connection, sites: Iterable[str] | None = None, *conditions: Any
+) -> list[Any]:
     """The rows of `findings`, oldest first."""
-    query = select(findings).order_by(findings.c.id).execution_options(yield_per=2000)
+    query = select(findings).where(*conditions).order_by(findings.c.id)
+    query = query.execution_options(yield_per=2000)
     result = connection.execute(query.where(findings.c.site.in_(sites)) if sites else query)
     rows: list[Any] = []
     # Most texts are the same on many rows, and are kept once.

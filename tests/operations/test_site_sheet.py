@@ -195,6 +195,11 @@ def test_only_a_file_with_all_of_a_client_s_rows_ends_its_alerts(agency):
     assert {row[-1] for row in agency.listed()} == {""}
 
 
+def test_a_name_with_unseen_characters_keeps_its_alerts(agency):
+    agency.add("client,url,type,alerts to\n\u202aFjord\u202c AB,a.se,site,ann@a.se\n")
+    assert [(row[0], row[-1]) for row in agency.listed()] == [("Fjord AB", "ann@a.se")]
+
+
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
 def test_the_export_is_the_same_file_and_holds_no_formula(agency, monkeypatch, ending):
     own = ("--client", '=Sum, "AB"', "--alerts-to", "a@a.se", "--min-severity", "critical")
