@@ -13,7 +13,6 @@ from kodybot.items.findings import OUTAGE
 from kodybot.storage import findings, registry, visits
 from kodybot.storage.causes import Cause, causes_of, may_join_open
 from kodybot.storage.clients import Client, Clients, Place, find
-from kodybot.storage.tables.verdicts import findings as table
 from kodybot.tasks.arguments import address_named
 from kodybot.utils.terminal import count
 from kodybot.web.urls import site_of
@@ -191,8 +190,8 @@ def standings_around(
     for entry in clients.sites.entries:
         if not sites or site_of(entry.url) in sites:
             of(clients.place_of_entry(entry)).entries.append(entry)
-    needed = may_join_open(sites) | table.c.site.in_(clients.sites.spread)
-    cases = findings.history(connection, sites, *[needed] * only_open)
+    needed = [may_join_open(sites, clients.sites.spread)] if only_open else []
+    cases = findings.history(connection, sites, *needed)
     mutes = findings.Mutes(connection, {case.subject for case in cases}, now)
     for case in cases:
         standing = of(clients.place_of(case))

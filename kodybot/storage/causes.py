@@ -6,7 +6,7 @@ from functools import cached_property
 from math import inf
 from typing import Any
 
-from sqlalchemy import ColumnElement, select, tuple_
+from sqlalchemy import ColumnElement, select, tuple_, union_all
 
 from kodybot.items.findings import ADVICE, MOST_PAGES, OUTAGE, SEVERITIES, Finding
 from kodybot.storage.tables.verdicts import findings
@@ -136,16 +136,22 @@ def causes_of(cases: Iterable[Any]) -> list[Cause]:
     )
 
 
-def may_join_open(sites: Collection[str]) -> ColumnElement[bool]:
-    """True of each row that is open, or that `causes_of` could join with such a row of its domain.
+def may_join_open(sites: Collection[str], spread: Collection[str]) -> ColumnElement[bool]:
+    """True of each row that is open, or that `causes_of` could join with one that is.
 
-    `sites` are the domains that are looked at, if not all.
+    `sites` are the domains that are looked at, if not all. Those that are `spread` share a site
+    with another, so all their rows are taken.
     """
-    other, c = findings.alias().c, findings.c
+    c = findings.c
+    looked_at = [c.site.in_(sites)] * bool(sites)
     # A row with a status is also joined by its address, and with an outage.
-    joins = other.resolved_at.is_(None) | other.status.is_not(None)
-    known = select(other.site, other.cause).where(joins, *[other.site.in_(sites)] * bool(sites))
-    return (c.cause == OUTAGE) | tuple_(c.site, c.cause).in_(known.distinct())
+    joins = c.resolved_at.is_(None) | c.status.is_not(None)
+    marks = select(c.site, c.cause).where(joins, *looked_at).correlate(None)
+    # Under an OR, PostgreSQL may go through the marks once for each row.
+    kinds = tuple_(c.site, c.cause).in_(marks), (c.cause == OUTAGE) | c.site.in_(spread)
+    return c.id.in_(
+        union_all(*(select(c.id).where(each, *looked_at).correlate(None) for each in kinds))
+    )
 
 
 def _marks(case: Any) -> Iterator[str]:

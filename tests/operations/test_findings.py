@@ -74,6 +74,4 @@ def test_leaving_history_unread_changes_no_open_finding(database):
     for site in (None, "s3.example", "s4.example"):
         assert open_cases(site=site) == open_cases(site=site, states=("open", "resolved")) != []
     with state.reading() as connection:
-        assert (
-            len(stored.history(connection, None, may_join_open(()))) < len(rows) * 0.7
-        )
+        assert len(stored.history(connection, None, may_join_open((), ()))) < len(rows) * 0.7
