@@ -37,10 +37,11 @@ def visible_part(page: Document, selector: str) -> LexborNode | None:
     """The first such element of a `visible_copy`. Mostly it is enough to copy that one."""
     if not (page.tree.body and (first := page.tree.body.css_first(selector))):
         return None
-    shown = page.tree.body.css_first(f":is({selector}):not({_IN_DOUBT}, {_IN_DOUBT} *)")
-    if shown and shown.mem_id == first.mem_id:
-        return _made_visible(first.clone())
-    return visible_copy(page).css_first(selector)
+    in_doubt = {node.mem_id for node in page.tree.body.css(_IN_DOUBT)}
+    around: LexborNode | None = first
+    while around is not None and around.mem_id not in in_doubt:
+        around = around.parent
+    return visible_copy(page).css_first(selector) if around else _made_visible(first.clone())
 
 
 def _made_visible(body: LexborNode) -> LexborNode:

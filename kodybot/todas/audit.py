@@ -34,6 +34,7 @@ from kodybot.todas.snippets import NOTE, Snippet, snippet_of
 from kodybot.todas.store import OWNER, StoreTask
 from kodybot.todas.tags import TAGGED, tags_in
 from kodybot.todas.terms import Claim, claims_on
+from kodybot.todas.terms.passages import Reader
 from kodybot.utils.phrases import phrase
 from kodybot.web import responses
 from kodybot.web.urls import path_of
@@ -81,6 +82,7 @@ class StoreAudit(StoreReader):
         self.links: dict[str, str] = {}
         """Each link inside the store, with the first page that had it."""
         self.reads_terms = False
+        self.terms_reader = Reader()
         self.claims: list[Claim] = []
         self.home: Response | None = None
         self.snippets: dict[str, Snippet] = {}
@@ -173,7 +175,7 @@ class StoreAudit(StoreReader):
         if role == "home":
             self.home = response
         if self.reads_terms:
-            self.claims += claims_on(page)
+            self.claims += claims_on(page, self.terms_reader)
         has_links = self.report.checks and (self.reads_terms or page.role == "home")
         if has_links and len(self.links) < _MOST_LINKS:
             for link in filter(self.owns, page.links[:_MOST_LINKS]):

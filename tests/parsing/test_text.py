@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from kodybot.codai.article import take_indexed_page
@@ -182,6 +182,7 @@ def test_a_canonical_counts_in_the_head_as_a_browser_sees_it():
     assert found == ["https://shop.test/a", None]
 
 
+@example(["<div hidden>", "<div>", "<main>", "one"])
 @given(
     st.lists(
         st.sampled_from(

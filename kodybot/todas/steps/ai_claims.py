@@ -81,6 +81,7 @@ async def read_for_ai_visibility(watch: StoreAudit) -> None:
     if watch.has_read([watch.store.url]):
         audit = StoreAudit(watch.task, watch.store, {}, [])
         audit.policy, audit.report, audit.root = AI_VISIBILITY, Report(), watch.root
+        audit.terms_reader = watch.terms_reader
         shut = {*watch.unread, *watch.failures}
         audit.unread = {url for url in shut if _may_hold_terms(watch, url)}
         await _read_terms(audit)

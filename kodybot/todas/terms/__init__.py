@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kodybot.parsing.money import plain
 from kodybot.parsing.shop_page import Role, ShopPage
 from kodybot.todas.terms.figures import DAYS, Figure
-from kodybot.todas.terms.passages import readings_in
+from kodybot.todas.terms.passages import Reader, Stated
 from kodybot.todas.terms.topics import (
     BY_LAW,
     DELIVERY_TIME,
@@ -23,7 +23,6 @@ from kodybot.todas.terms.topics import (
     SHIPPING_COST,
     WITHDRAWAL,
 )
-from kodybot.todas.terms.wording import Reading, Sentence
 from kodybot.utils.phrases import phrase
 
 MAIN_TOPICS = (RETURN_PERIOD, SHIPPING_COST, FREE_SHIPPING, DELIVERY_TIME)
@@ -95,18 +94,20 @@ class Claim(NamedTuple):
         return self.low <= other.high + leeway and other.low <= self.high + leeway
 
 
-def claims_on(page: ShopPage) -> list[Claim]:
+def claims_on(page: ShopPage, reader: Reader | None = None) -> list[Claim]:
+    """`reader` is the one that has read the store's other pages."""
     headings = {text: level for level, text in page.headings}
-    found = readings_in(page.lines, "", page.document.language, headings, page.role == "policy")
+    language, is_policy = page.document.language, page.role == "policy"
+    found = (reader or Reader()).readings_in(page.lines, "", language, headings, is_policy)
     return _as_claims(found, page.url, page.role)
 
 
 def claims_in(lines: Iterable[str], url: str, question: str = "") -> list[Claim]:
     """`question` gives the subject for sentences that name none, as an answer's may."""
-    return _as_claims(readings_in(lines, question), url, "page")
+    return _as_claims(Reader().readings_in(lines, question), url, "page")
 
 
-def _as_claims(readings: Iterable[tuple[Sentence, Reading]], url: str, role: Role) -> list[Claim]:
+def _as_claims(readings: Iterable[Stated], url: str, role: Role) -> list[Claim]:
     """A fee below some amount tells the free-shipping limit, unless there are more tiers."""
     found = list(islice(readings, MOST_PER_TEXT))
     steps = [(s.text, r.topic, r.figure.low) for s, r in found if r.topic in (FEE_BELOW, FEE_ABOVE)]
