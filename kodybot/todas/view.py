@@ -16,7 +16,12 @@ from kodybot.parsing.text import remove
 from kodybot.todas.frame import Frame, cut_out
 from kodybot.utils.substrings import finder
 
-_AROUND = ':is(nav, footer, header:not(:has(h1))):not(:is(main, [role="main"], article) *)'
+_AROUND = (
+    ':is(nav, footer, header:not(:has(h1)))'
+    # Some themes have all of it deep in the main element. No `:is` can stand for these ancestors,
+    # as lexbor then looks at the parent alone.
+    ':not(main > *, [role="main"] > *, article *, form[action*="/cart/add"] *)'
+)
 _STRUCK = 'del, s, strike, [style*="line-through"]'
 _HIDDEN = '[hidden]:not([hidden="until-found"]), noscript, dialog:not([open])'
 _HIDES = re.compile(r"(?<![\w-])(?:display *: *none|visibility *: *hidden)", re.IGNORECASE).search

@@ -46,6 +46,8 @@ def form(inside, action="/cart/add"):
         (f"<div hidden>{form(ID + '<button>')}</div>", State.HIDDEN),
         ("<style>#f button { display: none }</style>" + form(ID + "<button>"), State.HIDDEN),
         ("<style>#1, .a, #f { display: none }</style>" + form(ID + "<button>"), State.HIDDEN),
+        (form(f"{ID}<div><footer><button>Köp</button></footer></div>"), State.READY),
+        (f"<article><div><footer>{form(ID + '<button>')}</footer></div></article>", State.READY),
         (form(f'{ID}<button type="button">+</button>'), State.NO_BUTTON),
         (form('<input name="id" value=""><button>Köp</button>'), State.WRONG_ITEM),
         (form(f"{ID}<button>Köp</button>", "/search"), State.WRONG_ADDRESS),
