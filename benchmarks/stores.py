@@ -2,7 +2,6 @@
 
 import argparse
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.measure import Cost, kodybot
@@ -21,6 +20,12 @@ _MENU = "".join(
 )
 
 
+class Shop(Site):
+    """Lasts until the benchmark ends. Polling, 2,000 of them would take a processor."""
+
+    poll = None
+
+
 def padded(store: Store):
     def answer(seen: Seen) -> Answer | None:
         reply = store.answer(seen)
@@ -32,11 +37,9 @@ def padded(store: Store):
 
 
 def watch(count: int, products: int, weekly: str) -> tuple[Cost, int]:
-    with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
+    with tempfile.TemporaryDirectory() as home:
         ips = (f"127.2.{n // 250}.{n % 250 + 1}" for n in range(count))
-        shops = [
-            stack.enter_context(Site({"*": padded(Store(products=products))}, ip)) for ip in ips
-        ]
+        shops = [Shop({"*": padded(Store(products=products))}, ip) for ip in ips]
         database = open_state(Config.load({"KODYBOT_HOME": home}))
         with database.writing() as tx:
             for shop in shops:

@@ -51,6 +51,9 @@ def text_file(text: str | bytes) -> Answer:
 
 
 class Site:
+    poll: float | None = 0.05
+    """How often it looks whether it is to stop."""
+
     def __init__(
         self, routes: Mapping[str, Route], ip: str = "127.0.0.1", tls: ssl.SSLContext | None = None
     ) -> None:
@@ -61,7 +64,7 @@ class Site:
         self.port = self._server.server_port
         host = f"[{ip}]" if ":" in ip else ip
         self.url = f"{'https' if tls else 'http'}://{host}:{self.port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=(self.poll,), daemon=True).start()
 
     def answer(self, seen: Seen) -> Answer | None:
         self.seen.append(seen)

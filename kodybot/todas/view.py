@@ -17,7 +17,7 @@ from kodybot.todas.frame import Frame, cut_out
 from kodybot.utils.substrings import finder
 
 _AROUND = (
-    ':is(nav, footer, header:not(:has(h1)))'
+    ":is(nav, footer, header:not(:has(h1)))"
     # Some themes have all of it deep in the main element. No `:is` can stand for these ancestors,
     # as lexbor then looks at the parent alone.
     ':not(main > *, [role="main"] > *, article *, form[action*="/cart/add"] *)'
