@@ -108,7 +108,7 @@ def _value(number: str) -> Decimal | None:
 
 def machine_amount(value: object) -> Decimal | None:
     """A value from structured data, where `249.000` is 249. Some write it for people anyway."""
-    if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
+    if isinstance(value, bool) or not isinstance(value, (str, int, Decimal)):
         return None
     text = str(value).strip()
     if _MACHINE(text):

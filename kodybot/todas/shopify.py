@@ -14,6 +14,8 @@ from kodybot.utils.loose_json import dig, flag, objects, text
 
 _WITHOUT_CENTS = ("JPY", "KRW", "ISK", "CLP", "VND")
 _ZERO = re.compile(r"0(?:\.0+)?").fullmatch
+_HANDLE = re.compile(r"/products/([^/?#]+)").search
+_VARIANT_ID = re.compile(r"(?:[?&]variant=|/ProductVariant/|^shopify_[A-Z]+_\d+_)(\d+)").search
 
 
 class Variant(NamedTuple):
@@ -82,13 +84,13 @@ def read_product(data: Any, in_cents: bool = False) -> Product | None:
 
 
 def handle_in(address: str) -> str:
-    found = re.search(r"/products/([^/?#]+)", address)
+    found = _HANDLE(address)
     return unquote(found[1]) if found else ""
 
 
 def price_in(value: Any) -> Decimal | None:
     """Like `machine_amount`, but 0 is a price too."""
-    if not isinstance(value, str | int | Decimal):
+    if not isinstance(value, (str, int, Decimal)):
         return None
     return machine_amount(value) or (Decimal() if _ZERO(str(value)) else None)
 
@@ -100,8 +102,7 @@ def from_cents(value: Any, currency: str = "") -> Decimal | None:
 
 def variant_id(reference: Any) -> str:
     """From an address with `?variant=`, a global id or the id in Shopify's own feeds."""
-    shapes = r"(?:[?&]variant=|/ProductVariant/|^shopify_[A-Z]+_\d+_)(\d+)"
-    return found[1] if (found := re.search(shapes, text(reference, 2048))) else ""
+    return found[1] if (found := _VARIANT_ID(text(reference, 2048))) else ""
 
 
 def script_value(page: Document, name: str) -> Any:
