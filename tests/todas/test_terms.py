@@ -3,8 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.contradictions import claims, pairs, scores
+from kodybot.parsing.document import Document
+from kodybot.parsing.shop_page import ShopPage
 from kodybot.todas.checks.statements import Terms, conflicts, contradiction
-from kodybot.todas.terms import claims_in
+from kodybot.todas.terms import claims_in, claims_on
+from kodybot.todas.terms.passages import Reader
 from kodybot.utils.phrases import translate
 
 HOME, POLICY = "https://a.example/", "https://a.example/policies/refund-policy"
@@ -99,3 +102,14 @@ WORDS = "retur frakt fri över från 30 dagar 49 kr . , - ( : och leverans € �
 def test_a_claim_quotes_the_text(words):
     text = " ".join(words)
     assert all(c.sentence in text and c.low <= c.high for c in claims_in([text], HOME))
+
+
+def test_a_line_that_a_store_repeats_is_read_in_each_pages_own_setting():
+    reader, line = Reader(), "<p>Inom 5 dagar.</p><p>Frakt 49 kr.</p>"
+    pages = [
+        ShopPage(POLICY, Document(f"<h2>{heading}</h2>{line}", POLICY))
+        for heading in ("Leveranstid", "Leverans till Norge", "Leveranstid")
+    ]
+    home, abroad, again = (claims_on(page, reader) for page in pages)
+    assert [home, abroad, again] == [claims_on(page) for page in pages]
+    assert home == again != abroad
