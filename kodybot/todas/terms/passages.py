@@ -63,7 +63,7 @@ class Reader:
             if level:
                 above, label = {n: each for n, each in above.items() if n < level}, asked
             if may_speak or label.subjects:
-                yield line, reduce(Context.narrowed, above.values(), label)
+                yield line[:_LONGEST_LINE], reduce(Context.narrowed, above.values(), label)
             label, is_marked = asked, bool(level) or line.endswith((":", "?"))
             if len(line) > _LONGEST_HEADING or line.endswith((".", "!")):
                 continue
@@ -122,7 +122,7 @@ def _goes_on(point: str, line: str) -> bool:
 
 
 def _sentences(line: str, context: Context, language: str) -> Iterator[tuple[Sentence, Context]]:
-    for part in _BULLET.split(line[:_LONGEST_LINE]):
+    for part in _BULLET.split(line):
         before, texts = context, [text.strip() for text in sentences(part)]
         for text, following in zip(texts, [*texts[1:], ""], strict=False):
             if len(text) <= _LONGEST_SENTENCE and (before.subjects or subjects_in(text.lower())):
