@@ -73,6 +73,8 @@ class StoreAudit(StoreReader):
         self.frame: Frame | None = None
         self.products: dict[str, Product] = {}
         """By handle: the part of the catalogue that has been read."""
+        self.stated_products = 0
+        """How many the store says that it has, if it does."""
         self.has_all_products = self.has_lost_products = False
         self.sample: list[Product] = []
         self.listed: dict[Role, list[str]] = {}

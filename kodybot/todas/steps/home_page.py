@@ -82,6 +82,8 @@ async def read_meta(audit: StoreAudit) -> None:
         market.own = text(dig(meta, "currency"), 3).upper()
         market.country = text(dig(meta, "country"), 2).upper()
         audit.myshopify_host = audit.myshopify_host or text(dig(meta, "myshopify_domain"))
+        count = text(dig(meta, "published_products_count"), 9)
+        audit.stated_products = int(count) if count.isdecimal() else 0
     *seen, proven = audit.notes.get("currencies", ("", "", ""))
     market.presumed = proven if seen == [market.own, market.shown] else ""
 

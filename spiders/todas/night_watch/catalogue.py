@@ -12,7 +12,7 @@ from kodybot.todas.audit import StoreAudit
 from kodybot.todas.checks import catalogue as checks
 from kodybot.todas.checks.catalogue import Currencies, PriceChange, Priced, Size, Sizes
 from kodybot.todas.shopify import Product, handle_in
-from kodybot.todas.steps.catalogue import LAST_PAGE, read_catalogue
+from kodybot.todas.steps.catalogue import LAST_PAGE, PAGE_SIZE, read_catalogue
 from kodybot.todas.store_notes import digest
 
 READ_WHOLE, IN_ROTATION, MOST_CHANGED = 30, 10, 10
@@ -29,6 +29,11 @@ class Changes(NamedTuple):
     """Handles, as are the others."""
     repriced: list[str]
     edited: list[str]
+
+
+def expected_products(audit: StoreAudit) -> int:
+    """By what the store says, or else by last night."""
+    return min(audit.stated_products or len(audit.notes.get("prices", ())), LAST_PAGE * PAGE_SIZE)
 
 
 async def watch_catalogue(audit: StoreAudit) -> Changes:

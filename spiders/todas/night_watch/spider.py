@@ -2,6 +2,8 @@ import os
 from collections.abc import Awaitable, Callable
 from functools import cached_property, partial
 
+from scrapy.http import Response
+
 from kodybot.items.findings import Case
 from kodybot.policy.schedule import Schedule
 from kodybot.tasks import arguments
@@ -32,8 +34,14 @@ from kodybot.todas.steps.products import read_products
 from kodybot.todas.steps.purchase import TEST_PURCHASE, THE_CART, buy
 from kodybot.todas.steps.search_engines import read_robots, read_sitemap
 from spiders.todas.night_watch.agents import QUERIES, try_search, try_storefront_api, try_ucp
-from spiders.todas.night_watch.catalogue import IN_ROTATION, choose_sample, watch_catalogue
+from spiders.todas.night_watch.catalogue import (
+    IN_ROTATION,
+    choose_sample,
+    expected_products,
+    watch_catalogue,
+)
 from spiders.todas.night_watch.feeds import read_feeds
+from spiders.todas.night_watch.room import Room
 from spiders.todas.night_watch.weekly import (
     LINKS,
     WeeklyNights,
@@ -76,6 +84,10 @@ class NightWatch(WatchTask):
     def weekly_nights(self) -> WeeklyNights:
         return WeeklyNights(self.total)
 
+    @cached_property
+    def room(self) -> Room:
+        return Room()
+
     async def look(self, audit: StoreAudit) -> None:
         asked = self.args.weekly
         audit.reads_terms = self.weekly_nights.claim(audit) if asked is None else asked
@@ -83,6 +95,10 @@ class NightWatch(WatchTask):
         if not is_open:
             return
         await read_meta(audit)
+        async with self.room.taken(expected_products(audit)):
+            await self._watch(audit, home)
+
+    async def _watch(self, audit: StoreAudit, home: Response | None) -> None:
         changes = await audit.twice(partial(watch_catalogue, audit))
         await read_policies(audit)
         if not await judge_home_page(audit, home) and not audit.products:
