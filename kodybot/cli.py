@@ -1,5 +1,6 @@
 """What the commands share: our exit codes, and messages without tracebacks."""
 
+import atexit
 import gc
 import os
 import sys
@@ -102,6 +103,8 @@ class BaseCommand(ScrapyCommand):
         # Imports, rows and parsing make many objects and few cycles, so the collector runs seldom.
         gc.freeze()
         gc.set_threshold(20_000, 10, 20)
+        # Or the exit takes a tenth of a second to free what the system frees anyway.
+        atexit.register(gc.freeze)
         if isinstance(sys.stdout, TextIOWrapper) and sys.stdout.encoding == "ascii":
             sys.stdout.reconfigure(encoding="utf-8")
         try:

@@ -1,7 +1,7 @@
+import csv
 import sys
 from argparse import ArgumentParser, Namespace
-from io import BytesIO
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from kodybot.cli import BaseCommand, day
 from kodybot.utils.terminal import json_line, plain
@@ -69,13 +69,15 @@ class Command(BaseCommand):
 
 
 def _print_csv(results: "Results", wanted: "Wanted") -> None:
-    from kodybot.extensions.csv import CsvExporter
+    from kodybot.extensions.csv import as_cell
 
-    with open(sys.stdout.fileno(), "wb", closefd=False) as out:
-        exporter = CsvExporter(cast(BytesIO, out), fields_to_export=results.columns(wanted))
-        for each in results.all(wanted):
-            exporter.export_item(each.item)
-        exporter.finish_exporting()
+    columns = results.columns(wanted)
+    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
+        write = csv.writer(out).writerow
+        for number, each in enumerate(results.all(wanted)):
+            if not number:
+                write(columns)
+            write([as_cell(each.item.get(name)) for name in columns])
 
 
 def _why_nothing(name: str | None) -> str:

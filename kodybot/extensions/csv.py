@@ -13,9 +13,15 @@ class CsvExporter(CsvItemExporter):
     """Lists and objects become JSON. Text that would run as a formula gets an apostrophe first."""
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
-        if isinstance(value, list | dict) or is_dataclass(value):
-            return json.dumps(value, default=vars, ensure_ascii=False)
+        return as_cell(value)
+
+
+def as_cell(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float):
         return as_text(value)
+    if isinstance(value, list | dict) or is_dataclass(value):
+        return json.dumps(value, default=vars, ensure_ascii=False)
+    return value
 
 
 def as_text(value: Any) -> Any:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import select, tuple_
+from sqlalchemy import bindparam, select
 
 from kodybot.storage.alerts import LOOK_BACK
 from kodybot.storage.database import Database
@@ -35,6 +35,7 @@ _AGES = (
 )
 # On SQLite, running crawls wait for each deletion.
 _AT_A_TIME = 1000
+_FOUND_AT_A_TIME = 50_000
 
 
 def prune(database: Database) -> Iterator[tuple[str, int]]:
@@ -44,13 +45,17 @@ def prune(database: Database) -> Iterator[tuple[str, int]]:
     for name, column, kept in _AGES:
         key, total, rows = list(column.table.primary_key), 0, None
         is_old = column < now - kept.total_seconds()
-        while rows is None or len(rows) == _AT_A_TIME:
+        # With the keys in one list, SQLite would read the whole table for each deletion.
+        delete = column.table.delete().where(is_old, *(c == bindparam(c.name) for c in key))
+        while rows is None or len(rows) == _FOUND_AT_A_TIME:
             # Looking for them may mean reading the whole table, so it takes no lock.
             with database.reading() as connection:
-                rows = connection.execute(select(*key).where(is_old).limit(_AT_A_TIME)).all()
-            if rows:
-                delete = column.table.delete().where(tuple_(*key).in_(rows), is_old)
-                total += database.transact(partial(Transaction.execute, statement=delete)).rowcount
+                found = connection.execute(select(*key).where(is_old).limit(_FOUND_AT_A_TIME))
+                rows = list(map(dict, found.mappings()))
+            for start in range(0, len(rows), _AT_A_TIME):
+                some = rows[start : start + _AT_A_TIME]
+                database.transact(partial(Transaction.execute_many, statement=delete, rows=some))
+            total += len(rows)
         yield name, total
 
 

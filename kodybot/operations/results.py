@@ -82,11 +82,16 @@ class Results:
         rows = results.page(self._state, wanted, after, most + 1)
         with self._state.reading() as connection:
             # A block counts from the moment it is made, though its purge may not be through.
-            find = blocks.Blocks(blocks.listed(connection)).find
+            own = blocks.listed(
+                connection, {s for row in rows for s in (row.site, row.final_site) if s}
+            )
+        find = blocks.Blocks(own).find
         found = [
             Stored(row.id, row.task, row.stored_at, row.item | {"run": row.run or None})
             for row in rows[:most]
-            if not any(find(family_of_task(row.task), url) for url in (row.url, row.final_url))
+            if not (
+                own and any(find(family_of_task(row.task), u) for u in (row.url, row.final_url))
+            )
         ]
         self._add_indexed_text(found)
         return found, rows[most - 1].id if rows[most:] else None

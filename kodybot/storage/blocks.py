@@ -64,8 +64,9 @@ def family_of(bot: Bot) -> str:
     return next(each for each in FAMILIES if bot.published.name.lower().startswith(each))
 
 
-def listed(connection: Connection) -> list[Block]:
-    rows = connection.execute(select(blocks).order_by(*blocks.primary_key))
+def listed(connection: Connection, sites: Iterable[str] | None = None) -> list[Block]:
+    query = select(blocks).order_by(*blocks.primary_key)
+    rows = connection.execute(query if sites is None else query.where(blocks.c.site.in_(sites)))
     return [Block(*row) for row in rows]
 
 

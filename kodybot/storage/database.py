@@ -4,6 +4,7 @@ On SQLite writers take turns. On PostgreSQL they run side by side, and one that 
 writes first locks the name of what that is about, such as one site's pace.
 """
 
+import atexit
 import json
 import logging
 import random
@@ -13,6 +14,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from sqlalchemy import (
     URL,
@@ -43,6 +45,7 @@ _RETRY_EVERY, _WARN_AFTER, _MOST_COLLISIONS = 0.2, 10, 30
 # Seconds of silence after which PostgreSQL takes a writer for frozen, and rolls its work back.
 # What can be done again gets little, and twice as much with each try.
 _SILENCE, _SILENCE_ONCE, _SILENCE_ALONE = 3, 20, 600
+_OPENED: "WeakSet[Database]" = WeakSet()
 
 
 class DatabaseGone(StorageError):
@@ -75,6 +78,7 @@ class Database:
             url, connect_args=options, hide_parameters=True, json_serializer=_AS_JSON
         )
         event.listen(self._engine, "connect", self._prepare)
+        _OPENED.add(self)
         if not self.is_sqlite:
             postgres.use_scripts(self._engine)
         self._clock = Clock()
@@ -252,3 +256,10 @@ class Database:
             connection.execute("PRAGMA fullfsync = ON")
         else:
             postgres.prepare(connection, PATIENCE)
+
+
+@atexit.register
+def _close_all() -> None:
+    """SQLite's last connection moves the log into the file as it closes."""
+    for database in list(_OPENED):
+        database.close()
