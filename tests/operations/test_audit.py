@@ -101,9 +101,11 @@ def test_an_audit_in_many_parts_finds_the_same(database, monkeypatch):
     requests, whole = parts.audit(database)
     whole = list(whole)
     assert (requests, [each.rule for each in whole]) == (40, ["policy"] * 40 + ["kept"] * 5)
-    monkeypatch.setattr(parts, "REQUESTS_A_PART", 9)
+    monkeypatch.setattr(parts, "REQUESTS_A_PART", 5)
     monkeypatch.setattr(parts, "RESULTS_A_PART", 2)
-    assert list(parts.audit(database)[1]) == whole
+    for workers in (2, 8):
+        monkeypatch.setattr(parts, "_WORKERS", workers)
+        assert list(parts.audit(database)[1]) == whole
 
 
 def fullest(hint):

@@ -15,7 +15,8 @@ from sqlalchemy import Connection, func, select
 
 from kodybot.config import Config
 from kodybot.operations.audit import Breach
-from kodybot.operations.audit.requests import Sites, audit_ledger
+from kodybot.operations.audit.requests import audit_ledger
+from kodybot.operations.audit.rows import Sites
 from kodybot.operations.audit.stored import audit_index, audit_pauses, audit_results
 from kodybot.operations.pruning import LEDGER_KEPT
 from kodybot.storage.blocks import Blocklist

@@ -6,26 +6,16 @@ It has millions of rows of a few kinds, so all that follows from a row's kind is
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    Connection,
-    Integer,
-    bindparam,
-    cast,
-    event,
-    func,
-    select,
-    type_coerce,
-)
-from sqlalchemy.types import NullType
+from sqlalchemy import Connection, bindparam, select
 
 from kodybot.operations.audit import Breach
+from kodybot.operations.audit.rows import Alike, Entry, Sites, in_order, ungroup
 from kodybot.policy import ASSET_GAP, Busy, Policy, Robots, Role
 from kodybot.policy.bots import FailedRobots
 from kodybot.storage.blocks import Blocklist, listed
 from kodybot.storage.ledger import NOT_APPLICABLE, ON_MANDATE, UNREADABLE
-from kodybot.storage.tables.core import ledger, robots
+from kodybot.storage.tables.core import robots
 from kodybot.tasks.loader import Tasks
 from kodybot.web.responses import BUSY, REDIRECTS
 from kodybot.web.robots import Rules
@@ -34,7 +24,6 @@ from kodybot.web.urls import origin_of, path_of, redact, site_of
 Problems = list[tuple[str, str]]
 _Policies = dict[tuple[str, ...], list[Policy]]
 
-_BETWEEN = "\x1f"
 _COPY = select(robots).filter_by(origin=bindparam("origin"), token=bindparam("token"))
 
 _DAY = 24 * 3600
@@ -43,42 +32,6 @@ _ROUNDING = 0.002
 # A request is checked before it waits for its turn, and the file may be read again meanwhile.
 _LONGEST_WAIT = 600
 _GOES_ON = frozenset((*REDIRECTS, *BUSY))
-
-
-class Sites(NamedTuple):
-    """Those from one name to another."""
-
-    first: str
-    last: str
-    are_much_of_it: bool
-    """Going through the whole ledger is then quicker than picking out their rows."""
-
-
-class Entry:
-    """The rest of the row in hand. One serves for all rows, and is read faster than they are."""
-
-    run: str
-    url: str
-    at: float
-    ended_at: float | None
-    gap: float
-    status: int | None
-    clock_step: float | None
-
-
-class _Alike(NamedTuple):
-    """What many rows share. It comes as one text after the site, as each value fetched costs."""
-
-    task: str
-    bot: str
-    word: str
-    role: str
-    token: str
-    user_agent: str
-    signed: str
-    method: str
-    robots_rule: str
-    """Last, as it is a site's text and may hold the separator."""
 
 
 def audit_ledger(
@@ -90,57 +43,25 @@ def audit_ledger(
 ) -> list[Breach]:
     """`complete_since` is the moment before which rows may have been pruned."""
     policies, blocked = _by_request(tasks), {block.site for block in listed(connection)}
-    kinds: dict[str, _Kind] = {}
+    kinds: dict[Alike, _Kind] = {}
     histories: dict[tuple[str, str], _History] = {}
 
     @cache
     def place_of(group: str) -> tuple[_Kind, _History]:
-        site, _, alike = group.partition(_BETWEEN)
+        site, alike = ungroup(group)
         if not (kind := kinds.get(alike)):
-            fields = alike.split(_BETWEEN, len(_Alike._fields) - 1)
-            kind = kinds[alike] = _Kind(_Alike(*fields), policies)
+            kind = kinds[alike] = _Kind(alike, policies)
         if (key := (site, kind.token)) not in histories:
             own_blocks = blocks if site in blocked else None
             histories[key] = _History(connection, *key, complete_since, own_blocks)
         return kind, histories[key]
 
     e = Entry()
-    for rows in _in_order(connection, sites).partitions():
+    for rows in in_order(connection, sites).partitions():
         for group, e.run, e.url, e.at, e.ended_at, e.gap, e.status, e.clock_step in rows:
             kind, history = place_of(group)
             history.take(kind, e)
     return [breach for key in sorted(histories) for breach in histories[key].breaches]
-
-
-def _in_order(connection: Connection, sites: Sites | None) -> Any:
-    c, is_sqlite = ledger.c, connection.dialect.name == "sqlite"
-    changed = {"signed": cast(c.signed, Integer), "word": func.coalesce(c.word, "")}
-    shared = [changed.get(name, c[name]) for name in ("site", *_Alike._fields)]
-    if is_sqlite:
-        group = func.printf(_BETWEEN.join("%s" for _ in shared), *shared)
-    else:
-        group = func.concat_ws(_BETWEEN, *shared)
-        # Times then travel in binary, as writing and parsing them takes a tenth of the audit.
-        event.listen(connection, "before_cursor_execute", _in_binary)
-    untyped = (type_coerce(c[name], NullType) for name in Entry.__annotations__)
-    query = select(group, *untyped).execution_options(yield_per=2000)
-    if not sites:
-        query = query.order_by(c.id)
-    elif sites.are_much_of_it:
-        # As an expression, it keeps the index from being used.
-        query = query.where((c.site + "").between(sites.first, sites.last)).order_by(c.id)
-    elif is_sqlite:
-        # This way it sorts the ids alone.
-        own = select(c.id).where(c.site.between(sites.first, sites.last)).correlate(None)
-        query = query.where(c.id.in_(own)).order_by(c.id)
-    else:
-        # By the id itself, it would walk the whole table for each part.
-        query = query.where(c.site.between(sites.first, sites.last)).order_by(c.id + 0)
-    return connection.execute(query)
-
-
-def _in_binary(_: Connection, cursor: Any, *__: object) -> None:
-    cursor.format = 1
 
 
 def _by_request(tasks: Tasks) -> _Policies:
@@ -153,11 +74,13 @@ def _by_request(tasks: Tasks) -> _Policies:
 
 
 class _Kind:
-    """What is the same for all requests that are `_Alike`."""
+    """What is the same for all requests that are `Alike`."""
 
-    def __init__(self, alike: _Alike, policies: _Policies) -> None:
+    def __init__(self, alike: Alike, policies: _Policies) -> None:
         self.task, self.word, self.token = alike.task, alike.word, alike.token
         self.method, self.robots_rule = alike.method, alike.robots_rule
+        self.question = f"{alike.method} {alike.word}"
+        """With an address, what may be asked only so often."""
         self.is_sent = alike.role != "vendor"
         self.is_page, self.is_asset, self.is_robots = (
             alike.role == role.value for role in (Role.PAGE, Role.ASSET, Role.ROBOTS)
@@ -179,7 +102,7 @@ class _Kind:
 class _Terms:
     """What one policy asks of a kind of request."""
 
-    def __init__(self, policy: Policy, alike: _Alike) -> None:
+    def __init__(self, policy: Policy, alike: Alike) -> None:
         self.policy, rule = policy, alike.robots_rule
         self.of_identity = list(_identity(policy, alike)) if alike.role != "vendor" else []
         self.allows_any_path = alike.method != "POST" and policy.allows(alike.method, "/")
@@ -198,7 +121,7 @@ class _Terms:
         self.leaves_busy_site = Busy.LEAVE_SITE in policy.when_busy
 
 
-def _identity(policy: Policy, alike: _Alike) -> Iterator[tuple[str, str]]:
+def _identity(policy: Policy, alike: Alike) -> Iterator[tuple[str, str]]:
     if f"{alike.token}/" not in alike.user_agent or alike.word not in alike.user_agent:
         yield "name", "its User-Agent does not name the bot and task"
     if policy.bot.signed and alike.signed != "1":
@@ -225,7 +148,7 @@ class _History:
         """The start, the end and the gap of the last asset, and of the last other request."""
         self._robots_reads: dict[str, list[float]] = {}
         self._copies: dict[str, tuple[float, Rules] | None] = {}
-        self._asked: dict[tuple[str, str, str], float] = {}
+        self._asked: dict[str, dict[str, float]] = defaultdict(dict)
         self._unanswered: set[tuple[str, str, str]] = set()
         self._told_busy: dict[str, float] = {}
         self._requests: Counter[str] = Counter()
@@ -272,7 +195,7 @@ class _History:
         elif entry.status == 429:
             self._told_busy.setdefault(entry.run, ended_at)
         if kind.is_remembered:
-            self._asked[kind.word, kind.method, entry.url] = entry.at
+            self._asked[kind.question][entry.url] = entry.at
         elif kind.is_robots:
             reads = self._robots_reads.get(self._origin, [])
             self._robots_reads[self._origin] = [*reads[-1:], entry.at]
@@ -326,7 +249,7 @@ class _History:
     def _limits(self, kind: _Kind, terms: _Terms, entry: Entry, found: Problems) -> None:
         if (
             terms.once_per
-            and (asked := self._asked.get((kind.word, kind.method, entry.url)))
+            and (asked := self._asked[kind.question].get(entry.url))
             and entry.at - asked < terms.once_per
             and "REDACTED" not in entry.url
         ):
