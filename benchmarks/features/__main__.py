@@ -1,6 +1,6 @@
 """Times each command, route and file format at a usual size and at ten times that.
 
-A command's time includes the start, which `version` and `sites list` show. Its growth is that of
+A command's time includes the start, which `version` shows. Its growth is that of
 its CPU time, which the bots' pace does not hide. A route's time is the median of five requests.
 """
 
@@ -36,14 +36,16 @@ def main() -> None:
     parser.add_argument("--postgres", action="store_true", help="in place of SQLite")
     parser.add_argument("--only", choices=PARTS, action="append")
     options = parser.parse_args()
-    for part in map(PARTS.get, options.only or PARTS):
+    # The database has next to no part in reading a document.
+    usual_parts = [name for name in PARTS if not (options.postgres and name == "documents")]
+    for part in map(PARTS.get, options.only or usual_parts):
         usual, tenfold = (costs(part.run, times, options.postgres) for times in (1, 10))
-        print(f"\n{part.__doc__}")
+        print(f"\n{part.__doc__.strip()}")
         print(
-            f"{'':34}{'s':>8}{'tenfold':>8}{'growth':>8}{'CPU s':>8}{'×10':>8}{'MB':>7}{'×10':>7}"
+            f"{'':38}{'s':>8}{'tenfold':>8}{'growth':>8}{'CPU s':>8}{'×10':>8}{'MB':>7}{'×10':>7}"
         )
         for name in usual:
-            print(f"{name:34}{row(usual[name], tenfold[name])}", flush=True)
+            print(f"{name:38}{row(usual[name], tenfold[name])}", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,14 @@
 
 import json
 import ssl
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from kodybot.demo.server import Answer
 from kodybot.operations import sites
+from kodybot.operations.alerts import queue
 from kodybot.operations.alerts.queue import deliver
 from kodybot.operations.alerts.recipients import WEBHOOK
 from tests.support.mail import mail_server
@@ -59,6 +62,20 @@ def test_an_advert_gives_its_client_no_other_page_of_that_site(state, open_chat)
     give(state, f"{MARKET}fjord", "Fjord", "advert", alerts_to=["KODYBOT_WEBHOOK_FJORD"])
     found(state, finding(path="rival", site=MARKET), site=MARKET, task="kody_destination_check")
     assert deliver(state, 60) == (1, 0, None) and not fjord.texts
+
+
+@sqlite_only
+def test_the_clients_are_not_read_again_for_each_destination(state, open_chat, monkeypatch):
+    chats = {f"https://s{n}.example/": open_chat(f"KODYBOT_WEBHOOK_{n}") for n in range(5)}
+    for n, url in enumerate(chats):
+        give(state, url, f"Client {n}", alerts_to=[f"KODYBOT_WEBHOOK_{n}"])
+    for url in chats:
+        found(state, finding(site=url), site=url)
+    reads, read, now = [], queue.Clients, time.monotonic()
+    monkeypatch.setattr(queue, "Clients", lambda connection: reads.append(1) or read(connection))
+    monkeypatch.setattr(queue, "time", SimpleNamespace(monotonic=lambda: now))
+    assert deliver(state, 600) == (10, 0, None)
+    assert len(reads) == 2 and all(url in chat.texts[0] for url, chat in chats.items())
 
 
 def test_what_waits_for_a_client_is_not_sent_once_the_site_is_another_s(state, chat, open_chat):
