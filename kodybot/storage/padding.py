@@ -1,7 +1,7 @@
 """Makes deleting a row enough to take its last columns out of SQLite's file.
 
 `secure_delete` zeroes a row where it stands, but SQLite moves rows between the pages of a table
-and leaves copies behind, which only rewriting the whole file removes. The end of a long row lives
+and leaves copies behind, which it takes reading every page to remove. The end of a long row lives
 in overflow pages, which never move and are zeroed with the row. So the columns that must not linger
 stand last, after padding that pushes all of them there. See "B-tree Pages" in SQLite's file format.
 """
