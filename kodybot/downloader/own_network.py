@@ -5,6 +5,7 @@ It asks no site anything. Its witnesses are the hosts that have answered lately,
 
 import asyncio
 import logging
+import os
 import secrets
 import socket
 import time
@@ -61,7 +62,7 @@ class OwnNetwork:
     def busy(self) -> float:
         """The part of `stalled` that went on computing, as for a costly page."""
         late = self.stalled() - self._stalled if self._next_tick else 0
-        return self._busy + (late if late and time.thread_time() - self._cpu_at_tick > _TICK else 0)
+        return self._busy + (late if late and _cpu_time() - self._cpu_at_tick > _TICK else 0)
 
     async def catch_up(self) -> None:
         """Lets the loop see to its connections, if something has just held it."""
@@ -117,9 +118,15 @@ class OwnNetwork:
     def _tick(self) -> None:
         if self._next_tick:
             self._busy, self._stalled = self.busy(), self.stalled()
-        self._cpu_at_tick = time.thread_time()
+        self._cpu_at_tick = _cpu_time()
         self._next_tick = time.monotonic() + _TICK
         asyncio.get_running_loop().call_later(_TICK, self._tick)
+
+
+def _cpu_time() -> float:
+    """With that of the processes waited for, such as the one that tries a costly page."""
+    times = os.times()
+    return time.thread_time() + times.children_user + times.children_system
 
 
 async def _resolves(name: str) -> bool | None:

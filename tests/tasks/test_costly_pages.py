@@ -5,6 +5,7 @@ import time
 from weakref import WeakSet
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 from kodybot.demo.server import Answer
 from kodybot.errors import TooCostly
@@ -59,6 +60,20 @@ def test_parsing_stops_at_its_bounds(name, monkeypatch):
     with pytest.raises(TooCostly):
         Document(COSTLY[name], "")
     assert Document("<title>Next</title>", "").title == "Next"
+
+
+@pytest.mark.parametrize("tag", ["div", "body><body"])
+def test_a_tag_that_is_quick_to_read_and_slow_to_build_is_not_built(tag, monkeypatch):
+    def parser(markup, **options):
+        tree = LexborHTMLParser(markup, **options)
+        built.append(tree.css_first("[a1]") is not None)
+        return tree
+
+    built = []
+    monkeypatch.setattr(bounded, "LexborHTMLParser", parser)
+    with pytest.raises(TooCostly, match="more than 1 s"):
+        Document(f"<{tag} {' '.join(f'a{n}' for n in range(100_000))}>x", "")
+    assert built == [False]
 
 
 @pytest.mark.parametrize("task", ["kody_page", "codai_crawler"])
