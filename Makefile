@@ -45,6 +45,8 @@ bench-all: bench
 	$(BIN)/python -m benchmarks.search_speed --semantic --server
 ifdef DATA
 	$(BIN)/python -m benchmarks.crawl --saved $(DATA)/articles --rounds 1
+	$(BIN)/python -m benchmarks.crawl --saved $(DATA)/wcxb --rounds 1
+	$(BIN)/python -m benchmarks.processes --saved $(DATA)/articles --only cpu
 	$(BIN)/python -m benchmarks.reading $(DATA)
 	$(BIN)/python -m benchmarks.robots_spec $(DATA)/robots-spec
 	$(BIN)/python -m benchmarks.search_quality $(DATA)/xquad-ro --xquad

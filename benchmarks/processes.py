@@ -73,11 +73,15 @@ def crawl(server: Server, sites: Farm, processes: int, delay: float) -> Crawl:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=JOBS)
-    only = parser.parse_args().only
+    parser.add_argument("--saved", type=Path, metavar="FOLDER", help="real pages, as *.html.gz")
+    options = parser.parse_args()
     with postgres_server() as server:
-        for limit in [only] if only else JOBS:
+        for limit in [options.only] if options.only else JOBS:
             print(f"Limited by {limit}: {JOBS[limit][0]} sites of {JOBS[limit][1]} pages")
-            with tempfile.TemporaryDirectory() as name, farm(Path(name), *JOBS[limit]) as sites:
+            with (
+                tempfile.TemporaryDirectory() as name,
+                farm(Path(name), *JOBS[limit], saved=options.saved) as sites,
+            ):
                 near, far, two = (
                     crawl(server, sites, *each) for each in ((1, 0), (1, DELAY), (2, 0))
                 )
