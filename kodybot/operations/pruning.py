@@ -11,6 +11,7 @@ from kodybot.storage.alerts import LOOK_BACK
 from kodybot.storage.database import Database
 from kodybot.storage.tables import alerts, core, kody, removal, verdicts
 from kodybot.storage.transaction import Transaction
+from kodybot.utils.parts import in_parts
 
 LEDGER_KEPT = timedelta(days=400)
 RESULTS_KEPT = timedelta(days=90)
@@ -52,8 +53,7 @@ def prune(database: Database) -> Iterator[tuple[str, int]]:
             with database.reading() as connection:
                 found = connection.execute(select(*key).where(is_old).limit(_FOUND_AT_A_TIME))
                 rows = list(map(dict, found.mappings()))
-            for start in range(0, len(rows), _AT_A_TIME):
-                some = rows[start : start + _AT_A_TIME]
+            for some in in_parts(rows, _AT_A_TIME):
                 database.transact(partial(Transaction.execute_many, statement=delete, rows=some))
             total += len(rows)
         yield name, total
