@@ -23,6 +23,8 @@ LOOK_BACK = 7 * 86400
 _MOMENTS = {NEW: findings.c.first_seen, RESOLVED: findings.c.resolved_at}
 _UNSENT = alerts.c.sent_at.is_(None)
 _IS_THE_ROW = [column == bindparam(f"its_{column.name}") for column in alerts.primary_key]
+_UPDATE = alerts.update().where(*_IS_THE_ROW)
+_DELETE = alerts.delete().where(*_IS_THE_ROW)
 
 
 class Key(NamedTuple):
@@ -103,7 +105,7 @@ def unsent(connection: Connection, destination: str) -> set[Key]:
 
 def mark_sent(tx: Transaction, destination: str, keys: Iterable[Key]) -> None:
     rows = [dict(row, sent_at=tx.now) for row in _named(destination, keys)]
-    tx.execute_many(alerts.update().where(*_IS_THE_ROW), rows)
+    tx.execute_many(_UPDATE, rows)
 
 
 def drop(tx: Transaction, destination: str, keys: Collection[Key]) -> None:
@@ -111,7 +113,7 @@ def drop(tx: Transaction, destination: str, keys: Collection[Key]) -> None:
     mark_sent(tx, destination, (key for key in keys if key.event != FAILED))
     # A run that only seemed to have died may yet fail, and must then be queued again.
     failed = _named(destination, (key for key in keys if key.event == FAILED))
-    tx.execute_many(alerts.delete().where(*_IS_THE_ROW), failed)
+    tx.execute_many(_DELETE, failed)
 
 
 def _named(destination: str, keys: Iterable[Key]) -> list[dict[str, Any]]:

@@ -15,6 +15,8 @@ from kodybot.storage.transaction import Transaction
 LEASE = 15
 _RENEWAL, _POLL = 1, 0.2
 _IS_HELD = (locks.c.name == bindparam("lock")) & (locks.c.holder == bindparam("by"))
+_GIVE_UP = locks.delete().where(_IS_HELD)
+_RENEW = locks.update().where(_IS_HELD)
 
 
 class LockRequest(NamedTuple):
@@ -73,7 +75,7 @@ def _take(tx: Transaction, claim: LockRequest) -> float | None:
 
 @_about_the_lock
 def give_up(tx: Transaction, claims: list[LockRequest]) -> None:
-    tx.execute_many(locks.delete().where(_IS_HELD), [_held_by(claim) for claim in claims])
+    tx.execute_many(_GIVE_UP, [_held_by(claim) for claim in claims])
 
 
 async def keep(state: Batcher, claim: LockRequest) -> None:
@@ -86,7 +88,7 @@ async def keep(state: Batcher, claim: LockRequest) -> None:
 @_about_the_lock
 def _renew(tx: Transaction, claims: list[LockRequest]) -> None:
     rows = [dict(_held_by(claim), until=tx.now + LEASE) for claim in claims]
-    tx.execute_many(locks.update().where(_IS_HELD), rows)
+    tx.execute_many(_RENEW, rows)
 
 
 def _held_by(claim: LockRequest) -> dict[str, str]:

@@ -43,7 +43,10 @@ class Transaction:
         return self.connection.execute(statement, parameters)
 
     def execute_many(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
-        """It costs no round trip, so it may fail as late as the commit."""
+        """It costs no round trip, so it may fail as late as the commit.
+
+        A statement is compiled once for each object, so one that is used often is made once.
+        """
         if rows and self.script:
             self.script.defer(statement, rows)
         elif rows:
